@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The ioctls of /dev/provcap.
+ *
+ * Each argument starts with its own size, as the caller knows it, and flags.
+ * Arguments only grow, so a request's number does not encode a size. The module
+ * writes back no more than @size bytes, and leaves zero what it does not know.
+ *
+ * EINVAL: @size is too small, or a flag or value is not known.
+ * E2BIG:  @size is above a page, or bytes that the module does not know are set.
+ * EFAULT: the argument cannot be read or written.
+ * EPERM:  the caller lacks CAP_SYS_ADMIN in the initial user namespace.
+ */
+#ifndef _UAPI_PROVCAP_IOCTL_H
+#define _UAPI_PROVCAP_IOCTL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PROVCAP_DEVICE "/dev/provcap"
+
+struct provcap_request {
+	__u32 size;
+	__u32 flags;
+};
+
+struct provcap_layout {
+	struct provcap_request request;
+	__u64 load_id; /* random, drawn at each load of the module */
+	__u64 map_size;
+	__u64 control_offset;
+	__u64 commit_offset;
+	__u64 data_offset;
+	__u64 cells; /* a power of two */
+};
+
+enum provcap_recorder_state {
+	/* The oldest records are overwritten. */
+	PROVCAP_RECORDER_NONE = 0,
+	/* Unread records are kept; when they fill the ring, new ones drop. */
+	PROVCAP_RECORDER_ATTACHED = 1,
+	/* The recorder left without detaching. Unread records are still kept. */
+	PROVCAP_RECORDER_DEAD = 2,
+};
+
+enum provcap_drop_cause {
+	/* The ring had no room. */
+	PROVCAP_DROP_RING = 0,
+	/* A table of operations in progress had no room. */
+	PROVCAP_DROP_TABLE = 1,
+	/* The kernel skipped a return probe. */
+	PROVCAP_DROP_PROBE = 2,
+};
+
+#define PROVCAP_CLASS_SLOTS 16
+#define PROVCAP_DROP_SLOTS 8
+
+#define PROVCAP_STATUS_DEGRADED (1U << 0)
+#define PROVCAP_STATUS_FLOW_CACHE (1U << 1)
+
+struct provcap_status {
+	struct provcap_request request;
+	char version[32];
+	char engine[16];
+	__u64 load_id;
+	__u32 state; /* PROVCAP_STATUS_* */
+	__u32 recorder; /* enum provcap_recorder_state */
+	__u32 recorder_pid;
+	__u32 missing_site_count;
+	__u64 ring_bytes;
+	__u64 unread_bytes; /* kept for the recorder */
+	__u64 emitted;
+	__u64 dropped[PROVCAP_CLASS_SLOTS][PROVCAP_DROP_SLOTS];
+	char missing_sites[512]; /* as many names as fit, with spaces between */
+};
+
+struct provcap_cursor {
+	struct provcap_request request;
+	__u64 position;
+	__u64 seq; /* of the first record that is not yet read */
+};
+
+struct provcap_restate {
+	struct provcap_request request;
+	__u32 next_pid;
+	__u32 reserved;
+};
+
+#define PROVCAP_IOC_MAGIC 0xBE
+
+/* struct provcap_layout, out. */
+#define PROVCAP_IOC_LAYOUT _IO(PROVCAP_IOC_MAGIC, 1)
+/* struct provcap_status, out. */
+#define PROVCAP_IOC_STATUS _IO(PROVCAP_IOC_MAGIC, 2)
+/*
+ * struct provcap_cursor, out: the oldest position, and the number at which the
+ * last recorder stopped. Makes this file the recorder, or fails with EBUSY.
+ */
+#define PROVCAP_IOC_ATTACH _IO(PROVCAP_IOC_MAGIC, 3)
+/*
+ * struct provcap_cursor, in: how far this file has read. poll() then waits for
+ * something newer. From the recorder, it also frees the ring up to there.
+ */
+#define PROVCAP_IOC_ADVANCE _IO(PROVCAP_IOC_MAGIC, 4)
+/* struct provcap_request. Ends recording; EACCES if this is not the recorder. */
+#define PROVCAP_IOC_DETACH _IO(PROVCAP_IOC_MAGIC, 5)
+/*
+ * struct provcap_restate, in and out; EACCES if this is not the recorder.
+ * Describes running processes in the ring, from @next_pid on, until the ring is
+ * half full. Start from zero, and read and repeat until zero comes back.
+ */
+#define PROVCAP_IOC_RESTATE _IO(PROVCAP_IOC_MAGIC, 6)
+
+#endif

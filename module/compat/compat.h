@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Differences between kernels. Each probe in probes/ names its change. */
+#ifndef PROVCAP_COMPAT_H
+#define PROVCAP_COMPAT_H
+
+#include <linux/fs.h>
+#include <linux/ftrace.h>
+#include <linux/mm.h>
+#include <linux/ns_common.h>
+#include <linux/nsproxy.h>
+
+#include "features.h"
+
+/* The argument registers are saved even without FTRACE_OPS_FL_SAVE_REGS. */
+#ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
+#define ftrace_regs_get_argument(fregs, n) \
+	regs_get_kernel_argument(&(fregs)->regs, n)
+#endif
+
+#ifndef HAVE_VM_FLAGS_CLEAR
+static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+/* The inode in the layer below an overlay. This never sleeps. */
+static inline struct inode *compat_real_inode(struct dentry *dentry)
+{
+#ifdef HAVE_D_REAL_TYPE
+	return d_inode(d_real(dentry, D_REAL_METADATA));
+#else
+	return d_inode(d_real(dentry, NULL));
+#endif
+}
+
+#ifdef HAVE_FILE_USER_PATH
+static inline bool compat_is_backing_file(const struct file *file)
+{
+	return file->f_mode & FMODE_BACKING;
+}
+#else
+static inline const struct path *file_user_path(struct file *file)
+{
+	return &file->f_path;
+}
+
+static inline bool compat_is_backing_file(const struct file *file)
+{
+	return file_inode(file) != d_inode(file->f_path.dentry);
+}
+#endif
+
+/* Linux 6.7 turned get_file_rcu() from a macro into a function. */
+static inline struct file *compat_get_exe_file(struct mm_struct *mm)
+{
+	struct file *file;
+
+	rcu_read_lock();
+#ifdef get_file_rcu
+	file = rcu_dereference(mm->exe_file);
+	if (file && !get_file_rcu(file))
+		file = NULL;
+#else
+	file = get_file_rcu(&mm->exe_file);
+#endif
+	rcu_read_unlock();
+	return file;
+}
+
+/*
+ * struct mnt_namespace is private, but starts with its ns_common. The module
+ * checks at load that this gives a namespace's inode number.
+ */
+static inline const struct ns_common *
+compat_mnt_ns_common(const struct mnt_namespace *namespace)
+{
+	return (const struct ns_common *)namespace;
+}
+
+#endif

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+#include <linux/nsproxy.h>
+#include <linux/pid_namespace.h>
+#include <linux/proc_ns.h>
+#include <linux/slab.h>
+#include <linux/user_namespace.h>
+#include <net/net_namespace.h>
+
+#include "compat/compat.h"
+#include "event.h"
+#include "stream.h"
+
+/* Leaves room in a record for the header and the values kept elsewhere. */
+#define SCRATCH_SIZE (PROVCAP_RECORD_MAX - 2 * PROVCAP_PATH_ROOM)
+#define DELETED_SUFFIX " (deleted)"
+
+static DEFINE_PER_CPU(char *, scratch);
+
+static void describe_namespaces(struct provcap_process *process,
+				const struct nsproxy *namespaces)
+{
+	if (!namespaces)
+		return;
+	process->mnt_ns = compat_mnt_ns_common(namespaces->mnt_ns)->inum;
+	process->net_ns = namespaces->net_ns->ns.inum;
+}
+
+/* @task is current, or is kept alive by RCU or a reference. */
+void provcap_process_describe(struct provcap_process *process,
+			      struct task_struct *task)
+{
+	const struct pid_namespace *pid_ns;
+	const struct cred *cred;
+
+	rcu_read_lock();
+	/* Not current_cred(): overlayfs borrows its mounter's for a while. */
+	cred = __task_cred(task);
+	pid_ns = task_active_pid_ns(task);
+	*process = (struct provcap_process){
+		.start_time = task->group_leader->start_boottime,
+		.exec_count = task->self_exec_id,
+		.cgroup = cgroup_id(task_dfl_cgroup(task)),
+		.pid = task->tgid,
+		.tid = task->pid,
+		.uid = __kuid_val(cred->uid),
+		.euid = __kuid_val(cred->euid),
+		.pid_ns = pid_ns ? pid_ns->ns.inum : 0,
+		.user_ns = cred->user_ns->ns.inum,
+	};
+	rcu_read_unlock();
+	memcpy(process->comm, task->comm, sizeof(process->comm));
+
+	/* Another task's namespaces are stable only under its task_lock(). */
+	if (task == current) {
+		describe_namespaces(process, task->nsproxy);
+	} else if (spin_trylock(&task->alloc_lock)) {
+		describe_namespaces(process, task->nsproxy);
+		spin_unlock(&task->alloc_lock);
+	}
+}
+
+/*
+ * Print @path, as current would spell it, into PROVCAP_PATH_ROOM bytes. The text
+ * ends one byte before the end of @buffer at the latest.
+ *
+ * Task context, and not under mount_lock or rename_lock.
+ */
+struct provcap_text provcap_path_print(const struct path *path, char *buffer)
+{
+	const struct dentry *dentry = path->dentry;
+	const char *end = buffer + PROVCAP_PATH_ROOM - 1;
+	struct provcap_text text = { buffer, 0, PROVCAP_VALUE_TRUNCATED };
+	bool deleted;
+
+	/* d_path() needs the task's root, which an exiting task has dropped. */
+	if (!buffer || !current->fs)
+		return text;
+
+	/* A real name may end as the suffix does, so go by the dentry. */
+	do {
+		deleted = d_unlinked(dentry);
+		text.bytes = d_path(path, buffer, PROVCAP_PATH_ROOM);
+	} while (!deleted && d_unlinked(dentry));
+
+	if (IS_ERR(text.bytes)) {
+		/* The buffer is full of the path's end. */
+		text.bytes = buffer;
+	} else {
+		text.flags = 0;
+	}
+	text.size = end - text.bytes;
+
+	/* Of the files that name themselves, a memfd has a path and the suffix. */
+	if (dentry->d_op && dentry->d_op->d_dname &&
+	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
+		deleted = text.bytes[0] == '/';
+	if (deleted && text.size >= strlen(DELETED_SUFFIX) &&
+	    !strcmp(end - strlen(DELETED_SUFFIX), DELETED_SUFFIX)) {
+		text.size -= strlen(DELETED_SUFFIX);
+		text.flags |= PROVCAP_VALUE_DELETED;
+	}
+	return text;
+}
+
+static void begin(struct provcap_event *event, u16 type)
+{
+	event->header.size = sizeof(event->header);
+	event->header.header_size = sizeof(event->header);
+	event->header.type = type;
+	event->header.flags = 0;
+	event->header.reserved = 0;
+	event->count = 0;
+	event->scratch = __this_cpu_read(scratch);
+	event->scratch_left = in_task() ? SCRATCH_SIZE : 0;
+}
+
+void provcap_event_begin_as(struct provcap_event *event, u16 type,
+			    const struct provcap_process *process)
+{
+	begin(event, type);
+	event->header.process = *process;
+}
+
+void provcap_event_begin_for(struct provcap_event *event, u16 type,
+			     struct task_struct *task)
+{
+	begin(event, type);
+	provcap_process_describe(&event->header.process, task);
+}
+
+/* @size bytes that last until the event is submitted, or NULL. */
+void *provcap_event_scratch(struct provcap_event *event, size_t size)
+{
+	void *space = event->scratch;
+
+	size = ALIGN(size, PROVCAP_ALIGN);
+	if (size > event->scratch_left)
+		return NULL;
+	event->scratch += size;
+	event->scratch_left -= size;
+	return space;
+}
+
+void provcap_event_add(struct provcap_event *event, u16 id, u16 flags,
+		       const void *value, u32 size)
+{
+	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
+		return;
+	event->fields[event->count].field =
+		(struct provcap_field){ id, flags, size };
+	event->fields[event->count++].value = value;
+	event->header.size += provcap_field_span(size);
+}
+
+void provcap_event_add_number(struct provcap_event *event, u16 id, s64 number)
+{
+	s64 *value;
+
+	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
+		return;
+	value = &event->fields[event->count].number;
+	*value = number;
+	provcap_event_add(event, id, 0, value, sizeof(*value));
+}
+
+void provcap_event_add_path(struct provcap_event *event, u16 id,
+			    const struct path *path)
+{
+	char *buffer = provcap_event_scratch(event, PROVCAP_PATH_ROOM);
+
+	provcap_event_add_text(event, id, provcap_path_print(path, buffer));
+}
+
+/* The path of @name in the directory @parent, whether or not it is there now. */
+void provcap_event_add_child_path(struct provcap_event *event, u16 id,
+				  const struct path *parent, const char *name)
+{
+	size_t length = strlen(name);
+	char *buffer = provcap_event_scratch(event, PROVCAP_PATH_ROOM + length);
+	struct provcap_text text = provcap_path_print(parent, buffer);
+
+	if (text.size) {
+		char *end = (char *)text.bytes + text.size;
+
+		if (end[-1] != '/')
+			*end++ = '/';
+		memcpy(end, name, length);
+		text.size = end + length - text.bytes;
+	}
+	provcap_event_add_text(event, id, text);
+}
+
+bool provcap_event_submit(struct provcap_event *event)
+{
+	struct provcap_reservation reservation;
+	struct provcap_record *record;
+
+	if (!provcap_stream_reserve(
+		    provcap_event_info(event->header.type)->class,
+		    event->header.size, &reservation))
+		return false;
+
+	record = reservation.data;
+	*record = event->header;
+	record->size = sizeof(*record);
+	record->seq = reservation.seq;
+	record->time = provcap_now();
+	for (unsigned int i = 0; i < event->count; i++) {
+		const struct provcap_field *field = &event->fields[i].field;
+
+		provcap_record_append(record, field->id, field->flags,
+				      event->fields[i].value, field->size);
+	}
+	provcap_stream_commit(&reservation);
+	return true;
+}
+
+void provcap_event_lose(u16 type)
+{
+	provcap_stream_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,
+			    1);
+}
+
+int provcap_event_start(void)
+{
+	const struct ns_common *mnt_ns =
+		compat_mnt_ns_common(current->nsproxy->mnt_ns);
+	const struct proc_ns_operations *operations = mnt_ns->ops;
+	int cpu, type;
+
+	if (get_kernel_nofault(type, &operations->type) ||
+	    type != CLONE_NEWNS) {
+		pr_err("this kernel lays out mount namespaces in an unknown way\n");
+		return -EOPNOTSUPP;
+	}
+
+	for_each_possible_cpu(cpu) {
+		per_cpu(scratch, cpu) = kvmalloc_node(SCRATCH_SIZE, GFP_KERNEL,
+						      cpu_to_node(cpu));
+		if (!per_cpu(scratch, cpu)) {
+			provcap_event_stop();
+			return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+void provcap_event_stop(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		kvfree(per_cpu(scratch, cpu));
+}

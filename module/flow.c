@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/random.h>
+#include <linux/vmalloc.h>
+
+#include "flow.h"
+#include "inflight.h"
+#include "marks.h"
+#include "notes.h"
+#include "shared/cache.h"
+
+/* How many blocked splices in a row a write is followed through. */
+#define RELAY_DEPTH_MAX 6
+
+static bool flow_cache = true;
+module_param(flow_cache, bool, 0444);
+MODULE_PARM_DESC(
+	flow_cache,
+	"Record a repeated read or write only when it is news (default on)");
+
+static struct provcap_cache *cache __read_mostly;
+
+static void record_news(struct task_struct *task,
+			const struct provcap_object *object,
+			enum provcap_direction direction,
+			struct provcap_flow *flow, int depth);
+
+static struct provcap_party task_party(struct task_struct *task)
+{
+	struct provcap_node node = provcap_task_node(task);
+
+	return (struct provcap_party){
+		.key = provcap_cache_key(cache, &node),
+		.mapped_in = true,
+		.mapped_out = provcap_marked(task, PROVCAP_MARK_SHARES_MEMORY),
+	};
+}
+
+/* @key is that of @object. @depth counts the relays that led here. */
+static __always_inline void record(struct task_struct *task,
+				   const struct provcap_object *object, u64 key,
+				   enum provcap_direction direction, int depth)
+{
+	struct provcap_party party = { key, object->mapped, object->mapped };
+	struct provcap_flow flow;
+
+	flow.source = direction == PROVCAP_IN ? party : task_party(task);
+	flow.sink = direction == PROVCAP_IN ? task_party(task) : party;
+
+	/* Another host delivers with no hook: assume that it does each second. */
+	flow.period = 0;
+	if (object->remote && direction == PROVCAP_IN)
+		flow.period = (u64)(jiffies / HZ + 1) << 32;
+
+	/* A reader of the device must not feed itself, cache or no cache. */
+	if (provcap_cache_lookup(cache, &flow) &&
+	    (flow_cache || provcap_marked(task, PROVCAP_MARK_READER)))
+		return;
+	record_news(task, object, direction, &flow, depth);
+}
+
+/* A send on a connection does not reach those who wait at the same end. */
+static u64 lane_key(const struct provcap_object *object, u64 key)
+{
+	return object->lane ? ~key : key;
+}
+
+/*
+ * If the note is being changed, its thread is in a write hook, and will see for
+ * itself that it has received.
+ */
+static bool find_relay(struct task_struct *reader, u64 read,
+		       struct provcap_object *sink)
+{
+	struct provcap_relay_note *note =
+		provcap_note_find(PROVCAP_NOTE_RELAY, reader);
+	unsigned int version;
+
+	if (!note)
+		return false;
+	version = raw_seqcount_begin(&note->changes);
+	*sink = data_race(note->sink);
+	return data_race(note->read) == read &&
+	       !read_seqcount_retry(&note->changes, version);
+}
+
+/* @object has received, and so will each thread that is waiting to read it. */
+static void reach_readers(const struct provcap_object *object, u64 key,
+			  int depth)
+{
+	struct provcap_inflight_walk walk = { lane_key(object, key) };
+	struct task_struct *reader;
+	struct provcap_object other;
+
+	rcu_read_lock();
+	while ((reader = provcap_inflight_next(&walk))) {
+		provcap_object_for_reader(&other, object, reader);
+		record(reader, &other, key, PROVCAP_IN, depth);
+
+		if (!find_relay(reader, walk.read, &other))
+			continue;
+		if (depth == RELAY_DEPTH_MAX)
+			provcap_event_lose(
+				provcap_object_event(&other, PROVCAP_OUT));
+		else
+			record(reader, &other,
+			       provcap_cache_key(cache, &other.node),
+			       PROVCAP_OUT, depth + 1);
+	}
+	rcu_read_unlock();
+}
+
+/* Not inlined, so that the event is off the stack before relays are followed. */
+static noinline bool submit(struct task_struct *task,
+			    const struct provcap_object *object,
+			    enum provcap_direction direction)
+{
+	struct provcap_event event;
+
+	provcap_event_begin_for(&event, provcap_object_event(object, direction),
+				task);
+	provcap_event_add_object(&event, object);
+	return provcap_event_submit(&event);
+}
+
+static noinline void record_news(struct task_struct *task,
+				 const struct provcap_object *object,
+				 enum provcap_direction direction,
+				 struct provcap_flow *flow, int depth)
+{
+	bool recorded = submit(task, object, direction);
+
+	provcap_cache_deliver(cache, flow);
+	if (direction == PROVCAP_OUT)
+		reach_readers(object, flow->sink.key, depth);
+	/* Last, or another thread could skip the flow and get ahead of us. */
+	if (recorded)
+		provcap_cache_remember(cache, flow);
+}
+
+/* One call both reads and writes, as sendfile() does, and may block between. */
+static noinline void note_relay(u64 read, const struct provcap_object *sink)
+{
+	struct provcap_relay_note *note =
+		provcap_note_claim(PROVCAP_NOTE_RELAY, current);
+
+	if (!note) {
+		provcap_event_lose(provcap_object_event(sink, PROVCAP_OUT));
+		return;
+	}
+	raw_write_seqcount_begin(&note->changes);
+	note->read = read;
+	note->sink = *sink;
+	note->sink.file = NULL;
+	note->sink.fresh = false;
+	raw_write_seqcount_end(&note->changes);
+	/* Pairs with the increment of this process's generation by a writer. */
+	smp_mb();
+}
+
+void provcap_flow(const struct provcap_object *object,
+		  enum provcap_direction direction)
+{
+	u64 key = provcap_cache_key(cache, &object->node);
+	u64 read;
+
+	if (direction == PROVCAP_IN) {
+		if (unlikely(!provcap_inflight_enter(lane_key(object, key))))
+			provcap_event_lose(
+				provcap_object_event(object, PROVCAP_IN));
+		record(current, object, key, PROVCAP_IN, 0);
+		return;
+	}
+
+	read = provcap_inflight_own();
+	if (unlikely(read))
+		note_relay(read, object);
+	record(current, object, key, PROVCAP_OUT, 0);
+}
+
+void provcap_flow_file(struct file *file, enum provcap_direction direction)
+{
+	struct provcap_object object;
+
+	if (provcap_object_of_file(&object, file, direction))
+		provcap_flow(&object, direction);
+	else if (direction == PROVCAP_IN)
+		provcap_inflight_leave();
+}
+
+void provcap_flow_reached(const struct provcap_node *node)
+{
+	struct provcap_party sink = { provcap_cache_key(cache, node) };
+
+	provcap_cache_touch(cache, &sink);
+}
+
+void provcap_flow_reached_task(struct task_struct *task)
+{
+	struct provcap_party sink = task_party(task);
+
+	provcap_cache_touch(cache, &sink);
+}
+
+bool provcap_flow_cache_enabled(void)
+{
+	return flow_cache;
+}
+
+/* Have every flow recorded anew, for a reader who has not seen the past. */
+void provcap_flow_forget(void)
+{
+	provcap_cache_clear(cache);
+}
+
+int provcap_flow_start(void)
+{
+	cache = vzalloc(sizeof(*cache));
+	if (!cache)
+		return -ENOMEM;
+	get_random_bytes(cache->secret, sizeof(cache->secret));
+	return 0;
+}
+
+void provcap_flow_stop(void)
+{
+	vfree(cache);
+}

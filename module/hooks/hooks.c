@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "attach/attach.h"
+#include "hooks.h"
+
+/* Processes come first, since the exit of a thread releases its notes. */
+static const struct provcap_site *const tables[] = {
+	provcap_process_sites, provcap_file_sites,    provcap_name_sites,
+	provcap_tcp_sites,     provcap_message_sites, NULL,
+};
+
+int provcap_hooks_start(void)
+{
+	int error = provcap_attach(tables);
+	u32 next_pid = 0;
+
+	if (error)
+		return error;
+
+	error = provcap_describe_running(&next_pid);
+	if (error)
+		provcap_detach();
+	return error;
+}
+
+void provcap_hooks_stop(void)
+{
+	provcap_detach();
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* TCP connections, once they exist. */
+#include <net/tcp.h>
+
+#include "flow.h"
+#include "hooks.h"
+#include "notes.h"
+
+/* In the caller, with the socket locked and its port chosen; before the SYN. */
+static void on_connecting(struct sock *sk)
+{
+	struct provcap_connect_note *note;
+	struct provcap_object socket;
+
+	if (!in_task() || provcap_in_kernel_thread() ||
+	    !provcap_object_of_sock(&socket, sk, PROVCAP_OUT))
+		return;
+
+	/* Fast Open sends with the SYN, when the send hook saw no peer yet. */
+	if (tcp_sk(sk)->fastopen_req)
+		provcap_flow(&socket, PROVCAP_OUT);
+
+	note = provcap_note_claim(PROVCAP_NOTE_CONNECT, sk);
+	if (!note) {
+		provcap_event_lose(PROVCAP_EVENT_SOCKET_CONNECT);
+		return;
+	}
+	provcap_process_describe(&note->process, current);
+	note->socket = socket;
+}
+
+/* With the socket locked, and usually in a softirq: current is a bystander. */
+static void on_state_change(struct sock *sk, int old_state, int new_state)
+{
+	struct provcap_connect_note *note;
+	struct provcap_event event;
+
+	/* A simultaneous open passes through SYN_RECV. */
+	if ((old_state != TCP_SYN_SENT && old_state != TCP_SYN_RECV) ||
+	    new_state == TCP_SYN_SENT || new_state == TCP_SYN_RECV)
+		return;
+	note = provcap_note_find(PROVCAP_NOTE_CONNECT, sk);
+	if (!note)
+		return;
+
+	if (new_state == TCP_ESTABLISHED) {
+		provcap_event_begin_as(&event, PROVCAP_EVENT_SOCKET_CONNECT,
+				       &note->process);
+		provcap_event_add_object(&event, &note->socket);
+		provcap_event_submit(&event);
+		provcap_flow_reached(&note->socket.node);
+	}
+	provcap_note_release(PROVCAP_NOTE_CONNECT, sk);
+}
+
+/* In the accepting task, with the socket locked and bottom halves off. */
+static void on_graft(struct sock *sk, struct socket *parent)
+{
+	struct provcap_object socket;
+	struct provcap_event event;
+
+	if (!in_task() || provcap_in_kernel_thread() ||
+	    !provcap_object_of_sock(&socket, sk, PROVCAP_IN))
+		return;
+
+	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_ACCEPT);
+	provcap_event_add_object(&event, &socket);
+	provcap_event_submit(&event);
+	provcap_flow_reached_task(current);
+}
+
+const struct provcap_site provcap_tcp_sites[] = {
+	PROVCAP_TRACEPOINT(inet_sock_set_state, on_state_change),
+	PROVCAP_FUNCTION(tcp_connect, on_connecting),
+	PROVCAP_LSM(sock_graft, on_graft),
+	{},
+};

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "attach/attach.h"
+#include "device.h"
+#include "event.h"
+#include "flow.h"
+#include "health.h"
+#include "hooks/hooks.h"
+#include "inflight.h"
+#include "marks.h"
+#include "notes.h"
+#include "object.h"
+#include "stream.h"
+
+/* Each part may use those above it. They stop in the opposite order. */
+static const struct {
+	int (*start)(void);
+	void (*stop)(void);
+} parts[] = {
+	{ provcap_stream_start, provcap_stream_stop },
+	{ provcap_event_start, provcap_event_stop },
+	{ provcap_marks_start, provcap_marks_stop },
+	{ provcap_notes_start, provcap_notes_stop },
+	{ provcap_object_start, NULL },
+	{ provcap_inflight_start, provcap_inflight_stop },
+	{ provcap_flow_start, provcap_flow_stop },
+	{ provcap_hooks_start, provcap_hooks_stop },
+	{ provcap_health_start, provcap_health_stop },
+	{ provcap_device_start, provcap_device_stop },
+};
+
+static void stop_parts(size_t started)
+{
+	while (started--) {
+		if (parts[started].stop)
+			parts[started].stop();
+	}
+}
+
+static int __init provcap_init(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		int error = parts[i].start();
+
+		if (error) {
+			stop_parts(i);
+			return error;
+		}
+	}
+	pr_info("recording, engine " PROVCAP_ENGINE "\n");
+	return 0;
+}
+
+static void __exit provcap_exit(void)
+{
+	stop_parts(ARRAY_SIZE(parts));
+}
+
+module_init(provcap_init);
+module_exit(provcap_exit);
+
+MODULE_DESCRIPTION("Provenance recorder");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(PROVCAP_VERSION);

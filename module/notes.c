@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hash.h>
+#include <linux/vmalloc.h>
+
+#include "notes.h"
+
+/* An owner may use any slot of one set, whose owners share two cache lines. */
+#define WAYS 16
+
+static struct pool {
+	unsigned int set_bits;
+	size_t note_size;
+	const void **owners;
+	void *notes;
+} pools[PROVCAP_NOTE_KINDS] __read_mostly = {
+	[PROVCAP_NOTE_NAME] = { 8, sizeof(struct provcap_name_note) },
+	[PROVCAP_NOTE_SCRIPT] = { 4, sizeof(struct provcap_script_note) },
+	[PROVCAP_NOTE_RELAY] = { 8, sizeof(struct provcap_relay_note) },
+	[PROVCAP_NOTE_CONNECT] = { 9, sizeof(struct provcap_connect_note) },
+};
+
+static const void **first_slot(const struct pool *pool, const void *owner)
+{
+	return pool->owners + hash_ptr(owner, pool->set_bits) * WAYS;
+}
+
+static const void **find_slot(const struct pool *pool, const void *owner)
+{
+	const void **slot = first_slot(pool, owner);
+
+	for (int way = 0; way < WAYS; way++, slot++) {
+		if (READ_ONCE(*slot) == owner)
+			return slot;
+	}
+	return NULL;
+}
+
+static void *note_of(const struct pool *pool, const void **slot)
+{
+	return slot ? pool->notes + (slot - pool->owners) * pool->note_size :
+		      NULL;
+}
+
+void *provcap_note_find(enum provcap_note_kind kind, const void *owner)
+{
+	return note_of(&pools[kind], find_slot(&pools[kind], owner));
+}
+
+/* The note that @owner has, or one with stale contents, or NULL if none is free. */
+void *provcap_note_claim(enum provcap_note_kind kind, const void *owner)
+{
+	const struct pool *pool = &pools[kind];
+	const void **slot = find_slot(pool, owner);
+
+	if (slot)
+		return note_of(pool, slot);
+
+	slot = first_slot(pool, owner);
+	for (int way = 0; way < WAYS; way++, slot++) {
+		/* Pairs with the release in provcap_note_release(). */
+		if (!READ_ONCE(*slot) && !cmpxchg(slot, NULL, owner))
+			return note_of(pool, slot);
+	}
+	return NULL;
+}
+
+void provcap_note_release(enum provcap_note_kind kind, const void *owner)
+{
+	const void **slot = find_slot(&pools[kind], owner);
+
+	/* Pairs with the cmpxchg in provcap_note_claim(). */
+	if (slot)
+		smp_store_release(slot, NULL);
+}
+
+void provcap_notes_release_thread(const struct task_struct *thread)
+{
+	for (int kind = 0; kind < PROVCAP_NOTE_CONNECT; kind++)
+		provcap_note_release(kind, thread);
+}
+
+int provcap_notes_start(void)
+{
+	for (int kind = 0; kind < PROVCAP_NOTE_KINDS; kind++) {
+		struct pool *pool = &pools[kind];
+		size_t slots = WAYS << pool->set_bits;
+
+		pool->owners =
+			vzalloc(slots * (sizeof(void *) + pool->note_size));
+		if (!pool->owners) {
+			provcap_notes_stop();
+			return -ENOMEM;
+		}
+		pool->notes = pool->owners + slots;
+	}
+	return 0;
+}
+
+void provcap_notes_stop(void)
+{
+	for (int kind = 0; kind < PROVCAP_NOTE_KINDS; kind++)
+		vfree(pools[kind].owners);
+}

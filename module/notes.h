@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Notes: what one hook leaves for a later hook of the same operation.
+ *
+ * A note belongs to a thread or a socket, which has at most one of each kind.
+ * Only its owner claims, writes or releases it, so notes need no lock, and a
+ * note stays until it is released. Any context.
+ */
+#ifndef PROVCAP_NOTES_H
+#define PROVCAP_NOTES_H
+
+#include <linux/seqlock.h>
+
+#include "object.h"
+
+enum provcap_note_kind {
+	PROVCAP_NOTE_NAME,
+	PROVCAP_NOTE_SCRIPT,
+	PROVCAP_NOTE_RELAY,
+	/* The kinds above belong to threads, those below to sockets. */
+	PROVCAP_NOTE_CONNECT,
+	PROVCAP_NOTE_KINDS
+};
+
+/* The mount through which @dentry is about to be made, moved or removed. */
+struct provcap_name_note {
+	const struct dentry *dentry;
+	struct vfsmount *mount;
+};
+
+/* The script that an exec was asked to run. */
+struct provcap_script_note {
+	struct provcap_node node;
+	struct provcap_text path;
+	char buffer[PROVCAP_PATH_ROOM];
+};
+
+/* Where a thread passes on what its read in flight brings. */
+struct provcap_relay_note {
+	seqcount_t changes; /* other threads read this note */
+	u64 read;
+	struct provcap_object sink;
+};
+
+/* Who asked for a connection that is not yet established. */
+struct provcap_connect_note {
+	struct provcap_process process;
+	struct provcap_object socket;
+};
+
+int provcap_notes_start(void);
+void provcap_notes_stop(void);
+
+void *provcap_note_claim(enum provcap_note_kind kind, const void *owner);
+void *provcap_note_find(enum provcap_note_kind kind, const void *owner);
+void provcap_note_release(enum provcap_note_kind kind, const void *owner);
+void provcap_notes_release_thread(const struct task_struct *thread);
+
+#endif

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/major.h>
+#include <linux/net.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
+
+#include "compat/compat.h"
+#include "object.h"
+
+static siphash_aligned_key_t disguise_key __read_mostly;
+
+int provcap_object_start(void)
+{
+	get_random_bytes(&disguise_key, sizeof(disguise_key));
+	return 0;
+}
+
+/*
+ * A number that stands for @bytes, which are 8-byte aligned, until the module is
+ * unloaded. It tells nothing about them, and nobody can choose a collision.
+ */
+u64 provcap_object_disguise(const void *bytes, size_t size)
+{
+	return siphash(bytes, size, &disguise_key);
+}
+
+void provcap_node_of_inode(struct provcap_node *node, const struct inode *inode)
+{
+	const struct super_block *sb = inode->i_sb;
+	u64 uuid[2];
+
+	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
+	node->volume = uuid[0] ^ uuid[1];
+	node->flags = sb->s_bdev && node->volume ? PROVCAP_NODE_PERSISTENT : 0;
+	node->device = sb->s_dev;
+	node->number = inode->i_ino;
+	node->generation = inode->i_generation;
+
+	if (S_ISFIFO(inode->i_mode))
+		node->kind = PROVCAP_NODE_PIPE;
+	else if (S_ISDIR(inode->i_mode))
+		node->kind = PROVCAP_NODE_DIRECTORY;
+	else
+		node->kind = PROVCAP_NODE_FILE;
+}
+
+/* An overlay's file is the file in the layer below, which the host sees too. */
+void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry)
+{
+	provcap_node_of_inode(node, compat_real_inode(dentry));
+}
+
+static struct inode *real_inode(struct file *file)
+{
+	struct dentry *dentry = file->f_path.dentry;
+
+	if (unlikely(dentry->d_flags & DCACHE_OP_REAL) &&
+	    !compat_is_backing_file(file))
+		return compat_real_inode(dentry);
+	return file_inode(file);
+}
+
+void provcap_node_of_file(struct provcap_node *node, struct file *file)
+{
+	provcap_node_of_inode(node, real_inode(file));
+}
+
+/* What is written to null, zero, full, random or urandom never comes back. */
+static bool is_sink_device(const struct inode *inode)
+{
+	const unsigned int minors = BIT(3) | BIT(5) | BIT(7) | BIT(8) | BIT(9);
+
+	return imajor(inode) == MEM_MAJOR && iminor(inode) < 32 &&
+	       minors & BIT(iminor(inode));
+}
+
+bool provcap_object_of_file(struct provcap_object *object, struct file *file,
+			    enum provcap_direction direction)
+{
+	struct inode *inode = real_inode(file);
+	struct socket *socket;
+
+	switch (inode->i_mode & S_IFMT) {
+	case S_IFREG:
+	case S_IFBLK:
+	case S_IFIFO:
+		break;
+	case S_IFCHR:
+		if (is_sink_device(inode))
+			return false;
+		break;
+	case S_IFSOCK:
+		socket = sock_from_file(file);
+		return socket && socket->sk &&
+		       provcap_object_of_sock(object, socket->sk, direction);
+	default:
+		/* A directory, or the inode that all anonymous files share. */
+		return false;
+	}
+
+	provcap_node_of_inode(&object->node, inode);
+	object->file = file;
+	object->mapped = mapping_mapped(inode->i_mapping);
+	object->remote = false;
+	object->fresh = false;
+	object->lane = false;
+	return true;
+}
+
+/* Turn @object, as the current process writes it, into what @reader reads. */
+void provcap_object_for_reader(struct provcap_object *view,
+			       const struct provcap_object *object,
+			       struct task_struct *reader)
+{
+	*view = *object;
+	view->fresh = false;
+
+	/* Under another root it may have another path, which cannot be told. */
+	if (READ_ONCE(reader->nsproxy) != current->nsproxy)
+		view->file = NULL;
+
+	if (object->node.kind == PROVCAP_NODE_SOCKET) {
+		swap(view->socket.local, view->socket.remote);
+		view->socket.inode = 0;
+	}
+}
+
+/* The type of the record for data that moves between a process and @object. */
+u16 provcap_object_event(const struct provcap_object *object,
+			 enum provcap_direction direction)
+{
+	bool in = direction == PROVCAP_IN;
+
+	switch (object->node.kind) {
+	case PROVCAP_NODE_SOCKET:
+		return in ? PROVCAP_EVENT_SOCKET_RECEIVE :
+			    PROVCAP_EVENT_SOCKET_SEND;
+	case PROVCAP_NODE_PIPE:
+		return in ? PROVCAP_EVENT_PIPE_READ : PROVCAP_EVENT_PIPE_WRITE;
+	default:
+		return in ? PROVCAP_EVENT_FILE_READ : PROVCAP_EVENT_FILE_WRITE;
+	}
+}
+
+void provcap_event_add_object(struct provcap_event *event,
+			      const struct provcap_object *object)
+{
+	if (object->fresh)
+		event->header.flags |= PROVCAP_RECORD_NEW_CHANNEL;
+
+	if (object->node.kind == PROVCAP_NODE_SOCKET) {
+		provcap_event_add_socket(event, object);
+		return;
+	}
+	provcap_event_add_node(event, PROVCAP_FIELD_FILE, &object->node);
+	if (object->file)
+		provcap_event_add_path(event, PROVCAP_FIELD_PATH,
+				       file_user_path(object->file));
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record.h"
+
+_Static_assert(sizeof(struct provcap_node) == 32, "fixed by the ABI");
+_Static_assert(sizeof(struct provcap_address) == 20, "fixed by the ABI");
+_Static_assert(sizeof(struct provcap_record) == 104, "fixed by the ABI");
+_Static_assert(sizeof(struct provcap_field) == 8, "fixed by the ABI");
+
+#define EVENT_ROW(number, id, name, class, edge, meaning) \
+	[number] = { name, PROVCAP_CLASS_##class, PROVCAP_EDGE_##edge },
+#define FIELD_ROW(number, id, value, group, key, meaning) \
+	[number] = { PROVCAP_VALUE_##value, group, key },
+
+static const struct provcap_event_info events[] = { PROVCAP_EVENTS(EVENT_ROW) };
+static const struct provcap_field_info fields[] = { PROVCAP_FIELDS(FIELD_ROW) };
+
+const struct provcap_event_info *provcap_event_info(unsigned int type)
+{
+	if (type >= ARRAY_SIZE(events) || !events[type].name)
+		return NULL;
+	return &events[type];
+}
+
+const struct provcap_field_info *provcap_field_info(unsigned int id)
+{
+	if (id >= ARRAY_SIZE(fields) || !fields[id].key)
+		return NULL;
+	return &fields[id];
+}
+
+const char *provcap_class_name(unsigned int class)
+{
+	static const char *const names[] = {
+		[PROVCAP_CLASS_SENSOR] = "sensor",
+		[PROVCAP_CLASS_PROCESS] = "process",
+		[PROVCAP_CLASS_FILE] = "file",
+		[PROVCAP_CLASS_NETWORK] = "network",
+		[PROVCAP_CLASS_IPC] = "ipc",
+	};
+
+	return class < ARRAY_SIZE(names) ? names[class] : NULL;
+}
+
+/* The caller has made room for provcap_field_span(@size) more bytes. */
+void provcap_record_append(struct provcap_record *record, u16 id, u16 flags,
+			   const void *value, u32 size)
+{
+	struct provcap_field *field = (void *)record + record->size;
+	size_t span = provcap_field_span(size);
+
+	/* All the padding lies in the last word. */
+	*(u64 *)((void *)field + span - sizeof(u64)) = 0;
+	*field = (struct provcap_field){ id, flags, size };
+	memcpy((void *)field + sizeof(*field), value, size);
+	record->size += span;
+}
+
+void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
+			      u64 time, const char *cause)
+{
+	*record = (struct provcap_record){
+		.size = sizeof(*record),
+		.header_size = sizeof(*record),
+		.type = PROVCAP_EVENT_SENSOR_LOST,
+		.flags = PROVCAP_RECORD_SYNTHETIC,
+		.seq = seq,
+		.time = time,
+		.process.comm = "provcap",
+	};
+	provcap_record_append(record, PROVCAP_FIELD_COUNT, 0, &count,
+			      sizeof(count));
+	provcap_record_append(record, PROVCAP_FIELD_CAUSE, 0, cause,
+			      strlen(cause));
+}
+
+static size_t least_size(const struct provcap_field *field)
+{
+	const struct provcap_field_info *info = provcap_field_info(field->id);
+
+	switch (info ? info->value : PROVCAP_VALUE_TEXT) {
+	case PROVCAP_VALUE_NODE:
+		return sizeof(struct provcap_node);
+	case PROVCAP_VALUE_NUMBER:
+		return sizeof(s64);
+	case PROVCAP_VALUE_ADDRESS:
+		return sizeof(struct provcap_address);
+	default:
+		return 0;
+	}
+}
+
+/* Whether the @room bytes at @record, which is aligned, start with a record. */
+bool provcap_record_valid(const struct provcap_record *record, size_t room)
+{
+	size_t offset;
+
+	if (room < sizeof(*record) || record->size > room ||
+	    record->size > PROVCAP_RECORD_MAX || record->size % PROVCAP_ALIGN ||
+	    record->header_size < sizeof(*record) ||
+	    record->header_size % PROVCAP_ALIGN)
+		return false;
+
+	for (offset = record->header_size; offset < record->size;) {
+		const struct provcap_field *field = (void *)record + offset;
+
+		if (field->size < least_size(field))
+			return false;
+		offset += provcap_field_span(field->size);
+	}
+	return offset == record->size;
+}
+
+const struct provcap_field *
+provcap_record_find(const struct provcap_record *record, u16 id)
+{
+	const struct provcap_field *field;
+
+	provcap_for_each_field(field, record) {
+		if (field->id == id)
+			return field;
+	}
+	return NULL;
+}
+
+/* The value of a number field, or zero if the record has none. */
+s64 provcap_record_number(const struct provcap_record *record, u16 id)
+{
+	const struct provcap_field *field = provcap_record_find(record, id);
+
+	return field ? *(const s64 *)provcap_field_value(field) : 0;
+}
+
+/* Whether any field has @flag, one of PROVCAP_VALUE_*. */
+bool provcap_record_has_flag(const struct provcap_record *record, u16 flag)
+{
+	const struct provcap_field *field;
+
+	provcap_for_each_field(field, record) {
+		if (field->flags & flag)
+			return true;
+	}
+	return false;
+}
+
+/* The number that follows @record if nothing more is lost. */
+u64 provcap_record_next_seq(const struct provcap_record *record)
+{
+	if (record->type == PROVCAP_EVENT_SENSOR_LOST)
+		return record->seq +
+		       provcap_record_number(record, PROVCAP_FIELD_COUNT);
+	return record->seq + 1;
+}
+
+/* The item of a list at *@offset, which starts as zero, or NULL at the end. */
+const char *provcap_list_next(const struct provcap_field *field, size_t *offset,
+			      size_t *length)
+{
+	const char *item;
+
+	if (*offset >= field->size)
+		return NULL;
+
+	item = provcap_field_value(field) + *offset;
+	*length = strnlen(item, field->size - *offset);
+	*offset += *length + 1;
+	return item;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Building, checking and taking apart records, by the tables of events.h. */
+#ifndef PROVCAP_RECORD_H
+#define PROVCAP_RECORD_H
+
+#include <provcap/record.h>
+
+#include "portable.h"
+
+struct provcap_event_info {
+	const char *name;
+	enum provcap_class class;
+	enum provcap_edge edge;
+};
+
+struct provcap_field_info {
+	enum provcap_value value;
+	const char *group;
+	const char *key;
+};
+
+/* These return NULL for a number that is newer than this code. */
+const struct provcap_event_info *provcap_event_info(unsigned int type);
+const struct provcap_field_info *provcap_field_info(unsigned int id);
+
+const char *provcap_class_name(unsigned int class);
+
+void provcap_record_append(struct provcap_record *record, u16 id, u16 flags,
+			   const void *value, u32 size);
+void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
+			      u64 time, const char *cause);
+
+/* All that follows may be used only on a record that has passed this. */
+bool provcap_record_valid(const struct provcap_record *record, size_t room);
+
+const struct provcap_field *
+provcap_record_find(const struct provcap_record *record, u16 id);
+s64 provcap_record_number(const struct provcap_record *record, u16 id);
+bool provcap_record_has_flag(const struct provcap_record *record, u16 flag);
+u64 provcap_record_next_seq(const struct provcap_record *record);
+
+static inline size_t provcap_field_span(u32 size)
+{
+	return sizeof(struct provcap_field) +
+	       ALIGN((size_t)size, PROVCAP_ALIGN);
+}
+
+static inline const void *provcap_field_value(const struct provcap_field *field)
+{
+	return field + 1;
+}
+
+#define provcap_for_each_field(field, record)                                 \
+	for ((field) = (const void *)(record) + (record)->header_size;        \
+	     (const void *)(field) < (const void *)(record) + (record)->size; \
+	     (field) = (const void *)(field) +                                \
+		       provcap_field_span((field)->size))
+
+const char *provcap_list_next(const struct provcap_field *field, size_t *offset,
+			      size_t *length);
+
+static inline struct provcap_node
+provcap_process_node(const struct provcap_process *process)
+{
+	return (struct provcap_node){
+		.kind = PROVCAP_NODE_PROCESS,
+		.volume = process->start_time,
+		.number = process->pid,
+		.generation = process->exec_count,
+	};
+}
+
+#endif

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Many producers, no lock. One cmpxchg of the head gives a producer both its
+ * cells and its sequence number, so the two orders are the same.
+ *
+ * Cells are reused only once the tail has passed them, and the tail passes only
+ * committed records. A producer that stalls between reserve and commit therefore
+ * makes others drop, never wait; the module keeps preemption off in between.
+ * Producers may nest, as an interrupt does.
+ */
+#include "ring.h"
+
+#define PAGE_BYTES 4096
+#define RECENT_SEQ_STEP (1 << 20)
+#define RECLAIM_AHEAD_MAX 256
+
+void provcap_ring_plan(struct provcap_layout *layout, u64 cells)
+{
+	layout->cells = cells;
+	layout->control_offset = 0;
+	layout->commit_offset = PAGE_BYTES;
+	layout->data_offset =
+		layout->commit_offset + ALIGN(cells * sizeof(u64), PAGE_BYTES);
+	layout->map_size = layout->data_offset + cells * PROVCAP_CELL_SIZE +
+			   PROVCAP_RECORD_MAX;
+}
+
+void provcap_ring_locate(struct provcap_ring *ring, void *memory,
+			 const struct provcap_layout *layout)
+{
+	ring->control = memory + layout->control_offset;
+	ring->commits = memory + layout->commit_offset;
+	ring->data = memory + layout->data_offset;
+	ring->cells = layout->cells;
+	ring->hold = PROVCAP_HOLD_NOTHING;
+}
+
+static u64 pack_head(u64 position, u64 seq)
+{
+	return seq << 32 | (u32)position;
+}
+
+/* The ring's memory must be zero. */
+void provcap_ring_start(struct provcap_ring *ring)
+{
+	ring->control->head = pack_head(0, 1);
+}
+
+/* The number closest to @near whose lower half is @low. */
+static u64 widen(u32 low, u64 near)
+{
+	return near + (s32)(low - (u32)near);
+}
+
+static struct provcap_head unpack_head(const struct provcap_ring *ring,
+				       u64 word)
+{
+	return (struct provcap_head){
+		.position = widen(PROVCAP_HEAD_POSITION(word),
+				  READ_ONCE(ring->control->tail)),
+		.seq = widen(PROVCAP_HEAD_SEQ(word),
+			     READ_ONCE(ring->control->recent_seq)),
+	};
+}
+
+struct provcap_head provcap_ring_head(const struct provcap_ring *ring)
+{
+	return unpack_head(ring, READ_ONCE(ring->control->head));
+}
+
+static bool move_head(struct provcap_ring *ring, u64 word, u64 position,
+		      u64 seq)
+{
+	struct provcap_ring_control *control = ring->control;
+
+	if (cmpxchg(&control->head, word, pack_head(position, seq)) != word)
+		return false;
+	if ((s64)(seq - READ_ONCE(control->recent_seq)) > RECENT_SEQ_STEP)
+		WRITE_ONCE(control->recent_seq, seq);
+	return true;
+}
+
+/*
+ * Move the tail past at least @cells, and a little further so that few producers
+ * need to. Returns whether it has moved, whoever moved it.
+ */
+static bool reclaim(struct provcap_ring *ring, u64 tail, u32 cells)
+{
+	u64 ahead = ring->cells / 64;
+	u64 hold = READ_ONCE(ring->hold);
+	u64 next = tail;
+
+	if (ahead > RECLAIM_AHEAD_MAX)
+		ahead = RECLAIM_AHEAD_MAX;
+
+	while (next < tail + cells + ahead) {
+		u32 size = provcap_ring_committed(ring, next);
+
+		if (!size || next + size > hold)
+			break;
+		next += size;
+	}
+	if (next == tail)
+		return provcap_ring_tail(ring) != tail;
+
+	/*
+	 * Orders the new tail before any store to the freed cells. Pairs with
+	 * the smp_rmb() in copy_record().
+	 */
+	(void)cmpxchg(&ring->control->tail, tail, next);
+	return true;
+}
+
+/*
+ * On failure nothing has changed, and the caller owes a provcap_ring_skip().
+ *
+ * A quarter of the ring is kept free where the hold allows. Otherwise a recorder
+ * would attach to a ring that is full of history, and drop from the start.
+ */
+bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
+			  struct provcap_reservation *reservation)
+{
+	u32 cells = DIV_ROUND_UP(size, PROVCAP_CELL_SIZE);
+	struct provcap_head head;
+
+	if (size > PROVCAP_RECORD_MAX || cells > ring->cells)
+		return false;
+
+	for (;;) {
+		u64 word = READ_ONCE(ring->control->head);
+		u64 tail = provcap_ring_tail(ring);
+		s64 used;
+
+		head = unpack_head(ring, word);
+		used = (s64)(head.position + cells - tail);
+		if (used > (s64)(ring->cells / 4 * 3)) {
+			bool moved = reclaim(ring, tail, cells);
+
+			if (used > (s64)ring->cells) {
+				if (!moved)
+					return false;
+				continue;
+			}
+		}
+		if (move_head(ring, word, head.position + cells, head.seq + 1))
+			break;
+	}
+
+	reservation->data = provcap_ring_cell(ring, head.position);
+	reservation->position = head.position;
+	reservation->seq = head.seq;
+	reservation->cells = cells;
+	return true;
+}
+
+void provcap_ring_commit(struct provcap_ring *ring,
+			 const struct provcap_reservation *reservation)
+{
+	u64 position = reservation->position;
+
+	/* Pairs with the acquire in provcap_ring_committed(). */
+	smp_store_release(&ring->commits[position & (ring->cells - 1)],
+			  position << 16 | reservation->cells);
+}
+
+/* Use up the sequence numbers of @count records that are lost. */
+void provcap_ring_skip(struct provcap_ring *ring, u32 count)
+{
+	struct provcap_head head;
+	u64 word;
+
+	do {
+		word = READ_ONCE(ring->control->head);
+		head = unpack_head(ring, word);
+	} while (!move_head(ring, word, head.position, head.seq + count));
+}

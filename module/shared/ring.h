@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The producers' side of the ring. <provcap/ring.h> has the layout. */
+#ifndef PROVCAP_RING_H
+#define PROVCAP_RING_H
+
+#include <provcap/ioctl.h>
+#include <provcap/record.h>
+#include <provcap/ring.h>
+
+#include "portable.h"
+
+#define PROVCAP_HOLD_NOTHING U64_MAX
+
+struct provcap_ring {
+	struct provcap_ring_control *control;
+	u64 *commits;
+	u8 *data;
+	u64 cells;
+	/*
+	 * Records from this position on are not overwritten. The recorder
+	 * chooses it, so it is only ever compared, and never used as an index.
+	 */
+	u64 hold;
+};
+
+struct provcap_reservation {
+	void *data;
+	u64 position;
+	u64 seq;
+	u32 cells;
+};
+
+/* The next position and sequence number, as they were at one instant. */
+struct provcap_head {
+	u64 position;
+	u64 seq;
+};
+
+void provcap_ring_plan(struct provcap_layout *layout, u64 cells);
+void provcap_ring_locate(struct provcap_ring *ring, void *memory,
+			 const struct provcap_layout *layout);
+void provcap_ring_start(struct provcap_ring *ring);
+
+struct provcap_head provcap_ring_head(const struct provcap_ring *ring);
+bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
+			  struct provcap_reservation *reservation);
+void provcap_ring_commit(struct provcap_ring *ring,
+			 const struct provcap_reservation *reservation);
+void provcap_ring_skip(struct provcap_ring *ring, u32 count);
+
+/* Pairs with the cmpxchg in reclaim(). */
+static inline u64 provcap_ring_tail(const struct provcap_ring *ring)
+{
+	return smp_load_acquire(&ring->control->tail);
+}
+
+/* The size of the record at @position, or zero if none is committed there. */
+static inline u32 provcap_ring_committed(const struct provcap_ring *ring,
+					 u64 position)
+{
+	/* Pairs with the release in provcap_ring_commit(). */
+	u64 word =
+		smp_load_acquire(&ring->commits[position & (ring->cells - 1)]);
+
+	if (PROVCAP_COMMIT_POSITION(word) != position)
+		return 0;
+	return PROVCAP_COMMIT_CELLS(word);
+}
+
+static inline void *provcap_ring_cell(const struct provcap_ring *ring,
+				      u64 position)
+{
+	return ring->data + (position & (ring->cells - 1)) * PROVCAP_CELL_SIZE;
+}
+
+#endif

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/random.h>
+#include <linux/timer.h>
+#include <linux/vmalloc.h>
+
+#include "stream.h"
+
+#define RING_KB_MIN 16
+#define RING_KB_MAX (1024 * 1024)
+
+/* Readers are woken each time this share of the ring has been written... */
+#define WAKE_SHARE 8
+/* ...and at most this long after any record. */
+#define WAKE_DELAY (HZ / 10)
+
+static unsigned int ring_kb = 8192;
+module_param(ring_kb, uint, 0444);
+MODULE_PARM_DESC(
+	ring_kb,
+	"Size of the ring in KiB, rounded up to a power of two (16 to 1048576, default 8192)");
+
+struct provcap_stream provcap_stream;
+
+struct drop_counts {
+	u64 count[PROVCAP_CLASS_SLOTS][PROVCAP_DROP_SLOTS];
+};
+
+static struct drop_counts __percpu *drops;
+
+/*
+ * Hooks run under locks that waking a task or arming a timer could take again,
+ * so both are done from an irq_work.
+ */
+static struct irq_work wake_work, arm_work;
+static struct timer_list wake_timer;
+static bool wake_promised; /* the timer is armed, or about to be */
+
+static void wake_readers(struct irq_work *work)
+{
+	u64 seq = provcap_ring_head(&provcap_stream.ring).seq;
+	u64 announced = READ_ONCE(provcap_stream.announced_seq);
+
+	/* Two CPUs may be here at once, and the later number must win. */
+	while (announced < seq &&
+	       !try_cmpxchg(&provcap_stream.announced_seq, &announced, seq))
+		;
+	wake_up_interruptible_all(&provcap_stream.readers);
+}
+
+static void on_wake_timer(struct timer_list *timer)
+{
+	/* Pairs with the cmpxchg of the head that precedes promise_wake(). */
+	smp_store_mb(wake_promised, false);
+	wake_readers(NULL);
+}
+
+static void arm_wake_timer(struct irq_work *work)
+{
+	mod_timer(&wake_timer, jiffies + WAKE_DELAY);
+}
+
+static void promise_wake(void)
+{
+	if (!READ_ONCE(wake_promised) && !xchg(&wake_promised, true))
+		irq_work_queue(&arm_work);
+}
+
+void provcap_stream_drop(enum provcap_class class,
+			 enum provcap_drop_cause cause, u32 count)
+{
+	provcap_ring_skip(&provcap_stream.ring, count);
+	this_cpu_add(drops->count[class][cause], count);
+	promise_wake();
+}
+
+bool provcap_stream_reserve(enum provcap_class class, u32 size,
+			    struct provcap_reservation *reservation)
+{
+	lockdep_assert_preemption_disabled();
+
+	if (likely(provcap_ring_reserve(&provcap_stream.ring, size,
+					reservation)))
+		return true;
+	provcap_stream_drop(class, PROVCAP_DROP_RING, 1);
+	return false;
+}
+
+void provcap_stream_commit(const struct provcap_reservation *reservation)
+{
+	u64 end = reservation->position + reservation->cells;
+
+	provcap_ring_commit(&provcap_stream.ring, reservation);
+	if ((reservation->position ^ end) >=
+	    provcap_stream.ring.cells / WAKE_SHARE)
+		irq_work_queue(&wake_work);
+	else
+		promise_wake();
+}
+
+/* Returns all drops since load, and adds them to @by_class unless it is NULL. */
+u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
+{
+	int cpu, class, cause;
+	u64 total = 0;
+
+	for_each_possible_cpu(cpu) {
+		const struct drop_counts *own = per_cpu_ptr(drops, cpu);
+
+		for (class = 0; class < PROVCAP_CLASS_SLOTS; class ++) {
+			for (cause = 0; cause < PROVCAP_DROP_SLOTS; cause++) {
+				u64 count = READ_ONCE(own->count[class][cause]);
+
+				total += count;
+				if (by_class)
+					by_class[class][cause] += count;
+			}
+		}
+	}
+	return total;
+}
+
+u64 provcap_stream_unread_bytes(void)
+{
+	const struct provcap_ring *ring = &provcap_stream.ring;
+	u64 from = max(READ_ONCE(ring->hold), provcap_ring_tail(ring));
+	u64 head = provcap_ring_head(ring).position;
+
+	return head > from ? (head - from) * PROVCAP_CELL_SIZE : 0;
+}
+
+int provcap_stream_start(void)
+{
+	struct provcap_stream *stream = &provcap_stream;
+
+	if (ring_kb < RING_KB_MIN || ring_kb > RING_KB_MAX) {
+		pr_err("ring_kb=%u is not between %d and %d\n", ring_kb,
+		       RING_KB_MIN, RING_KB_MAX);
+		return -EINVAL;
+	}
+	ring_kb = roundup_pow_of_two(ring_kb);
+	provcap_ring_plan(&stream->layout,
+			  ring_kb * (1024 / PROVCAP_CELL_SIZE));
+	stream->layout.load_id = get_random_u64();
+
+	drops = alloc_percpu(struct drop_counts);
+	stream->memory = vmalloc_user(stream->layout.map_size);
+	if (!drops || !stream->memory) {
+		vfree(stream->memory);
+		free_percpu(drops);
+		return -ENOMEM;
+	}
+	provcap_ring_locate(&stream->ring, stream->memory, &stream->layout);
+	provcap_ring_start(&stream->ring);
+
+	init_waitqueue_head(&stream->readers);
+	init_irq_work(&wake_work, wake_readers);
+	init_irq_work(&arm_work, arm_wake_timer);
+	timer_setup(&wake_timer, on_wake_timer, 0);
+	return 0;
+}
+
+/* No producer is left, so nothing can queue this work again. */
+void provcap_stream_stop(void)
+{
+	irq_work_sync(&wake_work);
+	irq_work_sync(&arm_work);
+	timer_delete_sync(&wake_timer);
+	vfree(provcap_stream.memory);
+	free_percpu(drops);
+}

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0
+# Included by the top-level Makefile; paths are relative to that.
+
+SERIES := 6.1 6.12
+KERNELS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap/kernels
+# Debian's own, which sees the packages that "make deps" installs.
+PYTHON := PYTHONPATH=tests/vm PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+deps:
+	@tests/tools/install-packages
+	@for series in $(SERIES); do \
+		tests/tools/unpack-kernel $$series "$(KERNELS)/$$series" || exit; \
+	done
+
+# Everything that a guest needs. A second make runs only after deps is done.
+rig: deps
+	@echo "Building provcap, and its module for Linux $(subst $() , and ,$(SERIES))"
+	@$(MAKE) -s $(JOBS) programs guest-programs $(SERIES:%=module-%) >/dev/null
+
+$(SERIES:%=module-%): module-%:
+	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*)
+
+GUEST_SOURCES := $(wildcard tests/vm/programs/*.c)
+TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
+
+guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
+	$(BUILD)/guest/select-shim.so
+
+$(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -O2 -static -pthread -o $@ $<
+
+$(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -O2 -shared -fPIC -o $@ $<
+
+# The unit tests, and a provcap for reading the guests' journals, with sanitizers.
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+
+sanitized:
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)" \
+		programs $(BUILD)/sanitized/unit-tests >/dev/null
+
+$(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/libprovcap.a
+	$(CC) $(CFLAGS) -o $@ $^ $(USER_LIBS) $(shell pkg-config --libs check)
+
+-include $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.d)
+
+# T picks tests by name, and K one kernel: make test T=test_exec_of_script K=6.12
+PYTEST = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
+	$(if $(K),--kernel $(K)) tests/unit tests/vm
+
+test test-full: rig
+	@$(MAKE) sanitized
+	@$(PYTEST) $(if $(filter test,$@),-m "not full")
+
+demo: rig
+	@$(PYTHON) tests/demo/demo.py $(BUILD)/demo-journal
+
+bench: rig
+	@$(PYTHON) tests/bench/bench.py $(or $(K),$(SERIES))
+
+reference: deps
+	@$(PYTHON) tests/tools/reference.py >docs/events.md
+
+C_FILES = $(shell find include module userspace tests -name '*.[ch]')
+SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' tests)
+USER_SOURCES = $(LIBRARY_SOURCES) $(CLI_SOURCES)
+TEST_SOURCES = $(shell find tests -name '*.c')
+
+lint: deps
+	@$(MAKE) $(JOBS) -O lint-format lint-scripts lint-types $(SERIES:%=lint-module-%) \
+		$(addprefix tidy/,$(USER_SOURCES) $(TEST_SOURCES))
+	@echo "Lint and type checks passed"
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_FILES)
+
+lint-scripts:
+	@shellcheck -x $(SHELL_FILES)
+	@$(PYTHON) -m flake8 --max-line-length 100 tests
+
+lint-types:
+	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror" programs >/dev/null
+	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
+		tests/vm/machine.py tests/demo tests/bench tests/tools
+
+$(SERIES:%=lint-module-%): lint-module-%:
+	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/strict/$*,W=1 KCFLAGS=-Werror \
+		C=2 CHECK="$(CURDIR)/tests/tools/sparse-strict")
+
+tidy/%:
+	@clang-tidy --quiet $* -- $(USER_CFLAGS) -Werror -fno-caret-diagnostics
+
+format:
+	clang-format -i $(C_FILES)
+
+.PHONY: deps rig guest-programs sanitized test test-full demo bench reference \
+	lint lint-format lint-scripts lint-types format $(SERIES:%=module-%) \
+	$(SERIES:%=lint-module-%)

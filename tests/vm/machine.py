@@ -1,0 +1,189 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A throwaway QEMU guest that runs shell jobs. Modules are loaded only here."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Optional
+
+TOP = Path(__file__).resolve().parents[2]
+BUILD = TOP / "build"
+GUEST_FILES = Path(__file__).resolve().parent / "guest"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+KERNELS = CACHE / "provcap" / "kernels"
+SERIES = ["6.1", "6.12"]
+
+DRIVERS = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay",
+           "crc32c_generic", "ext4"]
+SBIN = {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
+BOOT_SECONDS = 180
+
+# A line of the kernel's log at warning level or worse fails a job, but for these.
+HARMLESS = re.compile(
+    r"out-of-tree module taints kernel"
+    # The host did not run the guest for a while.
+    r"|hrtimer: interrupt took|clocksource|sched: (RT|DL) |TSC")
+TROUBLE = re.compile(r"^kern *:(emerg|alert|crit|err|warn)")
+
+
+class GuestError(Exception):
+    """The guest hung, died, or logged trouble."""
+
+
+@dataclass
+class Job:
+    """A script that has run. What it wrote to $OUT is in `folder`."""
+
+    folder: Path
+    status: int
+
+    @property
+    def cwd(self) -> str:
+        return f"/scratch/{self.folder.name}"
+
+    def read(self, name: str) -> str:
+        return (self.folder / name).read_text(errors="backslashreplace")
+
+
+def make_initramfs(kernel: Path, folder: Path) -> Path:
+    root = folder / "initramfs"
+    (root / "bin").mkdir(parents=True)
+    (root / "modules").mkdir()
+    shutil.copy("/bin/busybox", root / "bin")
+    shutil.copy(GUEST_FILES / "init", root)
+
+    release = (kernel / "ready").read_text().strip()
+    plan = subprocess.check_output(
+        ["modprobe", "-C", "/dev/null", "-d", kernel, "-S", release,
+         "--show-depends", "-a", *DRIVERS], text=True, env=SBIN)
+    order = []
+    for path in dict.fromkeys(re.findall(r"^insmod (\S+)", plan, re.M)):
+        name = Path(path).name.removesuffix(".xz")
+        (root / "modules" / name).write_bytes(
+            subprocess.check_output(["xz", "-dcf", path]))
+        # This one refuses to load on a CPU without SSE 4.2.
+        if name != "crc32c-intel.ko":
+            order.append(name + "\n")
+    (root / "modules" / "order").write_text("".join(order))
+
+    subprocess.run("find . | cpio --quiet -o -H newc -R 0:0 >../initramfs.cpio",
+                   shell=True, cwd=root, check=True)
+    return folder / "initramfs.cpio"
+
+
+class Machine:
+    """Boots when it is made. Use it as a context manager, or call close()."""
+
+    def __init__(self, series: str, *, counted: bool = False,
+                 boot_options: str = "", files: Iterable[Path] = ()) -> None:
+        """With `counted`, there is one CPU and an instruction takes 1 ns."""
+        self.series = series
+        self.jobs = 0
+        self.qemu: Optional[subprocess.Popen[bytes]] = None
+        self.folder = Path(tempfile.mkdtemp(prefix="provcap-guest-"))
+        self.share = self.folder / "share"
+        try:
+            self._fill_share(files)
+            self._boot(counted, boot_options)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> "Machine":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def alive(self) -> bool:
+        return self.qemu is not None and self.qemu.poll() is None
+
+    def _fill_share(self, files: Iterable[Path]) -> None:
+        (self.share / "bin").mkdir(parents=True)
+        for path in [BUILD / "provcap", *GUEST_FILES.iterdir(),
+                     BUILD / "kernels" / self.series / "module" / "provcap.ko",
+                     *(BUILD / "guest").glob("*"), *files]:
+            shutil.copy(path, self.share / "bin")
+
+    def _boot(self, counted: bool, boot_options: str) -> None:
+        kernel = KERNELS / self.series
+        disk = self.folder / "disk"
+        subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0", disk, "2G"],
+                       check=True, env=SBIN, stdout=subprocess.DEVNULL)
+        if counted:
+            cpus = "-accel tcg -icount shift=0,sleep=off -smp 1"
+        else:
+            cpus = "-accel tcg,thread=multi -smp 2"
+
+        self.port, guest_port = socket.socketpair()
+        with guest_port:
+            self.qemu = subprocess.Popen([
+                "setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64",
+                *cpus.split(), "-cpu", "qemu64", "-m", "2G", "-nodefaults",
+                "-display", "none", "-nic", "none", "-no-reboot",
+                "-kernel", kernel / "vmlinuz",
+                "-initrd", make_initramfs(kernel, self.folder),
+                "-append", "console=ttyS0 quiet panic=-1 oops=panic "
+                f"panic_on_warn=1 {boot_options}",
+                "-serial", f"file:{self.folder}/console",
+                "-chardev", f"socket,id=agent,fd={guest_port.fileno()}",
+                "-serial", "chardev:agent",
+                "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe",
+                "-virtfs", "local,path=/,mount_tag=host,readonly=on,"
+                "security_model=none,multidevs=remap",
+                "-virtfs", f"local,path={self.share},mount_tag=share,"
+                "security_model=none",
+            ], stdin=subprocess.DEVNULL, pass_fds=[guest_port.fileno()])
+        self.answers = self.port.makefile()
+        self._await_answer(BOOT_SECONDS)
+
+    def _await_answer(self, seconds: int) -> str:
+        self.port.settimeout(seconds)
+        try:
+            answer = self.answers.readline()
+            problem = "died"
+        except TimeoutError:
+            answer = ""
+            problem = f"said nothing for {seconds} s"
+        if answer:
+            return answer
+
+        self._stop()
+        console = (self.folder / "console").read_text(errors="replace")
+        raise GuestError(f"The guest {problem}. Its console:\n{console[-8000:]}")
+
+    def run(self, script: str, *, seconds: int = 180,
+            expected_log: Optional[str] = None) -> Job:
+        """Run `script` under `sh -eu`. It must succeed and leave the log clean."""
+        self.jobs += 1
+        folder = self.share / f"job{self.jobs}"
+        folder.mkdir()
+        (folder / "script").write_bytes(os.fsencode(
+            f". /usr/local/bin/functions\n{script}\n"))
+        self.port.sendall(f"{folder.name}\n".encode())
+        job = Job(folder, int(self._await_answer(seconds)))
+
+        log = job.read("kernel-log")
+        for line in log.splitlines():
+            if (TROUBLE.search(line) and not HARMLESS.search(line)
+                    and not (expected_log and re.search(expected_log, line))):
+                raise GuestError(f"The kernel logged trouble:\n{log}")
+        if job.status:
+            raise GuestError(f"The job ended with status {job.status}:\n"
+                             f"{job.read('stdout')}{job.read('stderr')}{log}")
+        return job
+
+    def _stop(self) -> None:
+        if self.qemu:
+            self.qemu.kill()
+            self.qemu.wait()
+
+    def close(self) -> None:
+        self._stop()
+        shutil.rmtree(self.folder)

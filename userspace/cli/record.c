@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "journal/recorder.h"
+
+/* As a shell has them. */
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_SIGNALLED 128
+
+static char *folder;
+static gboolean quiet;
+
+struct session {
+	struct provcap_recorder recorder;
+	int signals;
+	sigset_t original_mask;
+	pid_t child; /* zero unless a command is running */
+	int status;
+};
+
+static bool catch_signals(struct session *session, GError **error)
+{
+	struct sigaction hangup;
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGCHLD);
+	/* Blocking SIGHUP would undo nohup. */
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN)
+		sigaddset(&set, SIGHUP);
+	signal(SIGCHLD, SIG_DFL);
+
+	sigprocmask(SIG_BLOCK, &set, &session->original_mask);
+	session->signals = signalfd(-1, &set, SFD_CLOEXEC);
+	return session->signals >= 0 ||
+	       provcap_fail(error, "cannot catch signals: %m");
+}
+
+static bool start_command(struct session *session, char **argv)
+{
+	posix_spawnattr_t attributes;
+	int failure;
+
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &session->original_mask);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	failure = posix_spawnp(&session->child, argv[0], NULL, &attributes,
+			       argv, environ);
+	posix_spawnattr_destroy(&attributes);
+	if (!failure)
+		return true;
+
+	say("cannot run %s: %s", argv[0], strerror(failure));
+	session->status = failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return false;
+}
+
+/* Take one signal, and return whether recording is over. */
+static bool take_signal(struct session *session)
+{
+	struct signalfd_siginfo info;
+	int status;
+
+	if (read(session->signals, &info, sizeof(info)) != sizeof(info))
+		return false;
+	if (!session->child)
+		return info.ssi_signo != SIGCHLD;
+
+	/* What the terminal sends reaches the command by itself. */
+	if (info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL)
+		kill(session->child, (int)info.ssi_signo);
+	if (waitpid(session->child, &status, WNOHANG) != session->child)
+		return false;
+
+	session->status = WIFSIGNALED(status) ?
+				  EXIT_SIGNALLED + WTERMSIG(status) :
+				  WEXITSTATUS(status);
+	return true;
+}
+
+static bool record(struct session *session, char **command, GError **error)
+{
+	struct provcap_recorder *recorder = &session->recorder;
+	bool over = false;
+
+	if (!provcap_recorder_start(recorder, folder, error))
+		return false;
+
+	if (*command)
+		over = !start_command(session, command);
+	else if (!quiet)
+		say("recording to %s until interrupted", folder);
+
+	while (!over) {
+		if (!provcap_recorder_run(recorder, session->signals, error))
+			return false;
+		over = take_signal(session);
+	}
+	if (!provcap_recorder_finish(recorder, error))
+		return false;
+
+	if (recorder->lost)
+		say("wrote %llu records to %s; %llu were lost: a larger ring_kb gives the recorder more time",
+		    recorder->recorded, folder, recorder->lost);
+	else if (!quiet)
+		say("wrote %llu records to %s; none were lost",
+		    recorder->recorded, folder);
+	return true;
+}
+
+static int run(char **command, GError **error)
+{
+	struct session session = { 0 };
+
+	if (!folder)
+		return provcap_fail_usage(
+			error, "no journal folder given: add -o DIR");
+	if (!catch_signals(&session, error))
+		return EXIT_FAILURE;
+
+	record(&session, command, error);
+	provcap_recorder_close(&session.recorder);
+	close(session.signals);
+	return session.status;
+}
+
+static const GOptionEntry options[] = {
+	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &folder,
+	  "The journal to make or add to", "DIR" },
+	{ "quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet,
+	  "Report only losses and errors", NULL },
+	G_OPTION_ENTRY_NULL,
+};
+
+const struct command record_command = {
+	.name = "record",
+	.operands = "-o DIR [-- COMMAND...]",
+	.summary = "Record the whole host into a journal",
+	.details =
+		"Records until interrupted or, given a COMMAND, while that runs, and then\n"
+		"exits with its status.",
+	.options = options,
+	.most_operands = G_MAXINT,
+	.wraps_program = true,
+	.run = run,
+};

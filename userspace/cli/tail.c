@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "format/status.h"
+#include "lib/device.h"
+
+static char *format_name;
+static gboolean from_start;
+
+struct follower {
+	struct provcap_device *device;
+	struct provcap_printer *printer;
+	u64 first_seq; /* earlier records are only learnt from */
+	bool warned;
+	u64 record[PROVCAP_RECORD_MAX / sizeof(u64)];
+};
+
+static void warn_of_dead_recorder(struct follower *follower)
+{
+	struct provcap_status status;
+
+	if (follower->warned ||
+	    !provcap_device_status(follower->device, &status, NULL) ||
+	    status.recorder != PROVCAP_RECORDER_DEAD)
+		return;
+	say(PROVCAP_DEAD_RECORDER_ADVICE);
+	follower->warned = true;
+}
+
+static bool print_new_records(struct follower *follower, GError **error)
+{
+	struct provcap_device *device = follower->device;
+	struct provcap_record *record = (void *)follower->record;
+	struct provcap_entry entry = { record, &device->origin };
+
+	while (!ferror(stdout) &&
+	       provcap_reader_next(&device->reader, record)) {
+		if (device->reader.seq <= follower->first_seq) {
+			provcap_printer_skip(follower->printer, &entry);
+			continue;
+		}
+		provcap_printer_print(follower->printer, &entry);
+		if (record->type == PROVCAP_EVENT_SENSOR_LOST)
+			warn_of_dead_recorder(follower);
+	}
+	return flush_output(error) && provcap_device_advance(device, error);
+}
+
+static bool follow(struct follower *follower, GError **error)
+{
+	struct pollfd sources[] = {
+		{ .fd = follower->device->fd, .events = POLLIN },
+		{ .fd = STDOUT_FILENO }, /* reports only that it is closed */
+	};
+
+	warn_of_dead_recorder(follower);
+	while (!sources[1].revents) {
+		if (!print_new_records(follower, error))
+			return false;
+		if (poll(sources, G_N_ELEMENTS(sources), -1) < 0 &&
+		    errno != EINTR)
+			return provcap_fail(error,
+					    "cannot wait for records: %m");
+	}
+	return true;
+}
+
+static int run(char **operands, GError **error)
+{
+	g_autofree struct follower *follower = g_new0(struct follower, 1);
+	enum provcap_format format;
+
+	if (!parse_format(format_name, &format, error))
+		return EXIT_USAGE;
+	follower->device = provcap_device_open(error);
+	if (!follower->device)
+		return EXIT_FAILURE;
+
+	follower->printer = provcap_printer_new(stdout, format);
+	if (!from_start)
+		follower->first_seq =
+			provcap_ring_head(&follower->device->ring).seq;
+	follow(follower, error);
+
+	provcap_printer_free(follower->printer);
+	provcap_device_close(follower->device);
+	return EXIT_SUCCESS;
+}
+
+static const GOptionEntry options[] = {
+	FORMAT_OPTION(format_name),
+	{ "from-start", 0, 0, G_OPTION_ARG_NONE, &from_start,
+	  "Begin with the oldest record that the ring still holds", NULL },
+	G_OPTION_ENTRY_NULL,
+};
+
+const struct command tail_command = {
+	.name = "tail",
+	.summary = "Print events as they happen",
+	.details =
+		"Any number of these can run beside the recorder, and none holds it up.",
+	.options = options,
+	.run = run,
+};

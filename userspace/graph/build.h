@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning records into the graph. */
+#ifndef PROVCAP_BUILD_H
+#define PROVCAP_BUILD_H
+
+#include "graph.h"
+
+struct provcap_builder;
+
+struct provcap_builder *provcap_builder_new(struct provcap_graph *graph);
+void provcap_builder_free(struct provcap_builder *builder);
+void provcap_builder_add(struct provcap_builder *builder,
+			 const struct provcap_entry *entry);
+void provcap_builder_add_damage(struct provcap_builder *builder);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The identity of a channel returns when its ports or its memory are reused.
+ * This tells apart the channels that have had one identity.
+ */
+#ifndef PROVCAP_CHANNELS_H
+#define PROVCAP_CHANNELS_H
+
+#include "graph.h"
+
+struct provcap_channels;
+
+struct provcap_channels *provcap_channels_new(struct provcap_graph *graph);
+void provcap_channels_free(struct provcap_channels *channels);
+struct provcap_vertex *
+provcap_channels_find(struct provcap_channels *channels, const char *id,
+		      enum provcap_node_kind kind,
+		      const struct provcap_record *record);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* /dev/provcap, for an observer or for the recorder. */
+#ifndef PROVCAP_LIB_DEVICE_H
+#define PROVCAP_LIB_DEVICE_H
+
+#include "entry.h"
+#include "error.h"
+#include "shared/reader.h"
+
+struct provcap_device {
+	int fd;
+	struct provcap_origin origin;
+	struct provcap_layout layout;
+	struct provcap_ring ring;
+	struct provcap_reader reader; /* starts at the oldest record kept */
+	void *map;
+};
+
+struct provcap_device *provcap_device_open(GError **error);
+void provcap_device_close(struct provcap_device *device);
+
+bool provcap_device_status(struct provcap_device *device,
+			   struct provcap_status *status, GError **error);
+bool provcap_device_advance(struct provcap_device *device, GError **error);
+
+bool provcap_device_attach(struct provcap_device *device, GError **error);
+bool provcap_device_restate(struct provcap_device *device, u32 *next_pid,
+			    GError **error);
+bool provcap_device_detach(struct provcap_device *device, GError **error);
+
+#endif

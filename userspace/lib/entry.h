@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A record with where it came from, as every source hands it out. */
+#ifndef PROVCAP_ENTRY_H
+#define PROVCAP_ENTRY_H
+
+#include "shared/record.h"
+
+#define PROVCAP_BOOT_ID_SIZE 16
+#define PROVCAP_NODE_ID_MAX 112
+
+/* This is also part of a journal segment's header. */
+struct provcap_origin {
+	__u8 boot_id[PROVCAP_BOOT_ID_SIZE];
+	__u64 load_id;
+	__u64 reader_id; /* random: the stream of the records that a reader made */
+	char host[72];
+};
+
+struct provcap_entry {
+	const struct provcap_record *record;
+	const struct provcap_origin *origin;
+};
+
+/* With the sequence number, this names a record uniquely. */
+static inline u64 provcap_entry_stream(const struct provcap_entry *entry)
+{
+	if (entry->record->flags & PROVCAP_RECORD_SYNTHETIC)
+		return entry->origin->reader_id;
+	return entry->origin->load_id;
+}
+
+const char *provcap_node_kind_name(unsigned int kind);
+void provcap_node_id(char *id, const struct provcap_node *node,
+		     const struct provcap_origin *origin);
+
+#endif
