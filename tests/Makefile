@@ -50,7 +50,7 @@ $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/libprovca
 
 # T picks tests by name, and K one kernel: make test T=test_exec_of_script K=6.12
 PYTEST = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
-	$(if $(K),--kernel $(K)) tests/unit tests/vm
+	$(if $(K),--kernel $(K)) tests/unit tests/host tests/vm
 
 test test-full: rig
 	@$(MAKE) sanitized

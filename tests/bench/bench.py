@@ -7,6 +7,8 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from machine import BUILD, Job, Machine
 
@@ -14,7 +16,15 @@ WORKLOADS = Path(__file__).resolve().parent / "workloads"
 # Each with a type of record, and how many of those a true journal has at least.
 EXPECTED = {"network": ("socket.accept", 1500), "files": ("file.unlink", 1000),
             "processes": ("process.exec", 1000)}
-ROW = "{:<7}{:<11}{:>12}{:>12}{:>8}{:>9}{:>6}{:>12}"
+REPEATS = 3
+ROW = "{:<7}{:<11}{:>10}{:>8}{:>17}{:>9}{:>6}{:>10}"
+
+
+class Run(NamedTuple):
+    instructions: int
+    records: int
+    lost: int
+    size: int
 
 
 def run(machine: Machine, script: str) -> Job:
@@ -31,35 +41,45 @@ def count_records(journal: Path) -> Counter[str]:
     return counts
 
 
+def run_recorded(machine: Machine, name: str) -> Run:
+    # The journal is on ext4, like the work.
+    job = run(machine, f"""
+        load
+        mkdir journal; ln -s "$PWD/journal" /run/journal
+        start_recorder; measure {name}; stop_recorder link
+        cp -r journal "$OUT"
+    """)
+    journal = job.folder / "journal"
+    counts = count_records(journal)
+    kind, least = EXPECTED[name]
+    if counts[kind] < least:
+        sys.exit(f"{name}: the journal has {counts[kind]} {kind}, not {least}")
+    lost = counts.pop("sensor.lost", 0)
+    return Run(int(job.read("stdout")), counts.total(), lost,
+               sum(path.stat().st_size for path in journal.iterdir()))
+
+
 def measure(series: str) -> list[str]:
     rows = []
     with Machine(series, counted=True, files=[WORKLOADS]) as machine:
         run(machine, "prepare")
-        for name, (kind, least) in EXPECTED.items():
-            untraced = int(run(machine, f"unload; {name}; measure {name}").read("stdout"))
-            # The journal is on ext4, like the work.
-            job = run(machine, f"""
-                load
-                mkdir journal; ln -s "$PWD/journal" /run/journal
-                start_recorder; measure {name}; stop_recorder link
-                cp -r journal "$OUT"
-            """)
-            recorded = int(job.read("stdout"))
-
-            counts = count_records(job.folder / "journal")
-            if counts[kind] < least:
-                sys.exit(f"{name}: the journal has {counts[kind]} {kind}, not {least}")
-            lost = counts.pop("sensor.lost", 0)
-            size = sum(path.stat().st_size for path in (job.folder / "journal").iterdir())
+        for name in EXPECTED:
+            # The first run warms the caches, and the median leaves it out.
+            untraced = median(int(run(machine, f"unload; measure {name}").read("stdout"))
+                              for _ in range(REPEATS))
+            runs = sorted(run_recorded(machine, name) for _ in range(REPEATS))
+            added = [f"{each.instructions / untraced - 1:.1%}" for each in runs]
+            middle = REPEATS // 2
             rows.append(ROW.format(
-                series, name, f"{untraced / 1e6:,.0f} M", f"{recorded / 1e6:,.0f} M",
-                f"{recorded / untraced - 1:.1%}", counts.total(), lost, f"{size / 1e3:,.0f} KB"))
+                series, name, f"{untraced / 1e6:,.0f} M", added[middle],
+                f"{added[0]} to {added[-1]}", runs[middle].records,
+                sum(each.lost for each in runs), f"{runs[middle].size / 1e3:,.0f} KB"))
     return rows
 
 
 def main() -> None:
-    print("Running three workloads, untraced and recorded; this takes a few minutes", flush=True)
-    print(ROW.format("Linux", "Workload", "Untraced", "Recorded", "Added", "Records", "Lost",
+    print(f"Running three workloads {REPEATS} times, untraced and recorded (several minutes)")
+    print(ROW.format("Linux", "Workload", "Untraced", "Added", "Range", "Records", "Lost",
                      "Journal"), flush=True)
     with ThreadPoolExecutor(2) as pool:
         for rows in pool.map(measure, sys.argv[1:]):

@@ -130,7 +130,7 @@ class Machine:
                 "-kernel", kernel / "vmlinuz",
                 "-initrd", make_initramfs(kernel, self.folder),
                 "-append", "console=ttyS0 quiet panic=-1 oops=panic "
-                f"panic_on_warn=1 {boot_options}",
+                f"panic_on_warn=1 maxcpus=1 tsc=reliable {boot_options}",
                 "-serial", f"file:{self.folder}/console",
                 "-chardev", f"socket,id=agent,fd={guest_port.fileno()}",
                 "-serial", "chardev:agent",

@@ -4,6 +4,7 @@
 /* What programs read merely in order to run. */
 static const char *const routine_prefixes[] = {
 	"/etc/gai.conf",
+	"/etc/gnutls/config",
 	"/etc/group",
 	"/etc/host.conf",
 	"/etc/hosts",
@@ -11,16 +12,27 @@ static const char *const routine_prefixes[] = {
 	"/etc/locale.alias",
 	"/etc/mime.types",
 	"/etc/nsswitch.conf",
+	"/etc/passwd",
 	"/etc/python3",
 	"/etc/resolv.conf",
 	"/etc/ssl/openssl.cnf",
 	"/lib/",
 	"/lib64/",
+	"/proc/filesystems",
+	"/proc/sys/",
 	"/sys/",
 	"/usr/lib/",
 	"/usr/lib64/",
 	"/usr/share/",
 };
+
+/* In "cp /etc/passwd copy", the system file is the very answer. */
+static bool was_asked_for(const char *path, const struct provcap_vertex *reader)
+{
+	const char *name = strrchr(path, '/');
+
+	return name && reader->command && strstr(reader->command, name + 1);
+}
 
 /*
  * Whether a readable trace can leave out @arc: it is from a system file that nothing in the
@@ -34,11 +46,12 @@ bool provcap_arc_is_routine(const struct provcap_arc *arc)
 		return false;
 	if (vertex->name == arc->to->name)
 		return true;
+	if (was_asked_for(vertex->name, arc->to))
+		return false;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(routine_prefixes); i++) {
 		if (g_str_has_prefix(vertex->name, routine_prefixes[i]))
 			return true;
 	}
-	return g_pattern_match_simple("/proc/*/mounts", vertex->name) ||
-	       !strcmp(vertex->name, "/proc/filesystems");
+	return g_pattern_match_simple("/proc/*/mounts", vertex->name);
 }

@@ -92,18 +92,13 @@ static const struct provcap_link *link_at(const GArray *links, guint index)
 	return &g_array_index(links, struct provcap_link, index);
 }
 
-static bool is_child(const struct provcap_link *link)
-{
-	return link->step->via == link->arc;
-}
-
 /* A fork's copy that did nothing but exec is no news: go straight past it. */
 static struct provcap_link skip_fork_copy(const struct tree *tree,
 					  const struct provcap_link *link)
 {
 	const struct provcap_link *next, *fork, *exec;
 
-	if (tree->all || !is_child(link) || link->step->links->len != 1)
+	if (tree->all || !link->is_child || link->step->links->len != 1)
 		return *link;
 	next = link_at(link->step->links, 0);
 	fork = tree->backward ? next : link;
@@ -147,11 +142,11 @@ static void print_links(struct tree *tree, const struct provcap_step *step,
 			last ? "└─ " : "├─ ",
 			phrase_of(tree,
 				  tree->backward ? link.arc : first->arc));
-		print_vertex(tree, link.step->vertex, is_child(&link));
+		print_vertex(tree, link.step->vertex, link.is_child);
 
 		if (!link.step->links->len) {
 			fputc('\n', tree->out);
-		} else if (!is_child(&link)) {
+		} else if (!link.is_child) {
 			fputs(" *\n", tree->out);
 			tree->repeats = true;
 		} else if (depth == DEPTH_MAX) {

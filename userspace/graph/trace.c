@@ -136,7 +136,15 @@ static void settle_all(struct search *search)
 	}
 }
 
-/* Of the arcs between two steps, one in the tree is best, and then the newest. */
+/* These only prepare for an arc that says more, such as a write or a send. */
+static bool is_preamble(const struct provcap_arc *arc)
+{
+	return arc->type == PROVCAP_EVENT_FILE_CREATE ||
+	       arc->type == PROVCAP_EVENT_SOCKET_CONNECT ||
+	       arc->type == PROVCAP_EVENT_SOCKET_ACCEPT;
+}
+
+/* Called newest first. Of the arcs between two steps, one in the tree is best. */
 static void link_steps(struct search *search, const struct provcap_arc *arc,
 		       GHashTable *linked)
 {
@@ -148,8 +156,10 @@ static void link_steps(struct search *search, const struct provcap_arc *arc,
 	/* GLib hashes a pointer by its lower half, so both ends go into that. */
 	u64 pair = (u64)arc->from->index << 32 |
 		   (arc->to->index + arc->from->index * 65599);
-	struct provcap_link link = { far->parent == near ? far->via : arc,
-				     far };
+	struct provcap_link link = { arc, far, far->parent == near };
+
+	if (link.is_child && !(is_preamble(far->via) && arc->carries_data))
+		link.arc = far->via;
 
 	if (far != near->parent && far != near &&
 	    g_hash_table_add(linked, GSIZE_TO_POINTER(pair)))

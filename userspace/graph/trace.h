@@ -16,10 +16,10 @@ struct provcap_step {
 	bool followed; /* false if only an arc that carries no data leads here */
 };
 
-/* @step is a child in the tree if @arc is its @via, and is elsewhere if not. */
 struct provcap_link {
 	const struct provcap_arc *arc;
 	const struct provcap_step *step;
+	bool is_child; /* if not, @step is elsewhere in the tree */
 };
 
 struct provcap_trace {

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs each guest test on each kernel, one guest a kernel, and prints the total."""
+
+import pytest
+
+from machine import SERIES, Machine
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kernel", choices=SERIES, help="run guest tests on this kernel only")
+
+
+def pytest_generate_tests(metafunc):
+    if "series" in metafunc.fixturenames:
+        chosen = metafunc.config.getoption("kernel")
+        metafunc.parametrize("series", [
+            pytest.param(series, marks=pytest.mark.xdist_group(series))
+            for series in ([chosen] if chosen else SERIES)])
+
+
+@pytest.fixture(scope="session")
+def machines():
+    running = {}
+    yield running
+    for machine in running.values():
+        machine.close()
+
+
+@pytest.fixture
+def guest(machines, series):
+    """The shared guest, booted again if an earlier test has killed it."""
+    if series in machines and not machines[series].alive:
+        machines.pop(series).close()
+    if series not in machines:
+        machines[series] = Machine(series)
+    return machines[series]
+
+
+def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):
+        return
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    passed, failed, errors, skipped = (
+        len(stats.get(outcome, [])) for outcome in ("passed", "failed", "error", "skipped"))
+    print(f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" * bool(skipped)))

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Judging a guest's journal on the host, with a provcap built with sanitizers."""
+
+import json
+import subprocess
+import textwrap
+from functools import cached_property
+
+from machine import BUILD
+
+PROVCAP = BUILD / "sanitized" / "provcap"
+
+
+def provcap(*arguments, status=0):
+    result = subprocess.run([PROVCAP, *arguments], capture_output=True, text=True, timeout=120)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def lookup(record, key):
+    """`file_path` is record["file"]["path"]."""
+    if key in record:
+        return record[key]
+    group, _, member = key.partition("_")
+    return record.get(group, {}).get(member)
+
+
+class Trace:
+    def __init__(self, answer):
+        self.complete = answer["complete"]
+        self.nodes = answer["nodes"]
+        self.edges = answer["edges"]
+        self.names = {node["name"] for node in self.nodes}
+
+    def __contains__(self, name):
+        return name in self.names
+
+    def __repr__(self):
+        return repr(sorted(name for name in self.names if not name.startswith("/usr/lib")))
+
+
+class Journal:
+    def __init__(self, job, name="journal"):
+        self.job = job
+        self.folder = job.folder / name
+
+    def path(self, name):
+        """The guest's path of a file in the job's working folder."""
+        return name if name.startswith(("/", "pid:", "ip:", "id:")) else f"{self.job.cwd}/{name}"
+
+    @cached_property
+    def records(self):
+        output = provcap("export", self.folder, "--format", "json").stdout
+        return [json.loads(line) for line in output.splitlines()]
+
+    def find(self, type=None, **wanted):
+        if "file" in wanted:
+            wanted["file_path"] = self.path(wanted.pop("file"))
+        return [record for record in self.records
+                if type in (None, record["type"])
+                and all(lookup(record, key) == value for key, value in wanted.items())]
+
+    def one(self, type, **wanted):
+        found = self.find(type, **wanted)
+        assert len(found) == 1, f"{type} {wanted}: {found or self.find(type)}"
+        return found[0]
+
+    def trace(self, direction, target):
+        return Trace(json.loads(provcap("trace", self.folder, direction, self.path(target),
+                                        "--format", "json").stdout))
+
+    def backward(self, target):
+        return self.trace("--backward", target)
+
+    def forward(self, target):
+        return self.trace("--forward", target)
+
+    def lost(self):
+        """Checks that every number is delivered or counted, once and in order."""
+        total, expected = 0, self.records[0]["seq"]
+        for record in self.records:
+            assert record["seq"] == expected
+            if record["type"] == "sensor.lost":
+                expected += record["count"]
+                total += record["count"] if record is not self.records[0] else 0
+            else:
+                expected += 1
+        return total
+
+
+def record(guest, script, *, before="", parameters="", **options):
+    """Run `before`, and then `script` while recording."""
+    return Journal(guest.run(
+        f"{before}\nload {parameters}\n"
+        f"start_recorder\n{script}\nstop_recorder", **options))
+
+
+def python(source):
+    """A shell command that runs `source`, for system calls that no tool makes."""
+    return f"python3 -IS - <<'END_OF_PYTHON'\n{textwrap.dedent(source)}\nEND_OF_PYTHON\n"

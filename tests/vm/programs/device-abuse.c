@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Uses the device through the public headers alone, rightly and wrongly. */
+#include <fcntl.h>
+#include <poll.h>
+#include <provcap/ioctl.h>
+#include <provcap/record.h>
+#include <provcap/ring.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "must.h"
+
+#define PAGE 4096
+#define SIZED(type)                                 \
+	{                                           \
+		.request.size = sizeof(struct type) \
+	}
+
+static const struct {
+	unsigned long number;
+	__u32 size;
+} requests[] = {
+	{ PROVCAP_IOC_LAYOUT, sizeof(struct provcap_layout) },
+	{ PROVCAP_IOC_STATUS, sizeof(struct provcap_status) },
+	{ PROVCAP_IOC_ATTACH, sizeof(struct provcap_cursor) },
+	{ PROVCAP_IOC_ADVANCE, sizeof(struct provcap_cursor) },
+	{ PROVCAP_IOC_RESTATE, sizeof(struct provcap_restate) },
+	{ PROVCAP_IOC_DETACH, sizeof(struct provcap_request) },
+};
+
+#define REQUEST_COUNT (sizeof(requests) / sizeof(requests[0]))
+
+/* With @set, the last byte of the argument is not zero. */
+static int send_request(int fd, size_t index, __u32 size, __u32 flags, int set)
+{
+	static __u64 words[2UL * PAGE / sizeof(__u64)];
+
+	memset(words, 0, sizeof(words));
+	((char *)words)[size ? size - 1 : 0] = (char)set;
+	memcpy(words, &(struct provcap_request){ size, flags },
+	       sizeof(struct provcap_request));
+	return ioctl(fd, requests[index].number, words);
+}
+
+/* In the table's order each request succeeds, given a well-formed argument. */
+static void check_arguments(int fd)
+{
+	for (size_t i = 0; i < REQUEST_COUNT; i++) {
+		__u32 size = requests[i].size;
+
+		REFUSED(send_request(fd, i, 0, 0, 0), EINVAL);
+		REFUSED(send_request(fd, i, size - 1, 0, 0), EINVAL);
+		REFUSED(send_request(fd, i, size, 1U << 31, 0), EINVAL);
+		REFUSED(send_request(fd, i, size + 8, 0, 1), E2BIG);
+		REFUSED(send_request(fd, i, PAGE + 8, 0, 0), E2BIG);
+		REFUSED(ioctl(fd, requests[i].number, NULL), EFAULT);
+		REFUSED(ioctl(fd, requests[i].number, -(long)PAGE), EFAULT);
+		MUST(send_request(fd, i, size + 8, 0, 0));
+	}
+	REFUSED(ioctl(fd, _IO(PROVCAP_IOC_MAGIC, 0), NULL), ENOTTY);
+	REFUSED(ioctl(fd, _IO(PROVCAP_IOC_MAGIC, 200), NULL), ENOTTY);
+}
+
+static void check_roles(int fd)
+{
+	int other = MUST(open(PROVCAP_DEVICE, O_RDONLY));
+	struct provcap_cursor cursor = SIZED(provcap_cursor);
+	struct provcap_restate restate = SIZED(provcap_restate);
+	struct provcap_request detach = { sizeof(detach), 0 };
+
+	MUST(ioctl(fd, PROVCAP_IOC_ATTACH, &cursor));
+	REFUSED(ioctl(other, PROVCAP_IOC_ATTACH, &cursor), EBUSY);
+	REFUSED(ioctl(other, PROVCAP_IOC_RESTATE, &restate), EACCES);
+	REFUSED(ioctl(other, PROVCAP_IOC_DETACH, &detach), EACCES);
+	cursor.position = -1ULL;
+	REFUSED(ioctl(fd, PROVCAP_IOC_ADVANCE, &cursor), EINVAL);
+	MUST(ioctl(fd, PROVCAP_IOC_DETACH, &detach));
+	close(other);
+}
+
+static void check_mapping(int fd)
+{
+	struct provcap_layout layout = SIZED(provcap_layout);
+	const struct provcap_ring_control *control;
+	struct provcap_cursor cursor = SIZED(provcap_cursor);
+	struct pollfd waiting = { .fd = fd, .events = POLLIN };
+	const struct provcap_record *record;
+	const __u64 *commits;
+	__u64 head, cell;
+	char *map;
+
+	MUST(ioctl(fd, PROVCAP_IOC_LAYOUT, &layout));
+	REFUSED(mmap(NULL, PAGE, PROT_WRITE, MAP_SHARED, fd, 0), EPERM);
+	REFUSED(mmap(NULL, layout.map_size + PAGE, PROT_READ, MAP_SHARED, fd,
+		     0),
+		EINVAL);
+	map = mmap(NULL, layout.map_size, PROT_READ, MAP_SHARED, fd, 0);
+	EXPECT(map != MAP_FAILED);
+	REFUSED(mprotect(map, PAGE, PROT_WRITE), EACCES);
+	control = (void *)(map + layout.control_offset);
+	commits = (void *)(map + layout.commit_offset);
+
+	/* When caught up, poll() waits; then one lone event ends the wait. */
+	head = __atomic_load_n(&control->head, __ATOMIC_ACQUIRE);
+	cursor.position = PROVCAP_HEAD_POSITION(head);
+	cursor.seq = PROVCAP_HEAD_SEQ(head);
+	MUST(ioctl(fd, PROVCAP_IOC_ADVANCE, &cursor));
+	EXPECT(poll(&waiting, 1, 500) == 0);
+	close(MUST(open("/", O_RDONLY)));
+	EXPECT(poll(&waiting, 1, 60000) == 1);
+
+	cell = cursor.position % layout.cells;
+	record = (void *)(map + layout.data_offset + cell * PROVCAP_CELL_SIZE);
+	EXPECT(PROVCAP_COMMIT_POSITION(commits[cell]) == cursor.position);
+	EXPECT(record->seq == cursor.seq &&
+	       record->type == PROVCAP_EVENT_FILE_OPEN);
+	EXPECT(record->process.pid == (__u32)getpid());
+}
+
+static void check_dropped_privilege(int fd)
+{
+	MUST(setuid(65534));
+	for (size_t i = 0; i < REQUEST_COUNT; i++)
+		REFUSED(send_request(fd, i, requests[i].size, 0, 0), EPERM);
+}
+
+int main(void)
+{
+	int fd = MUST(open(PROVCAP_DEVICE, O_RDWR));
+
+	check_arguments(fd);
+	check_roles(fd);
+	check_mapping(fd);
+	check_dropped_privilege(fd);
+	return 0;
+}

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Every record is delivered or counted."""
+
+import json
+from collections import Counter, defaultdict
+from ipaddress import ip_address
+
+from journal import Journal, provcap, record
+
+
+def test_mixed_load_appears_exactly_once_in_causal_order(guest):
+    journal = record(guest, """
+        churn execs 3000 & a=$!; churn files 3000 & b=$!; churn connections 2000 & c=$!
+        wait $a; wait $b; wait $c
+    """, seconds=600)
+    assert journal.lost() == 0
+
+    stories = defaultdict(list)
+    for r in journal.records:
+        if r["type"] == "process.fork":
+            stories[r["child"]["pid"]].append(r["type"])
+        elif r["type"] in ("process.exec", "process.exit"):
+            stories[r["process"]["pid"]].append(r["type"])
+        elif r["type"] in ("socket.connect", "socket.send"):
+            stories[r["socket"]["local"].split(":")[0]].append(r["type"])
+        elif r["type"] == "socket.accept" or (
+                r["type"] == "socket.receive" and r["socket"]["local"].endswith(":7000")):
+            stories[r["socket"]["remote"].split(":")[0]].append(r["type"])
+        elif "file" in r:
+            stories[r["file"].get("path")].append(r["type"])
+
+    runs = [r for r in journal.find("process.exec") if r["argv"][:2] == ["churn", "nothing"]]
+    assert [r["argv"][2] for r in runs] == [str(n) for n in range(3000)]
+    for run in runs:
+        assert stories[run["process"]["pid"]] == ["process.fork", "process.exec", "process.exit"]
+    for n in range(3000):
+        assert stories[journal.path(f"file-{n}")] == ["file.create", "file.write", "file.unlink"]
+    for n in range(2000):
+        story = stories[str(ip_address("127.1.0.0") + n)]
+        counts = Counter(story)
+        assert counts["socket.connect"] == counts["socket.accept"] == counts["socket.send"] == 1
+        assert story[0] == "socket.connect" and story[-1] == "socket.receive"
+
+
+def test_stopped_recorder_stalls_nothing_and_loss_is_exact(guest):
+    # Between its first and last file, churn alone runs: 3 records for each.
+    journal = record(guest, """
+        sh -c 'cp source before-gap'
+        kill -STOP $recorder
+        churn files 2000
+        provcap status --json >"$OUT/status"
+        kill -CONT $recorder
+        caught_up() { provcap status | grep -q ' [0-9]% unread'; }
+        await caught_up
+        cp source after-gap; cp after-gap later
+        provcap status --json >"$OUT/status-after"
+    """, before="echo >source", parameters="ring_kb=64")
+
+    status = json.loads(journal.job.read("status"))
+    assert status["degraded"] and status["events_dropped_ringbuf"] > 5000
+    assert journal.lost() == json.loads(journal.job.read("status-after"))["events_dropped"]
+    assert {r["cause"] for r in journal.find("sensor.lost")[1:]} <= {"dropped"}
+
+    assert not journal.backward("after-gap").complete
+    assert not journal.forward("before-gap").complete
+    assert "INCOMPLETE" in provcap("trace", journal.folder, "--backward",
+                                   journal.path("after-gap")).stdout
+    assert journal.forward("after-gap").complete
+    copy = journal.one("file.create", file="before-gap")["process"]["pid"]
+    assert journal.backward(f"pid:{copy}").complete
+
+
+def test_delivered_and_counted_equal_what_happened(guest):
+    # The shell itself opens a file 3,000 times, and nothing else happens meanwhile.
+    journal = record(guest, """
+        : >start
+        kill -STOP $recorder
+        count=0
+        while [ $count -lt 3000 ]; do : <start; count=$((count + 1)); done
+        kill -TERM $recorder; kill -CONT $recorder; wait $recorder
+        save_journal journal; exit
+    """, parameters="ring_kb=64")
+    start = journal.one("file.create", file="start")["seq"]
+    opens = len(journal.find("file.open", file="start"))
+    assert 0 < opens < 3000
+    others = [r for r in journal.records
+              if r["seq"] > start and r["type"] not in ("file.open", "sensor.lost")]
+    assert all(r["process"]["comm"] == "provcap" for r in others)
+    # The waking recorder's own first read or write may meet the full ring too.
+    assert 3000 <= opens + journal.lost() <= 3000 + 3
+
+
+def test_dropped_flow_is_not_remembered(guest):
+    journal = record(guest, """
+        exec 4>out
+        kill -STOP $recorder; churn files 500
+        read -r line <secret; echo >&4
+        kill -CONT $recorder; sleep 2
+        echo >&4
+    """, before="echo >secret", parameters="ring_kb=64")
+    assert journal.lost() > 0
+    assert journal.one("file.write", file="out")["seq"] > journal.find("sensor.lost")[-1]["seq"]
+
+
+def test_dead_recorders_records_are_kept_and_resumed(guest):
+    job = guest.run("""
+        load ring_kb=64; start_recorder
+        kill -KILL $recorder; wait $recorder || true
+        : >evidence; churn files 1000
+        provcap status >"$OUT/status"
+        timeout 3 provcap tail 2>"$OUT/tail" || true
+        start_recorder; stop_recorder
+    """)
+    journal = Journal(job)
+    assert journal.one("file.create", file="evidence") and journal.lost() > 2000
+    assert "provcap release" in job.read("status") and "provcap release" in job.read("tail")
+
+
+def test_release_lets_the_ring_go_on(guest):
+    job = guest.run("""
+        load ring_kb=64; start_recorder
+        kill -KILL $recorder; wait $recorder || true
+        churn files 1000; provcap release; : >afterwards
+        tail -n 40 /dev/provcap
+    """)
+    assert f"{job.cwd}/afterwards" in job.read("stdout")
+
+
+def test_time_between_two_recorders_is_counted(guest):
+    journal = Journal(guest.run("""
+        load ring_kb=64
+        provcap record -o /run/journal -- sh -c ': >first'
+        churn files 1000
+        provcap record -o /run/journal -- cp first second
+        save_journal journal
+    """))
+    assert journal.lost() > 2000 and journal.find("sensor.lost")[-1]["cause"] == "overwritten"
+    assert not journal.backward("second").complete
+
+
+def test_history_from_before_recording_is_no_loss(guest):
+    journal = Journal(guest.run("""
+        load ring_kb=64; churn files 1000
+        provcap record -o /run/journal -- sh -c ': >new'
+        save_journal journal
+    """))
+    assert journal.records[0]["type"] == "sensor.lost" and journal.lost() == 0
+    assert journal.backward("new").complete

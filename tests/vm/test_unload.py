@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Loading and unloading. This file sorts last, so rmmod follows all the others."""
+
+from machine import Machine
+
+
+def test_rmmod_leaves_a_clean_log(guest):
+    job = guest.run("""
+        [ -e /sys/module/provcap ] || load
+        if rmmod provcap 3</dev/provcap; then exit 1; fi
+        # On one CPU: see the note on patching in guest/init.
+        taskset -p 1 $$ >/dev/null
+        daemon sh -c 'while churn files 50 && churn connections 20 && churn execs 5; do :; done'
+        rmmod provcap
+        [ ! -e /dev/provcap ]; cat /proc/sys/kernel/tainted
+    """)
+    out_of_tree, unsigned = 1 << 12, 1 << 13
+    assert int(job.read("stdout")) == out_of_tree | unsigned
+    assert "in use" in job.read("stderr")
+
+
+def test_missing_module_is_explained(guest):
+    job = guest.run("""
+        unload
+        for command in status tail 'record -o journal'; do provcap $command || echo $?; done
+    """)
+    assert job.read("stdout").split() == ["1"] * 3
+    assert job.read("stderr").splitlines() == [
+        "provcap: the provcap module is not loaded: run 'modprobe provcap' as root"] * 3
+
+
+def test_bad_ring_size_is_refused(guest):
+    job = guest.run("unload; if insmod /usr/local/bin/provcap.ko ring_kb=1; then exit 1; fi",
+                    expected_log="ring_kb")
+    assert "ring_kb=1 is not between 16 and 1048576" in job.read("kernel-log")
+
+
+def test_load_is_refused_where_hooks_do_not_fire(series, machines):
+    if series in machines:
+        machines.pop(series).close()
+    with Machine(series, boot_options="lsm=lockdown,capability,landlock,yama") as machine:
+        job = machine.run("if insmod /usr/local/bin/provcap.ko; then exit 1; fi",
+                          expected_log="do not fire")
+        assert 'add "bpf" to the lsm= boot parameter' in job.read("kernel-log")
