@@ -217,6 +217,14 @@ bool provcap_event_submit(struct provcap_event *event)
 	return true;
 }
 
+bool provcap_event_submit_urgently(struct provcap_event *event)
+{
+	bool submitted = provcap_event_submit(event);
+
+	provcap_stream_hurry();
+	return submitted;
+}
+
 void provcap_event_lose(u16 type)
 {
 	provcap_stream_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,

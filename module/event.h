@@ -14,7 +14,7 @@
 
 #include "shared/record.h"
 
-#define PROVCAP_EVENT_FIELDS 10
+#define PROVCAP_EVENT_FIELDS 12
 /* The longest path, with the " (deleted)" that d_path() may add. */
 #define PROVCAP_PATH_ROOM (PATH_MAX + 16)
 
@@ -60,6 +60,8 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 
 /* Returns false if the record was dropped, which is then already counted. */
 bool provcap_event_submit(struct provcap_event *event);
+/* As that, and readers are woken at once. */
+bool provcap_event_submit_urgently(struct provcap_event *event);
 /* Count an event that cannot be made because a table is full. */
 void provcap_event_lose(u16 type);
 

@@ -8,6 +8,7 @@
 #include "marks.h"
 #include "notes.h"
 #include "shared/cache.h"
+#include "terminal.h"
 
 /* How many blocked splices in a row a write is followed through. */
 #define RELAY_DEPTH_MAX 6
@@ -150,9 +151,7 @@ static noinline void note_relay(u64 read, const struct provcap_object *sink)
 	}
 	raw_write_seqcount_begin(&note->changes);
 	note->read = read;
-	note->sink = *sink;
-	note->sink.file = NULL;
-	note->sink.fresh = false;
+	provcap_object_copy_lasting(&note->sink, sink);
 	raw_write_seqcount_end(&note->changes);
 	/* Pairs with the increment of this process's generation by a writer. */
 	smp_mb();
@@ -172,7 +171,7 @@ void provcap_flow(const struct provcap_object *object,
 		return;
 	}
 
-	read = provcap_inflight_own();
+	read = provcap_inflight_own(false);
 	if (unlikely(read))
 		note_relay(read, object);
 	record(current, object, key, PROVCAP_OUT, 0);
@@ -182,15 +181,54 @@ void provcap_flow_file(struct file *file, enum provcap_direction direction)
 {
 	struct provcap_object object;
 
-	if (provcap_object_of_file(&object, file, direction))
-		provcap_flow(&object, direction);
-	else if (direction == PROVCAP_IN)
-		provcap_inflight_leave();
+	if (!provcap_object_of_file(&object, file, direction)) {
+		if (direction == PROVCAP_IN)
+			provcap_inflight_leave();
+		return;
+	}
+	provcap_flow(&object, direction);
+	if (unlikely(object.medium == PROVCAP_MEDIUM_TERMINAL) &&
+	    direction == PROVCAP_OUT && provcap_terminal_echo(&object))
+		provcap_flow(&object, PROVCAP_OUT);
 }
 
-void provcap_flow_reached(const struct provcap_node *node)
+void provcap_flow_splice(struct file *in, struct file *out)
 {
-	struct provcap_party sink = { provcap_cache_key(cache, node) };
+	struct provcap_object sink;
+	u64 read;
+
+	provcap_flow_file(in, PROVCAP_IN);
+	if (!provcap_object_of_file(&sink, out, PROVCAP_OUT))
+		return;
+	read = provcap_inflight_own(true);
+	if (read)
+		note_relay(read, &sink);
+	record(current, &sink, provcap_cache_key(cache, &sink.node),
+	       PROVCAP_OUT, 0);
+}
+
+void provcap_flow_into(struct task_struct *task,
+		       const struct provcap_object *object)
+{
+	record(task, object, provcap_cache_key(cache, &object->node),
+	       PROVCAP_IN, 0);
+}
+
+void provcap_flow_adopt(struct task_struct *thread, struct file *file)
+{
+	struct provcap_object object;
+
+	if (provcap_object_of_file(&object, file, PROVCAP_IN))
+		provcap_inflight_adopt(
+			thread,
+			lane_key(&object,
+				 provcap_cache_key(cache, &object.node)));
+}
+
+void provcap_flow_reached(const struct provcap_node *node, bool mapped)
+{
+	struct provcap_party sink = { provcap_cache_key(cache, node), mapped,
+				      mapped };
 
 	provcap_cache_touch(cache, &sink);
 }
@@ -200,6 +238,33 @@ void provcap_flow_reached_task(struct task_struct *task)
 	struct provcap_party sink = task_party(task);
 
 	provcap_cache_touch(cache, &sink);
+}
+
+void provcap_flow_renew(const struct provcap_node *node)
+{
+	provcap_cache_renew(cache, provcap_cache_key(cache, node));
+}
+
+u64 provcap_fact(u16 type, const struct provcap_node *node, u64 detail)
+{
+	return provcap_cache_mix(provcap_cache_key(cache, node) + type,
+				 detail ^ cache->secret[1]);
+}
+
+u64 provcap_fact_between(u16 type, const struct provcap_node *node,
+			 const struct provcap_node *other)
+{
+	return provcap_fact(type, node, provcap_cache_key(cache, other));
+}
+
+bool provcap_fact_known(u64 fact)
+{
+	return provcap_cache_knows(cache, fact);
+}
+
+void provcap_fact_learn(u64 fact)
+{
+	provcap_cache_learn(cache, fact);
 }
 
 bool provcap_flow_cache_enabled(void)

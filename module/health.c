@@ -5,6 +5,7 @@
 #include "attach/attach.h"
 #include "flow.h"
 #include "health.h"
+#include "programs.h"
 #include "stream.h"
 
 #define DEGRADING_DROPS 100
@@ -22,6 +23,7 @@ static DECLARE_DELAYED_WORK(sample_work, take_sample);
 static void take_sample(struct work_struct *work)
 {
 	provcap_attach_count_misses();
+	provcap_programs_expire();
 
 	mutex_lock(&history_lock);
 	history[oldest] = provcap_stream_dropped(NULL);

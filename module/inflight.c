@@ -101,6 +101,29 @@ static void extend_reach(u64 key, u16 steps)
 		;
 }
 
+static u64 make_read(const struct task_struct *thread, u64 key)
+{
+	return thread->pid | FIELD_PREP(READ_CALL, call_of(thread)) |
+	       (key & READ_OBJECT);
+}
+
+static __always_inline bool insert(u64 key, u64 read)
+{
+	for (unsigned int step = 0; step < STEPS_MAX; step++) {
+		u64 *slot = slot_of(key, step);
+		u64 old = READ_ONCE(*slot);
+		/* A new ticket foils whoever has just judged the slot ended. */
+		u64 ticket = (old + FIELD_PREP(READ_TICKET, 1)) & READ_TICKET;
+
+		if (old && (old & ~READ_TICKET) != read && !has_ended(old))
+			continue;
+		extend_reach(key, step + 1);
+		if (try_cmpxchg(slot, &old, read | ticket))
+			return true;
+	}
+	return false;
+}
+
 /*
  * The current thread starts to read the object with @key. Returns false if the
  * table has no room.
@@ -111,24 +134,25 @@ static void extend_reach(u64 key, u16 steps)
  */
 bool provcap_inflight_enter(u64 key)
 {
-	u64 read = current->pid | FIELD_PREP(READ_CALL, call_of(current)) |
-		   (key & READ_OBJECT);
+	u64 read = make_read(current, key);
 
 	WRITE_ONCE(*latest_of(current->pid), read);
+	return insert(key, read);
+}
 
-	for (unsigned int step = 0; step < STEPS_MAX; step++) {
-		u64 *slot = slot_of(key, step);
-		u64 old = READ_ONCE(*slot);
-		/* A new ticket foils whoever has just judged the slot ended. */
-		u64 ticket = (old + FIELD_PREP(READ_TICKET, 1)) & READ_TICKET;
+/* @thread began to read @key before there were hooks, unless one has seen it. */
+void provcap_inflight_adopt(struct task_struct *thread, u64 key)
+{
+	u64 *latest = latest_of(thread->pid), old = READ_ONCE(*latest);
+	u64 read;
 
-		if (old && (old & READ_TID) != current->pid && !has_ended(old))
-			continue;
-		extend_reach(key, step + 1);
-		if (try_cmpxchg(slot, &old, read | ticket))
-			return true;
-	}
-	return false;
+	rcu_read_lock();
+	read = make_read(thread, key);
+	rcu_read_unlock();
+	if (FIELD_GET(READ_CALL, read) != NO_CALL &&
+	    FIELD_GET(READ_TID, old) != thread->pid &&
+	    try_cmpxchg(latest, &old, read))
+		insert(key, read);
 }
 
 /* Whatever the current thread was reading, it no longer is. */
@@ -137,13 +161,16 @@ void provcap_inflight_leave(void)
 	WRITE_ONCE(*latest_of(current->pid), current->pid);
 }
 
-/* The read that the current system call has begun, or zero. */
-u64 provcap_inflight_own(void)
+/*
+ * The read that the current system call has begun, or zero. Outside of a call the
+ * last read counts only if the caller knows that it is @relaying that.
+ */
+u64 provcap_inflight_own(bool relaying)
 {
 	u64 latest = READ_ONCE(*latest_of(current->pid));
 	u64 call = FIELD_GET(READ_CALL, latest);
 
-	if (call != call_of(current) || call == NO_CALL ||
+	if (call != call_of(current) || (call == NO_CALL && !relaying) ||
 	    FIELD_GET(READ_TID, latest) != current->pid)
 		return 0;
 	return latest & READ_OBJECT ? latest : 0;

@@ -26,7 +26,8 @@ void provcap_inflight_stop(void);
 
 bool provcap_inflight_enter(u64 key);
 void provcap_inflight_leave(void);
-u64 provcap_inflight_own(void);
+void provcap_inflight_adopt(struct task_struct *thread, u64 key);
+u64 provcap_inflight_own(bool relaying);
 struct task_struct *provcap_inflight_next(struct provcap_inflight_walk *walk);
 
 #endif

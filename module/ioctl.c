@@ -7,6 +7,7 @@
 #include "health.h"
 #include "hooks/hooks.h"
 #include "marks.h"
+#include "programs.h"
 #include "stream.h"
 
 /* All of this, and changes to the ring's hold, are under recorder_lock. */
@@ -55,6 +56,7 @@ static int attach(struct provcap_client *client, void *argument)
 		cursor->position = provcap_ring_tail(&provcap_stream.ring);
 		cursor->seq = recorder.seq;
 		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
+		provcap_programs_enable(true);
 		provcap_flow_forget();
 		error = 0;
 	}
@@ -89,6 +91,7 @@ static int detach(struct provcap_client *client, void *argument)
 		recorder.client = NULL;
 		recorder.state = PROVCAP_RECORDER_NONE;
 		recorder.pid = 0;
+		provcap_programs_enable(false);
 		WRITE_ONCE(provcap_stream.ring.hold, PROVCAP_HOLD_NOTHING);
 		error = 0;
 	}
@@ -107,6 +110,13 @@ static int restate(struct provcap_client *client, void *argument)
 	if (!restate->next_pid)
 		provcap_flow_forget();
 	return provcap_describe_running(&restate->next_pid);
+}
+
+static int take_program(struct provcap_client *client, void *argument)
+{
+	if (READ_ONCE(recorder.client) != client)
+		return -EACCES;
+	return provcap_programs_take(argument);
 }
 
 /* When an argument grows, its row must go on accepting the older size. */
@@ -128,6 +138,9 @@ static const struct command {
 	[_IOC_NR(PROVCAP_IOC_RESTATE)] = { restate,
 					   sizeof(struct provcap_restate),
 					   true },
+	[_IOC_NR(PROVCAP_IOC_TAKE_PROGRAM)] = { take_program,
+						sizeof(struct provcap_program),
+						true },
 };
 
 static int run(const struct command *command, struct provcap_client *client,
@@ -196,6 +209,7 @@ void provcap_ioctl_release(struct provcap_client *client)
 	if (recorder.client == client) {
 		recorder.client = NULL;
 		recorder.state = PROVCAP_RECORDER_DEAD;
+		provcap_programs_enable(false);
 	}
 	mutex_unlock(&recorder_lock);
 }

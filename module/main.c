@@ -11,6 +11,7 @@
 #include "marks.h"
 #include "notes.h"
 #include "object.h"
+#include "programs.h"
 #include "stream.h"
 
 /* Each part may use those above it. They stop in the opposite order. */
@@ -25,6 +26,7 @@ static const struct {
 	{ provcap_object_start, NULL },
 	{ provcap_inflight_start, provcap_inflight_stop },
 	{ provcap_flow_start, provcap_flow_stop },
+	{ NULL, provcap_programs_stop },
 	{ provcap_hooks_start, provcap_hooks_stop },
 	{ provcap_health_start, provcap_health_stop },
 	{ provcap_device_start, provcap_device_stop },
@@ -41,7 +43,7 @@ static void stop_parts(size_t started)
 static int __init provcap_init(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		int error = parts[i].start();
+		int error = parts[i].start ? parts[i].start() : 0;
 
 		if (error) {
 			stop_parts(i);

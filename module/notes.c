@@ -14,7 +14,8 @@ static struct pool {
 	void *notes;
 } pools[PROVCAP_NOTE_KINDS] __read_mostly = {
 	[PROVCAP_NOTE_NAME] = { 8, sizeof(struct provcap_name_note) },
-	[PROVCAP_NOTE_SCRIPT] = { 4, sizeof(struct provcap_script_note) },
+	[PROVCAP_NOTE_PATH] = { 4, sizeof(struct provcap_path_note) },
+	[PROVCAP_NOTE_COPY_UP] = { 6, sizeof(struct provcap_node) },
 	[PROVCAP_NOTE_RELAY] = { 8, sizeof(struct provcap_relay_note) },
 	[PROVCAP_NOTE_CONNECT] = { 9, sizeof(struct provcap_connect_note) },
 };
@@ -71,6 +72,34 @@ void provcap_note_release(enum provcap_note_kind kind, const void *owner)
 	/* Pairs with the cmpxchg in provcap_note_claim(). */
 	if (slot)
 		smp_store_release(slot, NULL);
+}
+
+/* Task context. The caller releases the note. */
+void provcap_note_path(const struct path *path)
+{
+	struct provcap_path_note *note =
+		provcap_note_claim(PROVCAP_NOTE_PATH, current);
+
+	if (!note)
+		return;
+	provcap_node_of_dentry(&note->node, path->dentry);
+	note->path = provcap_path_print(path, note->buffer);
+}
+
+/* If there was no room for the note, the path is empty and flagged as cut. */
+void provcap_event_add_noted_path(struct provcap_event *event, u16 node_id,
+				  u16 path_id)
+{
+	struct provcap_path_note *note =
+		provcap_note_find(PROVCAP_NOTE_PATH, current);
+
+	if (!note) {
+		provcap_event_add(event, path_id, PROVCAP_VALUE_TRUNCATED, "",
+				  0);
+		return;
+	}
+	provcap_event_add_node(event, node_id, &note->node);
+	provcap_event_add_text(event, path_id, note->path);
 }
 
 void provcap_notes_release_thread(const struct task_struct *thread)

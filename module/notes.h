@@ -15,7 +15,8 @@
 
 enum provcap_note_kind {
 	PROVCAP_NOTE_NAME,
-	PROVCAP_NOTE_SCRIPT,
+	PROVCAP_NOTE_PATH,
+	PROVCAP_NOTE_COPY_UP, /* a struct provcap_node: the file being copied */
 	PROVCAP_NOTE_RELAY,
 	/* The kinds above belong to threads, those below to sockets. */
 	PROVCAP_NOTE_CONNECT,
@@ -26,10 +27,12 @@ enum provcap_note_kind {
 struct provcap_name_note {
 	const struct dentry *dentry;
 	struct vfsmount *mount;
+	const struct cred *cred;
+	bool for_mknod;
 };
 
-/* The script that an exec was asked to run. */
-struct provcap_script_note {
+/* A path that will be gone when the operation is certain, such as a script's. */
+struct provcap_path_note {
 	struct provcap_node node;
 	struct provcap_text path;
 	char buffer[PROVCAP_PATH_ROOM];
@@ -54,6 +57,9 @@ void provcap_notes_stop(void);
 void *provcap_note_claim(enum provcap_note_kind kind, const void *owner);
 void *provcap_note_find(enum provcap_note_kind kind, const void *owner);
 void provcap_note_release(enum provcap_note_kind kind, const void *owner);
+void provcap_note_path(const struct path *path);
+void provcap_event_add_noted_path(struct provcap_event *event, u16 node_id,
+				  u16 path_id);
 void provcap_notes_release_thread(const struct task_struct *thread);
 
 #endif

@@ -6,6 +6,8 @@
 
 #include "compat/compat.h"
 #include "object.h"
+#include "socket.h"
+#include "terminal.h"
 
 static siphash_aligned_key_t disguise_key __read_mostly;
 
@@ -50,6 +52,11 @@ void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry)
 	provcap_node_of_inode(node, compat_real_inode(dentry));
 }
 
+bool provcap_dentry_mapped(struct dentry *dentry)
+{
+	return mapping_mapped(compat_real_inode(dentry)->i_mapping);
+}
+
 static struct inode *real_inode(struct file *file)
 {
 	struct dentry *dentry = file->f_path.dentry;
@@ -74,6 +81,17 @@ static bool is_sink_device(const struct inode *inode)
 	       minors & BIT(iminor(inode));
 }
 
+static void identify_inode(struct provcap_object *object, struct file *file,
+			   const struct inode *inode)
+{
+	provcap_object_init(object,
+			    S_ISFIFO(inode->i_mode) ? PROVCAP_MEDIUM_PIPE :
+						      PROVCAP_MEDIUM_FILE,
+			    file);
+	provcap_node_of_inode(&object->node, inode);
+	object->mapped = mapping_mapped(inode->i_mapping);
+}
+
 bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			    enum provcap_direction direction)
 {
@@ -88,6 +106,8 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 	case S_IFCHR:
 		if (is_sink_device(inode))
 			return false;
+		if (provcap_object_of_terminal(object, file, direction))
+			return true;
 		break;
 	case S_IFSOCK:
 		socket = sock_from_file(file);
@@ -97,14 +117,38 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 		/* A directory, or the inode that all anonymous files share. */
 		return false;
 	}
-
-	provcap_node_of_inode(&object->node, inode);
-	object->file = file;
-	object->mapped = mapping_mapped(inode->i_mapping);
-	object->remote = false;
-	object->fresh = false;
-	object->lane = false;
+	identify_inode(object, file, inode);
 	return true;
+}
+
+/* Any open file, for a record that is about it and not about its data. */
+void provcap_object_name_file(struct provcap_object *object, struct file *file)
+{
+	struct socket *socket = sock_from_file(file);
+
+	if (socket && socket->sk)
+		provcap_object_name_sock(object, socket->sk);
+	else
+		identify_inode(object, file, real_inode(file));
+}
+
+/* The memory of @task, which the caller keeps alive. */
+void provcap_object_of_task(struct provcap_object *object,
+			    struct task_struct *task)
+{
+	provcap_object_init(object, PROVCAP_MEDIUM_MEMORY, NULL);
+	object->node = provcap_task_node(task);
+	object->mapped = true;
+}
+
+/* A copy that points to nothing which the end of the hook could free. */
+void provcap_object_copy_lasting(struct provcap_object *copy,
+				 const struct provcap_object *object)
+{
+	*copy = *object;
+	copy->file = NULL;
+	copy->socket.local.name = copy->socket.remote.name = NULL;
+	copy->fresh = false;
 }
 
 /* Turn @object, as the current process writes it, into what @reader reads. */
@@ -115,11 +159,12 @@ void provcap_object_for_reader(struct provcap_object *view,
 	*view = *object;
 	view->fresh = false;
 
-	/* Under another root it may have another path, which cannot be told. */
-	if (READ_ONCE(reader->nsproxy) != current->nsproxy)
+	/* In other mounts, or from a terminal's other side, its path differs. */
+	if (READ_ONCE(reader->nsproxy) != current->nsproxy ||
+	    object->medium == PROVCAP_MEDIUM_TERMINAL)
 		view->file = NULL;
 
-	if (object->node.kind == PROVCAP_NODE_SOCKET) {
+	if (object->medium == PROVCAP_MEDIUM_SOCKET) {
 		swap(view->socket.local, view->socket.remote);
 		view->socket.inode = 0;
 	}
@@ -129,17 +174,22 @@ void provcap_object_for_reader(struct provcap_object *view,
 u16 provcap_object_event(const struct provcap_object *object,
 			 enum provcap_direction direction)
 {
-	bool in = direction == PROVCAP_IN;
+	static const u16 types[][2] = {
+		[PROVCAP_MEDIUM_FILE] = { PROVCAP_EVENT_FILE_READ,
+					  PROVCAP_EVENT_FILE_WRITE },
+		[PROVCAP_MEDIUM_PIPE] = { PROVCAP_EVENT_PIPE_READ,
+					  PROVCAP_EVENT_PIPE_WRITE },
+		[PROVCAP_MEDIUM_SOCKET] = { PROVCAP_EVENT_SOCKET_RECEIVE,
+					    PROVCAP_EVENT_SOCKET_SEND },
+		[PROVCAP_MEDIUM_TERMINAL] = { PROVCAP_EVENT_TERMINAL_READ,
+					      PROVCAP_EVENT_TERMINAL_WRITE },
+		[PROVCAP_MEDIUM_QUEUE] = { PROVCAP_EVENT_QUEUE_RECEIVE,
+					   PROVCAP_EVENT_QUEUE_SEND },
+		[PROVCAP_MEDIUM_MEMORY] = { PROVCAP_EVENT_MEMORY_READ,
+					    PROVCAP_EVENT_MEMORY_WRITE },
+	};
 
-	switch (object->node.kind) {
-	case PROVCAP_NODE_SOCKET:
-		return in ? PROVCAP_EVENT_SOCKET_RECEIVE :
-			    PROVCAP_EVENT_SOCKET_SEND;
-	case PROVCAP_NODE_PIPE:
-		return in ? PROVCAP_EVENT_PIPE_READ : PROVCAP_EVENT_PIPE_WRITE;
-	default:
-		return in ? PROVCAP_EVENT_FILE_READ : PROVCAP_EVENT_FILE_WRITE;
-	}
+	return types[object->medium][direction];
 }
 
 void provcap_event_add_object(struct provcap_event *event,
@@ -148,12 +198,16 @@ void provcap_event_add_object(struct provcap_event *event,
 	if (object->fresh)
 		event->header.flags |= PROVCAP_RECORD_NEW_CHANNEL;
 
-	if (object->node.kind == PROVCAP_NODE_SOCKET) {
+	if (object->medium == PROVCAP_MEDIUM_SOCKET) {
 		provcap_event_add_socket(event, object);
-		return;
+	} else if (object->medium == PROVCAP_MEDIUM_MEMORY) {
+		provcap_event_add_node(event, PROVCAP_FIELD_TARGET,
+				       &object->node);
+	} else {
+		provcap_event_add_node(event, PROVCAP_FIELD_FILE,
+				       &object->node);
+		if (object->file)
+			provcap_event_add_path(event, PROVCAP_FIELD_PATH,
+					       file_user_path(object->file));
 	}
-	provcap_event_add_node(event, PROVCAP_FIELD_FILE, &object->node);
-	if (object->file)
-		provcap_event_add_path(event, PROVCAP_FIELD_PATH,
-				       file_user_path(object->file));
 }

@@ -10,45 +10,81 @@
 
 #include "event.h"
 
-struct sock;
+struct unix_address;
 
 enum provcap_direction {
 	PROVCAP_IN, /* from the object to the process */
 	PROVCAP_OUT,
 };
 
+/* What kind of record a flow makes. */
+enum provcap_medium {
+	PROVCAP_MEDIUM_FILE,
+	PROVCAP_MEDIUM_PIPE,
+	PROVCAP_MEDIUM_SOCKET,
+	PROVCAP_MEDIUM_TERMINAL,
+	PROVCAP_MEDIUM_QUEUE,
+	PROVCAP_MEDIUM_MEMORY, /* of another process */
+};
+
+/* One of the two is set, or neither. */
+struct provcap_socket_end {
+	struct provcap_address address;
+	const struct unix_address *name; /* cleared like @file */
+};
+
 struct provcap_socket {
 	const char *protocol;
 	u64 inode;
-	struct provcap_address local;
-	struct provcap_address remote;
+	struct provcap_socket_end local;
+	struct provcap_socket_end remote;
 };
 
 struct provcap_object {
 	struct provcap_node node;
 	/* Gives the path. NULL in a copy that may outlive the file. */
 	struct file *file;
+	u8 medium;
 	bool mapped; /* some process has it in memory */
-	bool remote; /* data may arrive in it from another host */
+	bool remote; /* data may arrive in it with no hook */
 	bool fresh; /* see PROVCAP_RECORD_NEW_CHANNEL */
 	bool lane; /* which way the data goes, in a channel that has two */
-	struct provcap_socket socket; /* only for PROVCAP_NODE_SOCKET */
+	struct provcap_socket socket; /* only for PROVCAP_MEDIUM_SOCKET */
 };
+
+/* Set all of @object but its node and socket. */
+static inline void provcap_object_init(struct provcap_object *object,
+				       enum provcap_medium medium,
+				       struct file *file)
+{
+	object->file = file;
+	object->medium = medium;
+	object->mapped = object->remote = object->fresh = object->lane = false;
+}
 
 int provcap_object_start(void);
 u64 provcap_object_disguise(const void *bytes, size_t size);
 
+static inline u64 provcap_object_disguise_pointer(const void *pointer)
+{
+	return provcap_object_disguise(&pointer, sizeof(pointer));
+}
+
 void provcap_node_of_inode(struct provcap_node *node,
 			   const struct inode *inode);
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);
+bool provcap_dentry_mapped(struct dentry *dentry);
 void provcap_node_of_file(struct provcap_node *node, struct file *file);
 
-/* These return false if no data can pass from one process to another there. */
+/* Returns false if no data can pass from one process to another there. */
 bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			    enum provcap_direction direction);
-bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
-			    enum provcap_direction direction);
+void provcap_object_of_task(struct provcap_object *object,
+			    struct task_struct *task);
+void provcap_object_name_file(struct provcap_object *object, struct file *file);
 
+void provcap_object_copy_lasting(struct provcap_object *copy,
+				 const struct provcap_object *object);
 void provcap_object_for_reader(struct provcap_object *view,
 			       const struct provcap_object *object,
 			       struct task_struct *reader);
@@ -56,8 +92,6 @@ void provcap_object_for_reader(struct provcap_object *view,
 u16 provcap_object_event(const struct provcap_object *object,
 			 enum provcap_direction direction);
 void provcap_event_add_object(struct provcap_event *event,
-			      const struct provcap_object *object);
-void provcap_event_add_socket(struct provcap_event *event,
 			      const struct provcap_object *object);
 
 #endif

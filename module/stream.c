@@ -99,6 +99,12 @@ void provcap_stream_commit(const struct provcap_reservation *reservation)
 		promise_wake();
 }
 
+/* Wake readers now: what they must look up for the last record will not last. */
+void provcap_stream_hurry(void)
+{
+	irq_work_queue(&wake_work);
+}
+
 /* Returns all drops since load, and adds them to @by_class unless it is NULL. */
 u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
 {

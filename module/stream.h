@@ -27,6 +27,8 @@ void provcap_stream_commit(const struct provcap_reservation *reservation);
 void provcap_stream_drop(enum provcap_class class,
 			 enum provcap_drop_cause cause, u32 count);
 
+void provcap_stream_hurry(void);
+
 u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS]);
 u64 provcap_stream_unread_bytes(void);
 

@@ -21,15 +21,24 @@ rig: deps
 $(SERIES:%=module-%): module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*)
 
-GUEST_SOURCES := $(wildcard tests/vm/programs/*.c)
+GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
 TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
 
 guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
-	$(BUILD)/guest/select-shim.so
+	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so)
 
 $(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(TEST_CFLAGS) -O2 -static -pthread -o $@ $<
+	$(CC) $(TEST_CFLAGS) -O2 -static -pthread -o $@ $< -luring
+
+$(BUILD)/guest/channels: $(wildcard tests/vm/programs/channels/*) tests/vm/programs/must.h
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -O2 -static -o $@ $(filter %.c,$^) -luring
+
+$(BUILD)/guest/legacy-%: tests/vm/programs/legacy.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -m$* -O1 -static -nostdlib -fno-pic -e start \
+		-I/usr/include/x86_64-linux-gnu -o $@ $<
 
 $(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
 	@mkdir -p $(@D)

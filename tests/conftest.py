@@ -36,6 +36,18 @@ def guest(machines, series):
     return machines[series]
 
 
+@pytest.fixture
+def report(request):
+    """Has a measurement printed after the results."""
+    return lambda text: request.node.user_properties.append(("measured", text))
+
+
+def pytest_terminal_summary(terminalreporter):
+    for result in terminalreporter.stats.get("passed", []):
+        for _, text in result.user_properties:
+            terminalreporter.line(f"{result.head_line}: {text}")
+
+
 def pytest_unconfigure(config):
     if hasattr(config, "workerinput"):
         return

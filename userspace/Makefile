@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Included by the top-level Makefile; paths are relative to that.
 
-LIBRARIES := glib-2.0 jansson libsodium libzstd
+LIBRARIES := glib-2.0 jansson libnl-3.0 libsodium libzstd
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
@@ -10,7 +10,7 @@ USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
 USER_LIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 LIBRARY_SOURCES := $(wildcard module/shared/*.c \
-	$(addsuffix /*.c,$(addprefix userspace/,lib journal graph format)))
+	$(addsuffix /*.c,$(addprefix userspace/,lib enrich journal graph format)))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
 
 programs: $(BUILD)/provcap

@@ -16,6 +16,9 @@ enum provcap_class {
 	PROVCAP_CLASS_FILE = 2,
 	PROVCAP_CLASS_NETWORK = 3,
 	PROVCAP_CLASS_IPC = 4,
+	PROVCAP_CLASS_CREDENTIAL = 5,
+	PROVCAP_CLASS_KERNEL = 6,
+	PROVCAP_CLASS_MODULE = 7,
 };
 
 /* The edge that a record makes. Its object is its first node field. */
@@ -28,6 +31,15 @@ enum provcap_edge {
 	PROVCAP_EDGE_OUT = 2,
 	/* The process affected the object, but no data moved. */
 	PROVCAP_EDGE_MARK = 3,
+	/*
+	 * From now on data may move from the object to the process with no
+	 * record, and back too if the record has PROVCAP_RECORD_TWO_WAY.
+	 */
+	PROVCAP_EDGE_LASTING = 4,
+	/* A lasting flow between the process and the object is over. */
+	PROVCAP_EDGE_ENDS = 5,
+	/* Data moved from the source field to the object, past the process. */
+	PROVCAP_EDGE_COPY = 6,
 };
 
 enum provcap_value {
@@ -36,6 +48,8 @@ enum provcap_value {
 	PROVCAP_VALUE_LIST = 3, /* texts, each ended by NUL unless it was cut */
 	PROVCAP_VALUE_NUMBER = 4, /* __s64 */
 	PROVCAP_VALUE_ADDRESS = 5, /* struct provcap_address */
+	PROVCAP_VALUE_OCTAL = 6, /* __u64, shown as text */
+	PROVCAP_VALUE_HEX = 7, /* __u64, shown as text */
 };
 
 /* clang-format off */
@@ -75,7 +89,109 @@ enum provcap_value {
 	X(16, SOCKET_SEND, "socket.send", NETWORK, OUT, \
 	  "The process sent on a socket.") \
 	X(17, SOCKET_RECEIVE, "socket.receive", NETWORK, IN, \
-	  "The process received from a socket.")
+	  "The process received from a socket.") \
+	X(18, FILE_MAP, "file.map", FILE, LASTING, \
+	  "The process mapped a file or shared memory.") \
+	X(19, FILE_UNMAP, "file.unmap", FILE, ENDS, \
+	  "The process removed its last shared mapping of a file.") \
+	X(20, FILE_TRUNCATE, "file.truncate", FILE, OUT, \
+	  "The process set the size of a file.") \
+	X(21, FILE_COPY_UP, "file.copy_up", FILE, COPY, \
+	  "An overlay copied `source` to its upper layer, to be changed.") \
+	X(22, FILE_MKDIR, "file.mkdir", FILE, OUT, \
+	  "The process made a directory.") \
+	X(23, FILE_RMDIR, "file.rmdir", FILE, MARK, \
+	  "The process removed a directory.") \
+	X(24, FILE_MKNOD, "file.mknod", FILE, OUT, \
+	  "The process made a device, FIFO, socket file or empty file.") \
+	X(25, FILE_LINK, "file.link", FILE, OUT, \
+	  "The process gave a file one more name.") \
+	X(26, FILE_SYMLINK, "file.symlink", FILE, OUT, \
+	  "The process made a symbolic link.") \
+	X(27, FILE_CHMOD, "file.chmod", FILE, MARK, \
+	  "The process changed the mode of a file.") \
+	X(28, FILE_CHOWN, "file.chown", FILE, MARK, \
+	  "The process changed the owner of a file.") \
+	X(29, FILE_SETXATTR, "file.setxattr", FILE, OUT, \
+	  "The process set an extended attribute.") \
+	X(30, FILE_GETXATTR, "file.getxattr", FILE, IN, \
+	  "The process read a `user` or `trusted` extended attribute.") \
+	X(31, FILE_OPEN_BY_HANDLE, "file.open_by_handle", KERNEL, NONE, \
+	  "The process opened a file by its handle, and not by a path.") \
+	X(32, FILE_HASH, "file.hash", PROCESS, NONE, \
+	  "The recorder hashed a version of a program that the process ran.") \
+	X(33, TERMINAL_CREATE, "terminal.create", IPC, NONE, \
+	  "The process made a pseudo-terminal: `file` is its input.") \
+	X(34, TERMINAL_READ, "terminal.read", IPC, IN, \
+	  "The process read the input or the output of a terminal.") \
+	X(35, TERMINAL_WRITE, "terminal.write", IPC, OUT, \
+	  "The process wrote to the input or the output of a terminal.") \
+	X(36, QUEUE_SEND, "queue.send", IPC, OUT, \
+	  "The process sent to a SysV or POSIX message queue.") \
+	X(37, QUEUE_RECEIVE, "queue.receive", IPC, IN, \
+	  "The process received from a message queue.") \
+	X(38, SOCKET_CREATE, "socket.create", NETWORK, NONE, \
+	  "The process made a socket.") \
+	X(39, SOCKET_BIND, "socket.bind", NETWORK, NONE, \
+	  "The process bound an IP or unix socket.") \
+	X(40, SOCKET_LISTEN, "socket.listen", NETWORK, NONE, \
+	  "The process began to listen on an IP or unix socket.") \
+	X(41, SOCKET_PRESENT, "socket.present", NETWORK, NONE, \
+	  "The process already had this socket when recording started.") \
+	X(42, DESCRIPTOR_DUP, "descriptor.dup", IPC, NONE, \
+	  "The process put a socket or pipe on a standard descriptor.") \
+	X(43, DESCRIPTOR_RECEIVE, "descriptor.receive", IPC, NONE, \
+	  "The process was passed a descriptor.") \
+	X(44, MEMORY_READ, "memory.read", PROCESS, IN, \
+	  "The process read the memory or environment of `target`.") \
+	X(45, MEMORY_WRITE, "memory.write", PROCESS, OUT, \
+	  "The process wrote to the memory of `target`.") \
+	X(46, MEMORY_EXECUTABLE, "memory.executable", PROCESS, NONE, \
+	  "The process made memory executable, other than by mapping a named file read-only.") \
+	X(47, MEMORY_USERFAULTFD, "memory.userfaultfd", KERNEL, NONE, \
+	  "The process made a userfaultfd.") \
+	X(48, PROCESS_TRACE, "process.trace", PROCESS, LASTING, \
+	  "The process became the tracer of a thread of `target`.") \
+	X(49, PROCESS_UNTRACE, "process.untrace", PROCESS, ENDS, \
+	  "The process stopped tracing a thread of `target`.") \
+	X(50, PROCESS_SIGNAL, "process.signal", PROCESS, MARK, \
+	  "The process was allowed to signal another.") \
+	X(51, PROCESS_SETNS, "process.setns", PROCESS, NONE, \
+	  "The process entered the namespaces in `new`.") \
+	X(52, PROCESS_UNSHARE, "process.unshare", PROCESS, NONE, \
+	  "The process unshared what `flags` names, and has the namespaces in `new`.") \
+	X(53, PROCESS_CHROOT, "process.chroot", PROCESS, NONE, \
+	  "The process changed its root directory.") \
+	X(54, CREDENTIAL_CHANGE, "credential.change", CREDENTIAL, NONE, \
+	  "The ids or capabilities of the process became those in `new`.") \
+	X(55, CAPABILITY_USE, "capability.use", CREDENTIAL, NONE, \
+	  "The process was granted a capability, for the first time lately.") \
+	X(56, FILESYSTEM_MOUNT, "filesystem.mount", KERNEL, NONE, \
+	  "The process attached, moved or changed a mount at `file.path`.") \
+	X(57, FILESYSTEM_UMOUNT, "filesystem.umount", KERNEL, NONE, \
+	  "The process removed a mount.") \
+	X(58, FILESYSTEM_PIVOT_ROOT, "filesystem.pivot_root", KERNEL, NONE, \
+	  "The process made `file.path` the root mount.") \
+	X(59, CGROUP_CREATE, "cgroup.create", PROCESS, NONE, \
+	  "The process made a cgroup.") \
+	X(60, CGROUP_MOVE, "cgroup.move", PROCESS, MARK, \
+	  "The process moved `target` into a cgroup.") \
+	X(61, CGROUP_FILL, "cgroup.fill", PROCESS, NONE, \
+	  "A cgroup got its first process.") \
+	X(62, CGROUP_EMPTY, "cgroup.empty", PROCESS, NONE, \
+	  "A cgroup lost its last process.") \
+	X(63, CONTAINER_START, "container.start", PROCESS, NONE, \
+	  "The recorder found that a cgroup with processes is a container's.") \
+	X(64, CONTAINER_STOP, "container.stop", PROCESS, NONE, \
+	  "The cgroup of a container lost its last process.") \
+	X(65, MODULE_LOAD, "module.load", MODULE, NONE, \
+	  "The process loaded a kernel module.") \
+	X(66, MODULE_UNLOAD, "module.unload", MODULE, NONE, \
+	  "The process unloaded a kernel module.") \
+	X(67, BPF_LOAD, "bpf.load", KERNEL, NONE, \
+	  "The process loaded a BPF program.") \
+	X(68, KERNEL_KEXEC, "kernel.kexec", KERNEL, NONE, \
+	  "The process loaded a kernel to be started by kexec.")
 
 /* X(number, identifier, value, JSON object or "", JSON key, meaning) */
 #define PROVCAP_FIELDS(X) \
@@ -84,7 +200,7 @@ enum provcap_value {
 	X(2, CAUSE, TEXT, "", "cause", \
 	  "Why they are: `dropped`, `overwritten` or `damaged`.") \
 	X(3, FILE, NODE, "file", "id", \
-	  "The file, directory, device or pipe.") \
+	  "The file, directory, device, pipe, terminal or queue.") \
 	X(4, PATH, TEXT, "file", "path", \
 	  "Its real path, as the process would spell it.") \
 	X(5, OLD_PATH, TEXT, "file", "old_path", \
@@ -92,7 +208,7 @@ enum provcap_value {
 	X(6, REPLACED, NODE, "replaced", "id", \
 	  "The file that had the new path until then.") \
 	X(7, ACCESS, TEXT, "", "access", \
-	  "What the file was opened for: `r`, `w` or `rw`.") \
+	  "What the file or memory may be used for: some of `r`, `w` and `x`.") \
 	X(8, SCRIPT, NODE, "script", "id", \
 	  "The script that was run; `file` is then its interpreter.") \
 	X(9, SCRIPT_PATH, TEXT, "script", "path", \
@@ -110,15 +226,125 @@ enum provcap_value {
 	X(15, SIGNAL, NUMBER, "", "signal", \
 	  "The number of the signal.") \
 	X(16, SOCKET, NODE, "socket", "id", \
-	  "The channel that the socket uses, the same at both ends.") \
+	  "The channel: a pair of addresses, or the queue of the unix socket that receives.") \
 	X(17, PROTOCOL, TEXT, "socket", "protocol", \
-	  "The protocol, such as `tcp`.") \
+	  "`tcp`, `udp`, `icmp`, `raw`, `unix`, `netlink`, `packet` or `other`.") \
 	X(18, LOCAL, ADDRESS, "socket", "local", \
 	  "The address and port of the process's own end.") \
 	X(19, REMOTE, ADDRESS, "socket", "remote", \
 	  "The address and port of the other end.") \
 	X(20, SOCKET_INODE, NUMBER, "socket", "inode", \
-	  "The inode number of the process's own socket.")
+	  "The inode number of the process's own socket.") \
+	X(21, SHARING, TEXT, "", "sharing", \
+	  "Whether a mapping is `shared` or `private`; in a fork, `memory` if the child shares it.") \
+	X(22, SIZE, NUMBER, "file", "size", \
+	  "The file's size in bytes.") \
+	X(23, CHANGED, NUMBER, "file", "changed", \
+	  "Its status change time, in nanoseconds since 1970. With the size, it names a version.") \
+	X(24, SHA256, TEXT, "file", "sha256", \
+	  "The hash of that version. Absent if it could not be read unchanged.") \
+	X(25, MODE, OCTAL, "file", "mode", \
+	  "Its permission bits or, from `file.mknod`, its whole mode.") \
+	X(26, OWNER, NUMBER, "file", "uid", \
+	  "Its owner.") \
+	X(27, GROUP, NUMBER, "file", "gid", \
+	  "Its group.") \
+	X(28, MAJOR, NUMBER, "file", "major", \
+	  "The major number of a device.") \
+	X(29, MINOR, NUMBER, "file", "minor", \
+	  "The minor number of a device.") \
+	X(30, LINK_TARGET, TEXT, "file", "target", \
+	  "What a symbolic link holds.") \
+	X(31, FS_PATH, TEXT, "file", "fs_path", \
+	  "Its path within its filesystem, where the mount is not known.") \
+	X(32, ATTRIBUTE, TEXT, "", "attribute", \
+	  "The name of an extended attribute.") \
+	X(33, SOURCE, NODE, "source", "id", \
+	  "The file that was copied.") \
+	X(34, LOADER, NODE, "loader", "id", \
+	  "The program's dynamic loader.") \
+	X(35, LOADER_PATH, TEXT, "loader", "path", \
+	  "The loader's real path.") \
+	X(36, OUTPUT, NODE, "output", "id", \
+	  "The output side of a terminal.") \
+	X(37, LOCAL_NAME, TEXT, "socket", "local", \
+	  "The name of the process's own unix socket; an abstract one starts with NUL.") \
+	X(38, REMOTE_NAME, TEXT, "socket", "remote", \
+	  "The name of the other unix socket.") \
+	X(39, FAMILY, NUMBER, "socket", "family", \
+	  "The `AF_*` number.") \
+	X(40, SOCKET_TYPE, NUMBER, "socket", "type", \
+	  "The `SOCK_*` number.") \
+	X(41, LISTENING, NUMBER, "socket", "listening", \
+	  "1 if the socket is listening.") \
+	X(42, DESCRIPTOR, NUMBER, "", "descriptor", \
+	  "The number of the descriptor.") \
+	X(43, TARGET, NODE, "target", "id", \
+	  "The process that was acted on.") \
+	X(44, ADDRESS, HEX, "", "address", \
+	  "Where the memory starts.") \
+	X(45, LENGTH, NUMBER, "", "length", \
+	  "Its length in bytes.") \
+	X(46, FLAGS, HEX, "", "flags", \
+	  "The flags of the system call.") \
+	X(47, NEW_UID, NUMBER, "new", "uid", \
+	  "The real user id.") \
+	X(48, NEW_EUID, NUMBER, "new", "euid", \
+	  "The effective user id.") \
+	X(49, NEW_SUID, NUMBER, "new", "suid", \
+	  "The saved user id.") \
+	X(50, NEW_FSUID, NUMBER, "new", "fsuid", \
+	  "The filesystem user id.") \
+	X(51, NEW_GID, NUMBER, "new", "gid", \
+	  "The real group id.") \
+	X(52, NEW_EGID, NUMBER, "new", "egid", \
+	  "The effective group id.") \
+	X(53, NEW_EFFECTIVE, HEX, "new", "cap_effective", \
+	  "The effective capabilities.") \
+	X(54, NEW_PERMITTED, HEX, "new", "cap_permitted", \
+	  "The permitted capabilities.") \
+	X(55, NEW_INHERITABLE, HEX, "new", "cap_inheritable", \
+	  "The inheritable capabilities.") \
+	X(56, NEW_USER_NS, NUMBER, "new", "user_ns", \
+	  "The user namespace.") \
+	X(57, NEW_MNT_NS, NUMBER, "new", "mnt_ns", \
+	  "The mount namespace.") \
+	X(58, NEW_PID_NS, NUMBER, "new", "pid_ns", \
+	  "The pid namespace for children.") \
+	X(59, NEW_NET_NS, NUMBER, "new", "net_ns", \
+	  "The network namespace.") \
+	X(60, NEW_UTS_NS, NUMBER, "new", "uts_ns", \
+	  "The UTS namespace.") \
+	X(61, NEW_IPC_NS, NUMBER, "new", "ipc_ns", \
+	  "The IPC namespace.") \
+	X(62, NEW_CGROUP_NS, NUMBER, "new", "cgroup_ns", \
+	  "The cgroup namespace.") \
+	X(63, CAPABILITY, TEXT, "", "capability", \
+	  "The capability, such as `CAP_SYS_ADMIN`.") \
+	X(64, MOUNT_SOURCE, TEXT, "mount", "source", \
+	  "The device or path that was mounted.") \
+	X(65, MOUNT_TYPE, TEXT, "mount", "type", \
+	  "The type of the filesystem.") \
+	X(66, CGROUP, NUMBER, "cgroup", "id", \
+	  "The id of a cgroup of the unified hierarchy.") \
+	X(67, CGROUP_PATH, TEXT, "cgroup", "path", \
+	  "Its path from the host's root cgroup.") \
+	X(68, CONTAINER, TEXT, "container", "id", \
+	  "The runtime's id for the container.") \
+	X(69, CONTAINER_NAME, TEXT, "container", "name", \
+	  "Its name.") \
+	X(70, CONTAINER_IMAGE, TEXT, "container", "image", \
+	  "Its image.") \
+	X(71, CONTAINER_POD, TEXT, "container", "pod", \
+	  "Its Kubernetes pod.") \
+	X(72, CONTAINER_NAMESPACE, TEXT, "container", "namespace", \
+	  "That pod's namespace.") \
+	X(73, NAME, TEXT, "", "name", \
+	  "The name of the module or BPF program.") \
+	X(74, BPF_TYPE, NUMBER, "bpf", "type", \
+	  "The `BPF_PROG_TYPE_*` number.") \
+	X(75, BPF_ID, NUMBER, "bpf", "id", \
+	  "The program's id.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

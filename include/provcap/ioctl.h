@@ -16,6 +16,7 @@
 
 #include <linux/ioctl.h>
 #include <linux/types.h>
+#include <provcap/record.h>
 
 #define PROVCAP_DEVICE "/dev/provcap"
 
@@ -86,6 +87,17 @@ struct provcap_restate {
 	__u32 reserved;
 };
 
+/* A version of a program, and the first process that was seen to run it. */
+struct provcap_program {
+	struct provcap_request request;
+	struct provcap_process process;
+	struct provcap_node node;
+	__s64 size;
+	__s64 changed; /* its status change time, in nanoseconds since 1970 */
+	__s32 fd; /* open for reading, or a negative error number */
+	__u32 reserved;
+};
+
 #define PROVCAP_IOC_MAGIC 0xBE
 
 /* struct provcap_layout, out. */
@@ -110,5 +122,11 @@ struct provcap_restate {
  * half full. Start from zero, and read and repeat until zero comes back.
  */
 #define PROVCAP_IOC_RESTATE _IO(PROVCAP_IOC_MAGIC, 6)
+/*
+ * struct provcap_program, out; EACCES if this is not the recorder. For a few
+ * seconds the module keeps hold of each program that it sees run for the first
+ * time, even one that is deleted. This takes one, or fails with ENOENT.
+ */
+#define PROVCAP_IOC_TAKE_PROGRAM _IO(PROVCAP_IOC_MAGIC, 7)
 
 #endif

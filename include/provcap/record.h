@@ -24,6 +24,8 @@ enum provcap_node_kind {
 	PROVCAP_NODE_DIRECTORY = 3,
 	PROVCAP_NODE_PIPE = 4,
 	PROVCAP_NODE_SOCKET = 5,
+	PROVCAP_NODE_TERMINAL = 6,
+	PROVCAP_NODE_QUEUE = 7,
 };
 
 /* The identity holds across boots, in which @device may differ. */
@@ -74,6 +76,10 @@ struct provcap_process {
  * the same identity, as when a port is reused, the two are unrelated.
  */
 #define PROVCAP_RECORD_NEW_CHANNEL (1U << 1)
+/* See PROVCAP_EDGE_LASTING. */
+#define PROVCAP_RECORD_TWO_WAY (1U << 2)
+/* A reader added what it found out, and numbered the record by itself. */
+#define PROVCAP_RECORD_ADDED (1U << 3)
 
 struct provcap_record {
 	__u32 size;

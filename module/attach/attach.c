@@ -17,6 +17,8 @@ static const struct {
 				      provcap_tracepoint_detach },
 	[PROVCAP_SITE_RETURN] = { provcap_return_attach,
 				  provcap_return_detach },
+	[PROVCAP_SITE_MODULES] = { provcap_notifier_attach,
+				   provcap_notifier_detach },
 };
 
 /* The array is fixed while the device exists; the lock covers its contents. */

@@ -19,6 +19,7 @@ struct provcap_attachment {
 	union {
 		struct ftrace_ops ops;
 		struct tracepoint *tracepoint;
+		struct notifier_block notifier;
 		struct {
 			struct kretprobe probe;
 			unsigned long misses_counted;
@@ -31,6 +32,8 @@ int provcap_ftrace_attach(struct provcap_attachment *attachment);
 void provcap_ftrace_detach(struct provcap_attachment *attachment);
 int provcap_tracepoint_attach(struct provcap_attachment *attachment);
 void provcap_tracepoint_detach(struct provcap_attachment *attachment);
+int provcap_notifier_attach(struct provcap_attachment *attachment);
+void provcap_notifier_detach(struct provcap_attachment *attachment);
 int provcap_return_attach(struct provcap_attachment *attachment);
 void provcap_return_detach(struct provcap_attachment *attachment);
 void provcap_return_count_misses(struct provcap_attachment *attachment);

@@ -25,6 +25,8 @@ enum provcap_site_kind {
 	 * is of interest. If it is and it returns no error, @done gets that state.
 	 */
 	PROVCAP_SITE_RETURN,
+	/* The module notifier. @hook gets the new state and the module. */
+	PROVCAP_SITE_MODULES,
 };
 
 struct provcap_site {

@@ -51,6 +51,37 @@ static inline bool compat_is_backing_file(const struct file *file)
 }
 #endif
 
+static inline s64 compat_inode_changed(const struct inode *inode)
+{
+#ifdef HAVE_INODE_GET_CTIME
+	struct timespec64 changed = inode_get_ctime(inode);
+#else
+	struct timespec64 changed = inode->i_ctime;
+#endif
+
+	return timespec64_to_ns(&changed);
+}
+
+/* Linux 6.3 turned kernel_cap_t from two words into one; the bytes are alike. */
+static inline u64 compat_capability_mask(kernel_cap_t capabilities)
+{
+	u64 mask;
+
+	static_assert(sizeof(capabilities) == sizeof(mask));
+	memcpy(&mask, &capabilities, sizeof(mask));
+	return mask;
+}
+
+/* A process that uses @mm, or NULL. Under RCU. */
+static inline struct task_struct *compat_mm_owner(struct mm_struct *mm)
+{
+#ifdef CONFIG_MEMCG
+	return rcu_dereference(mm->owner);
+#else
+	return NULL;
+#endif
+}
+
 /* Linux 6.7 turned get_file_rcu() from a macro into a function. */
 static inline struct file *compat_get_exe_file(struct mm_struct *mm)
 {

@@ -1,17 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening, reading and writing, of whatever has a descriptor. */
+#include <linux/coredump.h>
+
 #include "compat/compat.h"
 #include "flow.h"
 #include "hooks.h"
+#include "notes.h"
+
+/* How many threads have a PROVCAP_NOTE_COPY_UP. */
+static atomic_t copying_up;
+
+/* The file that an overlay is copying up for the current thread, or NULL. */
+static const struct provcap_node *copy_up_source(void)
+{
+	if (likely(!atomic_read(&copying_up)))
+		return NULL;
+	return provcap_note_find(PROVCAP_NOTE_COPY_UP, current);
+}
+
+/* With no room for the note, the copy shows as the process's read and write. */
+static void on_copy_up(struct dentry *dentry)
+{
+	bool noted = copy_up_source();
+	struct provcap_node *source =
+		provcap_note_claim(PROVCAP_NOTE_COPY_UP, current);
+
+	if (!source)
+		return;
+	provcap_node_of_dentry(source, dentry);
+	if (!noted)
+		atomic_inc(&copying_up);
+}
+
+/* The overlay gives back its mounter's credentials when the copy is over. */
+static void on_cred_returned(void)
+{
+	if (!copy_up_source())
+		return;
+	provcap_note_release(PROVCAP_NOTE_COPY_UP, current);
+	atomic_dec(&copying_up);
+}
+
+static void record_copy_up(struct file *copy, const struct provcap_node *source)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	provcap_node_of_file(&node, copy);
+	provcap_event_begin(&event, PROVCAP_EVENT_FILE_COPY_UP);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	provcap_event_add_node(&event, PROVCAP_FIELD_SOURCE, source);
+	provcap_event_submit(&event);
+	provcap_flow_reached(&node, false);
+}
 
 /*
- * An overlay repeats each operation on a backing file, and exec opens and reads
- * the program before it is certain to run it. Both have a record of their own.
+ * An overlay repeats each operation on a backing file, exec opens and reads the
+ * program before it is certain to run it, and the recorder is given programs to
+ * hash. Each of these has a record of its own. No user can set __FMODE_EXEC.
  */
 static bool is_own_doing(const struct file *file)
 {
 	return !provcap_in_kernel_thread() && !current->in_execve &&
-	       !compat_is_backing_file(file);
+	       !(file->f_flags & __FMODE_EXEC) && !compat_is_backing_file(file);
 }
 
 static const char *access_text(const struct file *file)
@@ -21,39 +72,104 @@ static const char *access_text(const struct file *file)
 	return file->f_mode & FMODE_READ ? "r" : "";
 }
 
+static u16 open_event(const struct file *file)
+{
+	if (file->f_mode & FMODE_CREATED || file->f_flags & __O_TMPFILE)
+		return PROVCAP_EVENT_FILE_CREATE;
+	if (provcap_in_call(open_by_handle_at))
+		return PROVCAP_EVENT_FILE_OPEN_BY_HANDLE;
+	return PROVCAP_EVENT_FILE_OPEN;
+}
+
 static void on_open(struct file *file)
 {
-	bool created = file->f_mode & FMODE_CREATED ||
-		       file->f_flags & __O_TMPFILE;
+	const struct provcap_node *source = copy_up_source();
 	struct provcap_event event;
 	struct provcap_node node;
 
-	/* The first open of an exec comes before in_execve is set. */
-	if (!is_own_doing(file) || file->f_flags & __FMODE_EXEC)
+	if (source) {
+		if (file->f_mode & FMODE_WRITE)
+			record_copy_up(file, source);
+		return;
+	}
+	if (!is_own_doing(file))
+		return;
+	/* An overlay lists a directory by opening each layer's. */
+	if (S_ISDIR(file_inode(file)->i_mode) && provcap_under_borrowed_cred())
 		return;
 
 	provcap_node_of_file(&node, file);
-	provcap_event_begin(&event, created ? PROVCAP_EVENT_FILE_CREATE :
-					      PROVCAP_EVENT_FILE_OPEN);
+	provcap_event_begin(&event, open_event(file));
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
 	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, &file->f_path);
 	provcap_event_add_string(&event, PROVCAP_FIELD_ACCESS,
 				 access_text(file));
 	provcap_event_submit(&event);
-	if (created)
-		provcap_flow_reached(&node);
+
+	if (event.header.type == PROVCAP_EVENT_FILE_CREATE) {
+		provcap_note_release(PROVCAP_NOTE_NAME, current);
+		provcap_flow_reached(&node, false);
+	}
 }
 
 /* Also for sockets: sendfile() and splice() can bypass the socket hooks. */
 static void on_permission(struct file *file, int mask)
 {
-	if (is_own_doing(file))
+	if (is_own_doing(file) && !copy_up_source())
 		provcap_flow_file(file,
 				  mask & MAY_WRITE ? PROVCAP_OUT : PROVCAP_IN);
 }
 
+/* A core dump is written with no permission check. */
+static void on_dump(struct coredump_params *dump)
+{
+	provcap_flow_file(dump->file, PROVCAP_OUT);
+}
+
+static void record_descriptor(u16 type, struct file *file, int number)
+{
+	struct provcap_object object;
+	struct provcap_event event;
+
+	provcap_object_name_file(&object, file);
+	object.fresh = false;
+	provcap_event_begin(&event, type);
+	provcap_event_add_object(&event, &object);
+	if (number >= 0)
+		provcap_event_add_number(&event, PROVCAP_FIELD_DESCRIPTOR,
+					 number);
+	provcap_event_submit(&event);
+}
+
+static void on_install(unsigned int number, struct file *file)
+{
+	umode_t mode = file_inode(file)->i_mode;
+
+	if (number <= 2 && (S_ISSOCK(mode) || S_ISFIFO(mode)) &&
+	    !provcap_in_kernel_thread())
+		record_descriptor(PROVCAP_EVENT_DESCRIPTOR_DUP, file, number);
+}
+
+static void on_dup2(struct files_struct *files, struct file *file,
+		    unsigned int number)
+{
+	on_install(number, file);
+}
+
+/* Flows are keyed on the file, so a passed descriptor needs no edge. */
+static void on_receive(struct file *file)
+{
+	record_descriptor(PROVCAP_EVENT_DESCRIPTOR_RECEIVE, file, -1);
+}
+
 const struct provcap_site provcap_file_sites[] = {
+	PROVCAP_FUNCTION(revert_creds, on_cred_returned),
+	PROVCAP_LSM(inode_copy_up, on_copy_up),
 	PROVCAP_LSM(file_open, on_open),
 	PROVCAP_LSM(file_permission, on_permission),
+	PROVCAP_FUNCTION(dump_emit, on_dump),
+	PROVCAP_FUNCTION(fd_install, on_install),
+	PROVCAP_FUNCTION(do_dup2, on_dup2),
+	PROVCAP_LSM(file_receive, on_receive),
 	{},
 };

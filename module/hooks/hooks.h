@@ -2,6 +2,13 @@
 #ifndef PROVCAP_HOOKS_H
 #define PROVCAP_HOOKS_H
 
+#include <linux/compat.h>
+#include <linux/cred.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+#include <asm/syscall.h>
+#include <asm/unistd.h>
+
 #include "attach/site.h"
 #include "event.h"
 
@@ -11,18 +18,60 @@
 extern const struct provcap_site provcap_process_sites[];
 extern const struct provcap_site provcap_file_sites[];
 extern const struct provcap_site provcap_name_sites[];
+extern const struct provcap_site provcap_attribute_sites[];
+extern const struct provcap_site provcap_splice_sites[];
+extern const struct provcap_site provcap_mapping_sites[];
 extern const struct provcap_site provcap_tcp_sites[];
+extern const struct provcap_site provcap_socket_sites[];
 extern const struct provcap_site provcap_message_sites[];
+extern const struct provcap_site provcap_ipc_sites[];
+extern const struct provcap_site provcap_debug_sites[];
+extern const struct provcap_site provcap_credential_sites[];
+extern const struct provcap_site provcap_namespace_sites[];
+extern const struct provcap_site provcap_cgroup_sites[];
+extern const struct provcap_site provcap_kernel_sites[];
 
 int provcap_hooks_start(void);
 void provcap_hooks_stop(void);
 
 int provcap_describe_running(u32 *next_pid);
 
+/* For that, as well as for their own hooks. Preemption must be off. */
+void provcap_record_mapping(struct task_struct *task,
+			    const struct vm_area_struct *vma);
+void provcap_record_tracing(struct task_struct *tracee,
+			    struct task_struct *tracer);
+
+void provcap_imply_mapping(const struct provcap_node *file);
+
 /* Kernel threads act for nobody in particular, and are not recorded. */
 static inline bool provcap_in_kernel_thread(void)
 {
 	return current->flags & PF_KTHREAD;
+}
+
+/* Whether a user's own call led here, and not an interrupt or a kernel thread. */
+static inline bool provcap_in_user_call(void)
+{
+	return in_task() && !provcap_in_kernel_thread();
+}
+
+static inline bool provcap_call_is(int number, int ia32_number)
+{
+	int current_number = syscall_get_nr(current, current_pt_regs());
+
+	if (in_ia32_syscall())
+		return current_number == ia32_number;
+	return (current_number & ~__X32_SYSCALL_BIT) == number;
+}
+
+/* For a site that several system calls share. */
+#define provcap_in_call(name) provcap_call_is(__NR_##name, __NR_ia32_##name)
+
+/* A filesystem such as overlayfs is acting for the process, on its own files. */
+static inline bool provcap_under_borrowed_cred(void)
+{
+	return current_cred() != current_real_cred();
 }
 
 #endif

@@ -1,30 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sending and receiving on sockets. */
-#include <linux/net.h>
+/*
+ * Sending and receiving on sockets. A datagram is recorded where its real ends
+ * are known, which also covers all those of a sendmmsg() or recvmmsg().
+ */
+#include <net/sock.h>
 
 #include "flow.h"
 #include "hooks.h"
+#include "socket.h"
 
 /* A socket with no file is the kernel's own, such as a filesystem's. */
-static void record_message(struct socket *socket,
-			   enum provcap_direction direction)
+static bool is_users(const struct socket *socket)
 {
-	if (in_task() && !provcap_in_kernel_thread() && socket->file)
-		provcap_flow_file(socket->file, direction);
+	return provcap_in_user_call() && socket && socket->file;
 }
 
 static void on_send(struct socket *socket)
 {
-	record_message(socket, PROVCAP_OUT);
+	if (is_users(socket))
+		provcap_flow_file(socket->file, PROVCAP_OUT);
 }
 
 static void on_receive(struct socket *socket)
 {
-	record_message(socket, PROVCAP_IN);
+	if (is_users(socket))
+		provcap_flow_file(socket->file, PROVCAP_IN);
+}
+
+/* Also called when a datagram socket connects. @other is locked. */
+static void on_unix_datagram(struct socket *socket, struct socket *other)
+{
+	struct provcap_object object;
+	struct provcap_event event;
+
+	if (!is_users(socket) || !other)
+		return;
+	provcap_object_of_unix(&object, socket->sk, other->sk, other->sk);
+	if (!provcap_in_call(connect)) {
+		provcap_flow(&object, PROVCAP_OUT);
+		return;
+	}
+	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_CONNECT);
+	provcap_event_add_object(&event, &object);
+	provcap_event_submit(&event);
+	provcap_flow_reached(&object.node, false);
+}
+
+static void record_datagram(const struct sock *sk, const struct sk_buff *skb,
+			    enum provcap_direction direction)
+{
+	struct provcap_object object;
+
+	if (!sk || !sk_fullsock(sk) || !is_users(sk->sk_socket))
+		return;
+	provcap_object_of_datagram(&object, sk, skb, direction);
+	provcap_flow(&object, direction);
+}
+
+static void on_ipv4_datagram(struct net *net, struct sk_buff *skb)
+{
+	record_datagram(skb->sk, skb, PROVCAP_OUT);
+}
+
+static void on_ipv6_datagram(struct sk_buff *skb)
+{
+	record_datagram(skb->sk, skb, PROVCAP_OUT);
+}
+
+static void on_udp_received(struct sock *sk, struct sk_buff *skb)
+{
+	record_datagram(sk, skb, PROVCAP_IN);
 }
 
 const struct provcap_site provcap_message_sites[] = {
 	PROVCAP_LSM(socket_sendmsg, on_send),
 	PROVCAP_LSM(socket_recvmsg, on_receive),
+	PROVCAP_LSM(unix_may_send, on_unix_datagram),
+	PROVCAP_FUNCTION(ip_send_skb, on_ipv4_datagram),
+	PROVCAP_FUNCTION(ip6_send_skb, on_ipv6_datagram),
+	PROVCAP_FUNCTION(skb_consume_udp, on_udp_received),
 	{},
 };

@@ -21,16 +21,23 @@ struct name_call {
 /* A rename moves its dentries, so the names are copied beforehand. */
 struct rename_end {
 	struct path parent;
-	struct provcap_node node; /* of kind zero if the name is free */
+	struct dentry *dentry; /* stays with its file */
 	char name[NAME_MAX + 1];
 };
 
 struct rename_call {
 	struct rename_end old, new;
+	struct provcap_node replaced; /* of kind zero if no file is */
 	bool exchange;
 };
 
-static void note_mount(const struct path *parent, const struct dentry *dentry)
+struct link_call {
+	struct name_call name;
+	const char *target;
+};
+
+static void leave_note(const struct path *parent, const struct dentry *dentry,
+		       bool for_mknod)
 {
 	struct provcap_name_note *note;
 
@@ -38,12 +45,31 @@ static void note_mount(const struct path *parent, const struct dentry *dentry)
 		return;
 	note = provcap_note_claim(PROVCAP_NOTE_NAME, current);
 	if (note)
-		*note = (struct provcap_name_note){ dentry, parent->mnt };
+		*note = (struct provcap_name_note){ dentry, parent->mnt,
+						    current_cred(), for_mknod };
 	else
 		provcap_event_lose(PROVCAP_EVENT_FILE_UNLINK);
 }
 
-static struct vfsmount *take_mount(const struct dentry *dentry)
+static void note_mount(const struct path *parent, const struct dentry *dentry)
+{
+	leave_note(parent, dentry, false);
+}
+
+/* open(O_CREAT) comes here too, and then no vfs_* call takes the note. */
+static void note_mknod(const struct path *parent, const struct dentry *dentry)
+{
+	leave_note(parent, dentry, true);
+}
+
+static void note_link(struct dentry *old, const struct path *parent,
+		      const struct dentry *dentry)
+{
+	leave_note(parent, dentry, false);
+}
+
+/* A note that was left behind has a mount that may be gone, so match it fully. */
+static struct vfsmount *take_mount(const struct dentry *dentry, bool for_mknod)
 {
 	struct provcap_name_note *note =
 		provcap_note_find(PROVCAP_NOTE_NAME, current);
@@ -51,7 +77,10 @@ static struct vfsmount *take_mount(const struct dentry *dentry)
 
 	if (!note)
 		return NULL;
-	mount = note->dentry == dentry ? note->mount : NULL;
+	mount = note->mount;
+	if (note->dentry != dentry || note->cred != current_cred() ||
+	    note->for_mknod != for_mknod)
+		mount = NULL;
 	provcap_note_release(PROVCAP_NOTE_NAME, current);
 	return mount;
 }
@@ -59,31 +88,141 @@ static struct vfsmount *take_mount(const struct dentry *dentry)
 static bool on_remove(struct name_call *call, void *idmap, struct inode *parent,
 		      struct dentry *dentry)
 {
-	call->path =
-		(struct path){ .mnt = take_mount(dentry), .dentry = dentry };
+	call->path = (struct path){ .mnt = take_mount(dentry, false),
+				    .dentry = dentry };
 	if (!call->path.mnt || d_is_negative(dentry))
 		return false;
 	provcap_node_of_dentry(&call->node, dentry);
 	return true;
 }
 
+/* The dentry may be unhashed by now, but the name was good when it was used. */
+static void add_name(struct provcap_event *event, const struct name_call *call)
+{
+	struct provcap_text path = provcap_path_print(
+		&call->path, provcap_event_scratch(event, PROVCAP_PATH_ROOM));
+
+	path.flags &= ~PROVCAP_VALUE_DELETED;
+	provcap_event_add_text(event, PROVCAP_FIELD_PATH, path);
+}
+
 static void record_removal(u16 type, const struct name_call *call)
 {
 	struct provcap_event event;
-	struct provcap_text path;
 
 	provcap_event_begin(&event, type);
-	path = provcap_path_print(
-		&call->path, provcap_event_scratch(&event, PROVCAP_PATH_ROOM));
-	path.flags &= ~PROVCAP_VALUE_DELETED;
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->node);
-	provcap_event_add_text(&event, PROVCAP_FIELD_PATH, path);
+	add_name(&event, call);
 	provcap_event_submit(&event);
 }
 
 static void on_unlinked(const struct name_call *call)
 {
 	record_removal(PROVCAP_EVENT_FILE_UNLINK, call);
+}
+
+static void on_rmdir_done(const struct name_call *call)
+{
+	record_removal(PROVCAP_EVENT_FILE_RMDIR, call);
+}
+
+static bool on_make(struct name_call *call, void *idmap, struct inode *parent,
+		    struct dentry *dentry)
+{
+	call->path = (struct path){ .mnt = take_mount(dentry, false),
+				    .dentry = dentry };
+	return call->path.mnt;
+}
+
+static bool on_mknod(struct name_call *call, void *idmap, struct inode *parent,
+		     struct dentry *dentry)
+{
+	call->path = (struct path){ .mnt = take_mount(dentry, true),
+				    .dentry = dentry };
+	return call->path.mnt;
+}
+
+static bool on_symlink(struct link_call *call, void *idmap,
+		       struct inode *parent, struct dentry *dentry,
+		       const char *target)
+{
+	call->target = target;
+	return on_make(&call->name, idmap, parent, dentry);
+}
+
+static bool on_link(struct name_call *call, struct dentry *old, void *idmap,
+		    struct inode *parent, struct dentry *dentry)
+{
+	return on_make(call, idmap, parent, dentry);
+}
+
+/*
+ * Returns the new inode. Some filesystems, such as cgroup's, leave the dentry
+ * empty for a later lookup; the record then has a path and no node.
+ */
+static struct inode *begin_made(struct provcap_event *event, u16 type,
+				struct name_call *call)
+{
+	struct inode *inode = d_inode(call->path.dentry);
+
+	provcap_event_begin(event, type);
+	if (inode) {
+		provcap_node_of_dentry(&call->node, call->path.dentry);
+		provcap_event_add_node(event, PROVCAP_FIELD_FILE, &call->node);
+	}
+	add_name(event, call);
+	return inode;
+}
+
+static void on_mkdir_done(struct name_call *call)
+{
+	struct provcap_event event;
+	struct inode *inode =
+		begin_made(&event, PROVCAP_EVENT_FILE_MKDIR, call);
+
+	if (inode)
+		provcap_event_add_number(&event, PROVCAP_FIELD_MODE,
+					 inode->i_mode & S_IALLUGO);
+	provcap_event_submit(&event);
+}
+
+static void on_mknod_done(struct name_call *call)
+{
+	struct provcap_event event;
+	struct inode *inode =
+		begin_made(&event, PROVCAP_EVENT_FILE_MKNOD, call);
+
+	if (inode)
+		provcap_event_add_number(&event, PROVCAP_FIELD_MODE,
+					 inode->i_mode);
+	if (inode && (S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode))) {
+		provcap_event_add_number(&event, PROVCAP_FIELD_MAJOR,
+					 imajor(inode));
+		provcap_event_add_number(&event, PROVCAP_FIELD_MINOR,
+					 iminor(inode));
+	}
+	provcap_event_submit(&event);
+}
+
+static void on_symlink_done(struct link_call *call)
+{
+	struct provcap_event event;
+
+	begin_made(&event, PROVCAP_EVENT_FILE_SYMLINK, &call->name);
+	provcap_event_add_string(&event, PROVCAP_FIELD_LINK_TARGET,
+				 call->target);
+	provcap_event_submit(&event);
+}
+
+static void on_link_done(struct name_call *call)
+{
+	struct provcap_event event;
+	struct inode *inode = begin_made(&event, PROVCAP_EVENT_FILE_LINK, call);
+
+	provcap_event_submit(&event);
+	if (inode)
+		provcap_flow_reached(&call->node,
+				     provcap_dentry_mapped(call->path.dentry));
 }
 
 /* The parent is locked, so the name cannot change. */
@@ -93,15 +232,13 @@ static void save_end(struct rename_end *end, struct vfsmount *mount,
 	end->parent = (struct path){ .mnt = mount, .dentry = dentry->d_parent };
 	strscpy(end->name, (const char *)dentry->d_name.name,
 		sizeof(end->name));
-	end->node.kind = 0;
-	if (d_is_positive(dentry))
-		provcap_node_of_dentry(&end->node, dentry);
+	end->dentry = dentry;
 }
 
 static bool on_rename(struct rename_call *call, struct renamedata *rename)
 {
 	/* An exchange fires the path hook twice, and the right way round last. */
-	struct vfsmount *mount = take_mount(rename->old_dentry);
+	struct vfsmount *mount = take_mount(rename->old_dentry, false);
 
 	/* Renaming a file onto itself succeeds, and does nothing. */
 	if (!mount ||
@@ -110,33 +247,39 @@ static bool on_rename(struct rename_call *call, struct renamedata *rename)
 	save_end(&call->old, mount, rename->old_dentry);
 	save_end(&call->new, mount, rename->new_dentry);
 	call->exchange = rename->flags & RENAME_EXCHANGE;
+	call->replaced.kind = 0;
+	if (!call->exchange && d_is_positive(rename->new_dentry))
+		provcap_node_of_dentry(&call->replaced, rename->new_dentry);
 	return true;
 }
 
+/* The file is identified only now, since an overlay may have copied it up. */
 static void record_move(const struct rename_end *from,
-			const struct rename_end *to, bool replaces)
+			const struct rename_end *to,
+			const struct provcap_node *replaced)
 {
 	struct provcap_event event;
+	struct provcap_node node;
 
+	provcap_node_of_dentry(&node, from->dentry);
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_RENAME);
-	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &from->node);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
 	provcap_event_add_child_path(&event, PROVCAP_FIELD_PATH, &to->parent,
 				     to->name);
 	provcap_event_add_child_path(&event, PROVCAP_FIELD_OLD_PATH,
 				     &from->parent, from->name);
-	if (replaces)
+	if (replaced->kind)
 		provcap_event_add_node(&event, PROVCAP_FIELD_REPLACED,
-				       &to->node);
+				       replaced);
 	provcap_event_submit(&event);
-	provcap_flow_reached(&from->node);
+	provcap_flow_reached(&node, provcap_dentry_mapped(from->dentry));
 }
 
 static void on_renamed(const struct rename_call *call)
 {
-	record_move(&call->old, &call->new,
-		    call->new.node.kind && !call->exchange);
+	record_move(&call->old, &call->new, &call->replaced);
 	if (call->exchange)
-		record_move(&call->new, &call->old, false);
+		record_move(&call->new, &call->old, &call->replaced);
 }
 
 const struct provcap_site provcap_name_sites[] = {
@@ -144,6 +287,22 @@ const struct provcap_site provcap_name_sites[] = {
 		       on_unlinked),
 	PROVCAP_RETURN(vfs_rename, FILE, struct rename_call, on_rename,
 		       on_renamed),
+	PROVCAP_RETURN(vfs_rmdir, FILE, struct name_call, on_remove,
+		       on_rmdir_done),
+	PROVCAP_RETURN(vfs_mkdir, FILE, struct name_call, on_make,
+		       on_mkdir_done),
+	PROVCAP_RETURN(vfs_mknod, FILE, struct name_call, on_mknod,
+		       on_mknod_done),
+	PROVCAP_RETURN(vfs_create, FILE, struct name_call, on_mknod,
+		       on_mknod_done),
+	PROVCAP_RETURN(vfs_symlink, FILE, struct link_call, on_symlink,
+		       on_symlink_done),
+	PROVCAP_RETURN(vfs_link, FILE, struct name_call, on_link, on_link_done),
+	PROVCAP_LSM(path_rmdir, note_mount),
+	PROVCAP_LSM(path_mkdir, note_mount),
+	PROVCAP_LSM(path_mknod, note_mknod),
+	PROVCAP_LSM(path_symlink, note_mount),
+	PROVCAP_LSM(path_link, note_link),
 	PROVCAP_LSM(path_unlink, note_mount),
 	PROVCAP_LSM(path_rename, note_mount),
 	{},

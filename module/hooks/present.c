@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Processes that are already running. This is no hook, and may sleep. */
+#include <linux/cgroup.h>
+#include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
@@ -8,8 +10,9 @@
 #include <linux/slab.h>
 
 #include "compat/compat.h"
+#include "flow.h"
 #include "hooks.h"
-#include "object.h"
+#include "programs.h"
 #include "stream.h"
 
 /* A thread of the first process from *@pid on that has memory, or NULL. */
@@ -56,6 +59,19 @@ static struct provcap_text read_argv(struct task_struct *task,
 						      0 };
 }
 
+/* Under RCU. */
+static void add_cgroup(struct provcap_event *event, struct task_struct *task)
+{
+	struct cgroup *cgroup = task_dfl_cgroup(task);
+	char *path = provcap_event_scratch(event, PATH_MAX);
+
+	if (!path || cgroup_path(cgroup, path, PATH_MAX) < 0)
+		return;
+	provcap_event_add_number(event, PROVCAP_FIELD_CGROUP,
+				 cgroup_id(cgroup));
+	provcap_event_add_string(event, PROVCAP_FIELD_CGROUP_PATH, path);
+}
+
 static void record_present(struct task_struct *task, struct mm_struct *mm,
 			   struct provcap_text argv, u64 exec_count)
 {
@@ -72,6 +88,7 @@ static void record_present(struct task_struct *task, struct mm_struct *mm,
 		provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &program);
 		provcap_event_add_path(&event, PROVCAP_FIELD_PATH,
 				       &exe->f_path);
+		provcap_event_add_version(&event, exe);
 	}
 	real_parent = pid_alive(task) ? rcu_dereference(task->real_parent) :
 					NULL;
@@ -80,16 +97,88 @@ static void record_present(struct task_struct *task, struct mm_struct *mm,
 		provcap_event_add_node(&event, PROVCAP_FIELD_PARENT, &parent);
 	}
 	provcap_event_add_text(&event, PROVCAP_FIELD_ARGV, argv);
+	add_cgroup(&event, task);
 
 	/* If it has left or run another program meanwhile, a hook has said so. */
 	if (real_parent && event.header.process.exec_count == exec_count &&
-	    READ_ONCE(task->mm) == mm)
+	    READ_ONCE(task->mm) == mm) {
 		provcap_event_submit(&event);
+		if (exe)
+			provcap_programs_offer(exe, &program,
+					       &event.header.process);
+	}
 	preempt_enable();
 	rcu_read_unlock();
 
 	if (exe)
 		fput(exe);
+}
+
+static void record_shared_mappings(struct task_struct *task,
+				   struct mm_struct *mm)
+{
+	VMA_ITERATOR(iterator, mm, 0);
+	struct vm_area_struct *vma;
+
+	if (mmap_read_lock_killable(mm))
+		return;
+	for_each_vma(iterator, vma) {
+		if (!vma->vm_file || !(vma->vm_flags & VM_MAYSHARE))
+			continue;
+		rcu_read_lock();
+		preempt_disable();
+		if (pid_alive(task))
+			provcap_record_mapping(task, vma);
+		preempt_enable();
+		rcu_read_unlock();
+		cond_resched();
+	}
+	mmap_read_unlock(mm);
+}
+
+static bool is_reading_call(long number)
+{
+	return number == __NR_read || number == __NR_readv ||
+	       number == __NR_recvfrom || number == __NR_recvmsg ||
+	       number == __NR_recvmmsg || number == __NR_mq_timedreceive;
+}
+
+/* No hook has seen a read that was already waiting when the module was loaded. */
+static void adopt_read(struct task_struct *thread)
+{
+	const struct pt_regs *regs;
+	struct file *file = NULL;
+
+	/* A thread has its stack for as long as it has files. */
+	task_lock(thread);
+	if (thread->files) {
+		regs = task_pt_regs(thread);
+		spin_lock(&thread->files->file_lock);
+		if (is_reading_call(READ_ONCE_NOCHECK(regs->orig_ax)))
+			file = files_lookup_fd_locked(
+				thread->files, READ_ONCE_NOCHECK(regs->di));
+		if (file && file->f_mode & FMODE_READ)
+			provcap_flow_adopt(thread, file);
+		spin_unlock(&thread->files->file_lock);
+	}
+	task_unlock(thread);
+}
+
+static void describe_threads(struct task_struct *task)
+{
+	struct task_struct *thread;
+
+	rcu_read_lock();
+	for_each_thread(task, thread)
+	{
+		adopt_read(thread);
+		preempt_disable();
+		if (READ_ONCE(thread->ptrace) && pid_alive(thread))
+			provcap_record_tracing(thread,
+					       rcu_dereference(thread->parent));
+		preempt_enable();
+	}
+	rcu_read_unlock();
 }
 
 static void describe(struct task_struct *task, char *buffer)
@@ -100,6 +189,8 @@ static void describe(struct task_struct *task, char *buffer)
 	if (!mm)
 		return;
 	record_present(task, mm, read_argv(task, mm, buffer), exec_count);
+	record_shared_mappings(task, mm);
+	describe_threads(task);
 	mmput(mm);
 }
 

@@ -5,10 +5,12 @@
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
+#include "compat/compat.h"
 #include "hooks.h"
 #include "inflight.h"
 #include "marks.h"
 #include "notes.h"
+#include "programs.h"
 
 /* The child has its pid, and has not yet run. */
 static void on_new_task(struct task_struct *child, unsigned long clone_flags)
@@ -24,8 +26,19 @@ static void on_new_task(struct task_struct *child, unsigned long clone_flags)
 	if (provcap_in_kernel_thread())
 		return;
 
+	if (clone_flags & CLONE_VM ||
+	    provcap_marked(current, PROVCAP_MARK_SHARES_MEMORY))
+		provcap_mark(child, PROVCAP_MARK_SHARES_MEMORY);
+	/* After a vfork the only thread of a parent is asleep, and cannot receive. */
+	if (clone_flags & CLONE_VM &&
+	    (!(clone_flags & CLONE_VFORK) || !thread_group_empty(current)))
+		provcap_mark(current, PROVCAP_MARK_SHARES_MEMORY);
+
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_FORK);
 	provcap_event_add_node(&event, PROVCAP_FIELD_CHILD, &node);
+	if (clone_flags & CLONE_VM)
+		provcap_event_add_string(&event, PROVCAP_FIELD_SHARING,
+					 "memory");
 	provcap_event_submit(&event);
 }
 
@@ -35,34 +48,35 @@ static void on_new_task(struct task_struct *child, unsigned long clone_flags)
  */
 static void on_exec_check(struct linux_binprm *bprm)
 {
-	struct provcap_script_note *note;
-
 	if (bprm->interp != bprm->filename)
 		return;
-	if (!memcmp(bprm->buf, ELFMAG, SELFMAG)) {
-		provcap_note_release(PROVCAP_NOTE_SCRIPT, current);
-		return;
-	}
-
-	note = provcap_note_claim(PROVCAP_NOTE_SCRIPT, current);
-	if (!note)
-		return;
-	provcap_node_of_file(&note->node, bprm->file);
-	note->path = provcap_path_print(&bprm->file->f_path, note->buffer);
+	if (memcmp(bprm->buf, ELFMAG, SELFMAG))
+		provcap_note_path(&bprm->file->f_path);
+	else
+		provcap_note_release(PROVCAP_NOTE_PATH, current);
 }
 
-static void add_script(struct provcap_event *event)
+/* A program that has a loader starts there. */
+static void add_loader(struct provcap_event *event, struct provcap_node *loader,
+		       const struct provcap_node *program)
 {
-	struct provcap_script_note *note =
-		provcap_note_find(PROVCAP_NOTE_SCRIPT, current);
+	struct vm_area_struct *start;
 
-	if (!note) {
-		provcap_event_add(event, PROVCAP_FIELD_SCRIPT_PATH,
+	*loader = *program;
+	if (!mmap_read_trylock(current->mm)) {
+		provcap_event_add(event, PROVCAP_FIELD_LOADER_PATH,
 				  PROVCAP_VALUE_TRUNCATED, "", 0);
 		return;
 	}
-	provcap_event_add_node(event, PROVCAP_FIELD_SCRIPT, &note->node);
-	provcap_event_add_text(event, PROVCAP_FIELD_SCRIPT_PATH, note->path);
+	start = vma_lookup(current->mm, instruction_pointer(current_pt_regs()));
+	if (start && start->vm_file)
+		provcap_node_of_file(loader, start->vm_file);
+	if (memcmp(loader, program, sizeof(*loader))) {
+		provcap_event_add_node(event, PROVCAP_FIELD_LOADER, loader);
+		provcap_event_add_path(event, PROVCAP_FIELD_LOADER_PATH,
+				       file_user_path(start->vm_file));
+	}
+	mmap_read_unlock(current->mm);
 }
 
 /* The kernel has just written these pages, and the program has not yet run. */
@@ -83,24 +97,33 @@ static void add_new_strings(struct provcap_event *event, u16 id,
 static void on_exec(struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
-	struct provcap_node previous = provcap_task_node(task), program;
+	struct provcap_node previous = provcap_task_node(task), program, loader;
 	const struct mm_struct *mm = task->mm;
 	struct provcap_event event;
 
 	provcap_unmark(task, PROVCAP_MARK_READER);
+	if (!task->ptrace && list_empty(&task->ptraced))
+		provcap_unmark(task, PROVCAP_MARK_SHARES_MEMORY);
 	previous.generation--;
 	provcap_node_of_file(&program, bprm->file);
 
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_EXEC);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &program);
 	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, &bprm->file->f_path);
+	provcap_event_add_version(&event, bprm->file);
 	if (bprm->interp != bprm->filename)
-		add_script(&event);
+		provcap_event_add_noted_path(&event, PROVCAP_FIELD_SCRIPT,
+					     PROVCAP_FIELD_SCRIPT_PATH);
+	add_loader(&event, &loader, &program);
 	provcap_event_add_node(&event, PROVCAP_FIELD_PREVIOUS, &previous);
 	add_new_strings(&event, PROVCAP_FIELD_ARGV, mm->arg_start, mm->arg_end,
 			PROVCAP_ARGV_MAX);
-	provcap_event_submit(&event);
-	provcap_note_release(PROVCAP_NOTE_SCRIPT, task);
+	if (provcap_event_submit(&event)) {
+		provcap_imply_mapping(&program);
+		provcap_imply_mapping(&loader);
+	}
+	provcap_note_release(PROVCAP_NOTE_PATH, task);
+	provcap_programs_offer(bprm->file, &program, &event.header.process);
 }
 
 static void on_thread_exit(struct task_struct *task)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* TCP connections, once they exist. */
+/* Outgoing TCP connections, once they exist. */
 #include <net/tcp.h>
 
 #include "flow.h"
 #include "hooks.h"
 #include "notes.h"
+#include "socket.h"
 
 /* In the caller, with the socket locked and its port chosen; before the SYN. */
 static void on_connecting(struct sock *sk)
@@ -12,7 +13,7 @@ static void on_connecting(struct sock *sk)
 	struct provcap_connect_note *note;
 	struct provcap_object socket;
 
-	if (!in_task() || provcap_in_kernel_thread() ||
+	if (!provcap_in_user_call() ||
 	    !provcap_object_of_sock(&socket, sk, PROVCAP_OUT))
 		return;
 
@@ -48,30 +49,13 @@ static void on_state_change(struct sock *sk, int old_state, int new_state)
 				       &note->process);
 		provcap_event_add_object(&event, &note->socket);
 		provcap_event_submit(&event);
-		provcap_flow_reached(&note->socket.node);
+		provcap_flow_renew(&note->socket.node);
 	}
 	provcap_note_release(PROVCAP_NOTE_CONNECT, sk);
-}
-
-/* In the accepting task, with the socket locked and bottom halves off. */
-static void on_graft(struct sock *sk, struct socket *parent)
-{
-	struct provcap_object socket;
-	struct provcap_event event;
-
-	if (!in_task() || provcap_in_kernel_thread() ||
-	    !provcap_object_of_sock(&socket, sk, PROVCAP_IN))
-		return;
-
-	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_ACCEPT);
-	provcap_event_add_object(&event, &socket);
-	provcap_event_submit(&event);
-	provcap_flow_reached_task(current);
 }
 
 const struct provcap_site provcap_tcp_sites[] = {
 	PROVCAP_TRACEPOINT(inet_sock_set_state, on_state_change),
 	PROVCAP_FUNCTION(tcp_connect, on_connecting),
-	PROVCAP_LSM(sock_graft, on_graft),
 	{},
 };

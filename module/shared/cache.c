@@ -14,6 +14,7 @@ void provcap_cache_deliver(struct provcap_cache *cache,
 	u64 before, after;
 
 	after = back + atomic64_read(&cache->epoch) +
+		atomic64_read(provcap_cache_births(cache, flow->source.key)) +
 		atomic64_inc_return(
 			provcap_cache_generation(cache, flow->sink.key));
 	before = after - 1;
@@ -50,6 +51,26 @@ void provcap_cache_touch(struct provcap_cache *cache,
 	atomic64_inc_return(provcap_cache_generation(cache, sink->key));
 	if (sink->mapped_out)
 		atomic64_inc_return(&cache->mapped_generation);
+}
+
+/* The node with @key is a new one, whatever had that identity before. */
+void provcap_cache_renew(struct provcap_cache *cache, u64 key)
+{
+	atomic64_inc_return(provcap_cache_births(cache, key));
+	atomic64_inc_return(provcap_cache_generation(cache, key));
+}
+
+/* A fact is the hash of something that needs recording only once an epoch. */
+bool provcap_cache_knows(struct provcap_cache *cache, u64 fact)
+{
+	return READ_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS]) ==
+	       fact + atomic64_read(&cache->epoch);
+}
+
+void provcap_cache_learn(struct provcap_cache *cache, u64 fact)
+{
+	WRITE_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS],
+		   fact + atomic64_read(&cache->epoch));
 }
 
 void provcap_cache_clear(struct provcap_cache *cache)

@@ -9,6 +9,9 @@
  * or pairs that share a stamp, only invalidate each other: a collision costs an
  * extra record, never a missing one.
  *
+ * A new channel may have the identity of an old one, and then has received
+ * nothing. So a stamp also holds a count of the births of its sink.
+ *
  * Memory mappings deliver with no hook. One more counter therefore rises whenever
  * a node that can pass data on through a mapping receives, and it counts as part
  * of the generation of every node that can receive through one.
@@ -21,6 +24,7 @@
 #include "portable.h"
 
 #define PROVCAP_CACHE_GENERATIONS (1 << 15)
+#define PROVCAP_CACHE_BIRTHS (1 << 15)
 #define PROVCAP_CACHE_STAMPS (1 << 15)
 /* Keeps the stamps of a source apart, from when it is mapped and when not. */
 #define PROVCAP_CACHE_MAPPED (1ULL << 63)
@@ -29,6 +33,7 @@ struct provcap_cache {
 	u64 secret[4]; /* random, so that users cannot aim collisions */
 	atomic64_t epoch;
 	atomic64_t generations[PROVCAP_CACHE_GENERATIONS];
+	atomic64_t births[PROVCAP_CACHE_BIRTHS];
 	u64 stamps[PROVCAP_CACHE_STAMPS];
 	atomic64_t mapped_generation;
 };
@@ -80,6 +85,12 @@ static inline atomic64_t *provcap_cache_generation(struct provcap_cache *cache,
 	return &cache->generations[key % PROVCAP_CACHE_GENERATIONS];
 }
 
+static inline atomic64_t *provcap_cache_births(struct provcap_cache *cache,
+					       u64 key)
+{
+	return &cache->births[key % PROVCAP_CACHE_BIRTHS];
+}
+
 /* Whether @flow may be skipped. Call this before its record is reserved. */
 static inline bool provcap_cache_lookup(struct provcap_cache *cache,
 					struct provcap_flow *flow)
@@ -89,8 +100,10 @@ static inline bool provcap_cache_lookup(struct provcap_cache *cache,
 	/* All the terms only rise, so the sum changes if any one does. */
 	flow->pair = provcap_cache_pair(cache, source, flow->sink.key);
 	flow->mapped_generation = atomic64_read(&cache->mapped_generation);
-	flow->stamp = flow->pair + flow->period + atomic64_read(&cache->epoch) +
-		      atomic64_read(provcap_cache_generation(cache, source));
+	flow->stamp =
+		flow->pair + flow->period + atomic64_read(&cache->epoch) +
+		atomic64_read(provcap_cache_generation(cache, source)) +
+		atomic64_read(provcap_cache_births(cache, flow->sink.key));
 	if (flow->source.mapped_in)
 		flow->stamp += PROVCAP_CACHE_MAPPED + flow->mapped_generation;
 
@@ -106,6 +119,9 @@ void provcap_cache_remember(struct provcap_cache *cache,
 			    const struct provcap_flow *flow);
 void provcap_cache_touch(struct provcap_cache *cache,
 			 const struct provcap_party *sink);
+void provcap_cache_renew(struct provcap_cache *cache, u64 key);
+bool provcap_cache_knows(struct provcap_cache *cache, u64 fact);
+void provcap_cache_learn(struct provcap_cache *cache, u64 fact);
 void provcap_cache_clear(struct provcap_cache *cache);
 
 #endif

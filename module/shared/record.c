@@ -36,6 +36,9 @@ const char *provcap_class_name(unsigned int class)
 		[PROVCAP_CLASS_FILE] = "file",
 		[PROVCAP_CLASS_NETWORK] = "network",
 		[PROVCAP_CLASS_IPC] = "ipc",
+		[PROVCAP_CLASS_CREDENTIAL] = "credential",
+		[PROVCAP_CLASS_KERNEL] = "kernel",
+		[PROVCAP_CLASS_MODULE] = "module",
 	};
 
 	return class < ARRAY_SIZE(names) ? names[class] : NULL;
@@ -81,6 +84,8 @@ static size_t least_size(const struct provcap_field *field)
 	case PROVCAP_VALUE_NODE:
 		return sizeof(struct provcap_node);
 	case PROVCAP_VALUE_NUMBER:
+	case PROVCAP_VALUE_OCTAL:
+	case PROVCAP_VALUE_HEX:
 		return sizeof(s64);
 	case PROVCAP_VALUE_ADDRESS:
 		return sizeof(struct provcap_address);

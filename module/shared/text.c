@@ -99,6 +99,12 @@ static void put_field(struct line *line, const struct provcap_record *record,
 	case PROVCAP_VALUE_NUMBER:
 		put(line, "%lld", *(const s64 *)value);
 		break;
+	case PROVCAP_VALUE_OCTAL:
+		put(line, "%04llo", *(const u64 *)value);
+		break;
+	case PROVCAP_VALUE_HEX:
+		put(line, "0x%llx", *(const u64 *)value);
+		break;
 	case PROVCAP_VALUE_ADDRESS:
 		provcap_text_address(address, value);
 		put(line, "%s", address);

@@ -1,12 +1,32 @@
 # SPDX-License-Identifier: GPL-2.0
 """Pages that must keep up with the source."""
 
+import re
 import subprocess
 import sys
 
-from machine import TOP
+from machine import KERNELS, SERIES, TOP
 
 
 def test_event_reference_is_current():
     page = subprocess.check_output([sys.executable, TOP / "tests/tools/reference.py"], text=True)
     assert (TOP / "docs/events.md").read_text() == page, "run 'make reference'"
+
+
+def coverage_rows():
+    return re.findall(r"^\| (`.*?) \| (.*) \|$", (TOP / "docs/coverage.md").read_text(), re.M)
+
+
+def test_coverage_page_has_each_system_call_once():
+    listed = [call for calls, _ in coverage_rows() for call in re.findall(r"`(\w+)`", calls)]
+    known = set()
+    for series in SERIES:
+        header = KERNELS / series / "headers/arch/x86/include/generated/uapi/asm/unistd_64.h"
+        known |= set(re.findall(r"#define __NR_(\w+)", header.read_text())) - {"syscalls"}
+    assert len(known) > 300 and sorted(listed) == sorted(known)
+
+
+def test_coverage_page_names_real_events():
+    named = {name for _, text in coverage_rows() for name in re.findall(r"`(\w+\.\w+)`", text)}
+    events = re.findall(r"^\| \d+ \| `(\S+)`", (TOP / "docs/events.md").read_text(), re.M)
+    assert named and named <= set(events)

@@ -7,7 +7,9 @@ from pathlib import Path
 HEADER = Path(__file__).resolve().parents[2] / "include" / "provcap" / "events.h"
 
 EDGES = {"NONE": "", "IN": "object → process", "OUT": "process → object",
-         "MARK": "process → object, no data"}
+         "MARK": "process → object, no data", "COPY": "source → object",
+         "LASTING": "object → process, lasting; back too if it can write",
+         "ENDS": "ends a lasting one"}
 
 INTRODUCTION = """\
 # Events and fields

@@ -9,6 +9,9 @@ from functools import cached_property
 from machine import BUILD
 
 PROVCAP = BUILD / "sanitized" / "provcap"
+NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups"
+# The recorder numbers these by itself.
+ADDED = {"file.hash", "socket.present", "container.start", "container.stop"}
 
 
 def provcap(*arguments, status=0):
@@ -46,7 +49,8 @@ class Journal:
 
     def path(self, name):
         """The guest's path of a file in the job's working folder."""
-        return name if name.startswith(("/", "pid:", "ip:", "id:")) else f"{self.job.cwd}/{name}"
+        whole = name.startswith(("/", "pid:", "ip:", "id:", "container:"))
+        return name if whole else f"{self.job.cwd}/{name}"
 
     @cached_property
     def records(self):
@@ -77,12 +81,13 @@ class Journal:
 
     def lost(self):
         """Checks that every number is delivered or counted, once and in order."""
-        total, expected = 0, self.records[0]["seq"]
-        for record in self.records:
+        records = [record for record in self.records if record["type"] not in ADDED]
+        total, expected = 0, records[0]["seq"]
+        for record in records:
             assert record["seq"] == expected
             if record["type"] == "sensor.lost":
                 expected += record["count"]
-                total += record["count"] if record is not self.records[0] else 0
+                total += record["count"] if record is not records[0] else 0
             else:
                 expected += 1
         return total
@@ -95,6 +100,7 @@ def record(guest, script, *, before="", parameters="", **options):
         f"start_recorder\n{script}\nstop_recorder", **options))
 
 
-def python(source):
-    """A shell command that runs `source`, for system calls that no tool makes."""
-    return f"python3 -IS - <<'END_OF_PYTHON'\n{textwrap.dedent(source)}\nEND_OF_PYTHON\n"
+def python(*sources):
+    """A shell command that runs `sources`, for system calls that no tool makes."""
+    program = "".join(map(textwrap.dedent, sources))
+    return f"python3 -IS - <<'END_OF_PYTHON'\n{program}\nEND_OF_PYTHON\n"

@@ -137,6 +137,8 @@ class Machine:
                 "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe",
                 "-virtfs", "local,path=/,mount_tag=host,readonly=on,"
                 "security_model=none,multidevs=remap",
+                "-virtfs", f"local,path={kernel}/lib/modules,mount_tag=modules,"
+                "readonly=on,security_model=none",
                 "-virtfs", f"local,path={self.share},mount_tag=share,"
                 "security_model=none",
             ], stdin=subprocess.DEVNULL, pass_fds=[guest_port.fileno()])

@@ -3,6 +3,8 @@
 
 from datetime import datetime, timezone
 
+import pytest
+
 from journal import python, record
 
 
@@ -77,3 +79,83 @@ def test_process_from_before_the_module_is_described(guest):
     present = journal.one("process.present", argv=["sleep", "1234"])
     assert present["process"]["exe"] == "/usr/bin/sleep"
     assert present["parent"]["pid"] == int(journal.job.read("shell"))
+
+
+def test_reused_pid_is_two_identities_with_their_own_children(guest):
+    journal = record(guest, """
+        for name in first second; do
+            echo 20000 >/proc/sys/kernel/ns_last_pid
+            sh -c "read -r line <$name; sh -c ': >out-$name'; true"
+        done
+    """, before="echo >first; echo >second")
+    one, other = (r["process"] for r in journal.find("process.exec", process_pid=20001))
+    assert one["id"] != other["id"]
+    for name, stranger in [("first", "second"), ("second", "first")]:
+        trace = journal.backward(f"out-{name}")
+        assert journal.path(name) in trace and journal.path(stranger) not in trace
+
+
+def life_of(journal, record):
+    return [r["type"] for r in journal.find(process_pid=record["process"]["pid"])
+            if r["seq"] >= record["seq"] and r["type"].startswith("process.")]
+
+
+def test_exec_from_a_thread_that_is_not_the_leader(guest):
+    journal = record(guest, python("""
+        import os, threading, time
+        threading.Thread(target=os.execv, args=["/bin/true", ["from-thread"]]).start()
+        time.sleep(100)
+    """))
+    first = journal.one("process.exec", process_comm="python3")
+    assert life_of(journal, first) == ["process.exec", "process.exec", "process.exit"]
+    run = journal.one("process.exec", argv=["from-thread"])
+    assert run["previous"]["id"] == first["process"]["id"]
+    assert journal.one("process.exit", process_id=run["process"]["id"])
+
+
+def test_worker_outlives_the_main_thread(guest):
+    journal = record(guest, python("""
+        import ctypes, os, threading
+        def work():
+            while ") Z " not in open(f"/proc/{os.getpid()}/stat").read():
+                pass
+            with open("out", "w") as out:
+                out.write("text")
+        threading.Thread(target=work).start()
+        ctypes.CDLL(None).syscall(60, 0)
+    """))
+    process = journal.one("process.exec", process_comm="python3")["process"]
+    write = journal.one("file.write", file="out", process_id=process["id"])
+    assert write["process"]["tid"] != process["pid"]
+    assert journal.one("process.exit", process_pid=process["pid"])["seq"] > write["seq"]
+
+
+def test_double_fork_leads_back_to_the_launcher(guest):
+    journal = record(guest, """
+        ./launcher -c '( (sleep 0.3; exec cp /etc/passwd out) & )'; await test -s out
+    """, before="cp /bin/dash launcher")
+    assert journal.path("launcher") in journal.backward("out")
+
+
+def test_32_bit_program_makes_the_same_records(guest):
+    journal = record(guest, "legacy-32; mv copy copy-32; legacy-64", before="echo word >source")
+    narrow, wide = ([(r["type"], r.get("file", {}).get("path", "").partition(":")[0],
+                      r.get("file", {}).get("mode"), r.get("flags"))
+                     for r in journal.find(process_comm=name) if r["type"] != "file.hash"][1:]
+                    for name in ("legacy-32", "legacy-64"))
+    assert narrow == wide
+    assert {"pipe.write", "pipe.read", "file.chmod", "process.unshare"} <= {r[0] for r in narrow}
+
+
+@pytest.mark.parametrize("mode", ["plain", "sqpoll"])
+def test_io_uring_acts_for_its_submitter(guest, mode):
+    journal = record(guest, f"submit 7100 {mode}", before="""
+        echo word >source; daemon busybox nc -l -p 7100 -e cat; await listening 7100
+    """)
+    submitter = journal.one("process.exec", process_comm="submit")["process"]["id"]
+    for kind, name in [("open", "source"), ("create", "copy"), ("read", "source"),
+                       ("write", "copy")]:
+        assert journal.one(f"file.{kind}", file=name, process_id=submitter)
+    for kind in ("connect", "send"):
+        assert journal.one(f"socket.{kind}", socket_remote="127.0.0.1:7100", process_id=submitter)
+    assert journal.path("source") in journal.backward("copy")

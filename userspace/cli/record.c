@@ -92,6 +92,7 @@ static bool take_signal(struct session *session)
 static bool record(struct session *session, char **command, GError **error)
 {
 	struct provcap_recorder *recorder = &session->recorder;
+	g_autoptr(GError) warning = NULL;
 	bool over = false;
 
 	if (!provcap_recorder_start(recorder, folder, error))
@@ -99,7 +100,11 @@ static bool record(struct session *session, char **command, GError **error)
 
 	if (*command)
 		over = !start_command(session, command);
-	else if (!quiet)
+	if (!provcap_recorder_describe(recorder, &warning, error))
+		return false;
+	if (warning)
+		say("%s", warning->message);
+	if (!*command && !quiet)
 		say("recording to %s until interrupted", folder);
 
 	while (!over) {
@@ -112,10 +117,11 @@ static bool record(struct session *session, char **command, GError **error)
 
 	if (recorder->lost)
 		say("wrote %llu records to %s; %llu were lost: a larger ring_kb gives the recorder more time",
-		    recorder->recorded, folder, recorder->lost);
+		    recorder->recorded + recorder->added, folder,
+		    recorder->lost);
 	else if (!quiet)
 		say("wrote %llu records to %s; none were lost",
-		    recorder->recorded, folder);
+		    recorder->recorded + recorder->added, folder);
 	return true;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "enrich/watcher.h"
 #include "format/status.h"
 #include "lib/device.h"
 
@@ -14,6 +15,8 @@ static gboolean from_start;
 struct follower {
 	struct provcap_device *device;
 	struct provcap_printer *printer;
+	struct provcap_watcher *watcher;
+	u64 added;
 	u64 first_seq; /* earlier records are only learnt from */
 	bool warned;
 	u64 record[PROVCAP_RECORD_MAX / sizeof(u64)];
@@ -31,21 +34,34 @@ static void warn_of_dead_recorder(struct follower *follower)
 	follower->warned = true;
 }
 
+static void take(struct follower *follower, const struct provcap_record *record)
+{
+	struct provcap_entry entry = { record, &follower->device->origin };
+
+	if (follower->device->reader.seq <= follower->first_seq) {
+		provcap_printer_skip(follower->printer, &entry);
+		return;
+	}
+	provcap_printer_print(follower->printer, &entry);
+	if (record->type == PROVCAP_EVENT_SENSOR_LOST)
+		warn_of_dead_recorder(follower);
+}
+
 static bool print_new_records(struct follower *follower, GError **error)
 {
 	struct provcap_device *device = follower->device;
 	struct provcap_record *record = (void *)follower->record;
-	struct provcap_entry entry = { record, &device->origin };
 
 	while (!ferror(stdout) &&
 	       provcap_reader_next(&device->reader, record)) {
-		if (device->reader.seq <= follower->first_seq) {
-			provcap_printer_skip(follower->printer, &entry);
-			continue;
+		g_autofree struct provcap_record *added =
+			provcap_watcher_notice(follower->watcher, record);
+
+		if (added) {
+			added->seq = ++follower->added;
+			take(follower, added);
 		}
-		provcap_printer_print(follower->printer, &entry);
-		if (record->type == PROVCAP_EVENT_SENSOR_LOST)
-			warn_of_dead_recorder(follower);
+		take(follower, record);
 	}
 	return flush_output(error) && provcap_device_advance(device, error);
 }
@@ -81,11 +97,13 @@ static int run(char **operands, GError **error)
 		return EXIT_FAILURE;
 
 	follower->printer = provcap_printer_new(stdout, format);
+	follower->watcher = provcap_watcher_new();
 	if (!from_start)
 		follower->first_seq =
 			provcap_ring_head(&follower->device->ring).seq;
 	follow(follower, error);
 
+	provcap_watcher_free(follower->watcher);
 	provcap_printer_free(follower->printer);
 	provcap_device_close(follower->device);
 	return EXIT_SUCCESS;

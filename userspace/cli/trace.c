@@ -85,7 +85,8 @@ const struct command trace_command = {
 	.name = "trace",
 	.operands = "DIR --backward|--forward TARGET",
 	.summary = "Show where something came from, or where it went",
-	.details = "TARGET is a path, pid:N, ip:ADDR[:PORT] or id:NODE.",
+	.details =
+		"TARGET is a path, pid:N, ip:ADDR[:PORT], container:NAME[:PATH] or id:NODE.",
 	.options = options,
 	.least_operands = 1,
 	.most_operands = 1,

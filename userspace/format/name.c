@@ -31,8 +31,12 @@ char *provcap_name_for_terminal(const char *bytes, size_t size)
 /* JSON holds only Unicode, so other bytes become U+FFFD. */
 json_t *provcap_json_name(const char *bytes, size_t size)
 {
-	g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
+	json_t *exact = json_stringn(bytes, size);
+	g_autofree char *valid = NULL;
 
+	if (exact)
+		return exact;
+	valid = g_utf8_make_valid(bytes, (gssize)size);
 	return json_string(valid);
 }
 
@@ -52,6 +56,23 @@ void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 	json_object_set_new(object, key, provcap_json_name(bytes, size));
 	if (!g_utf8_validate_len(bytes, size, NULL))
 		provcap_json_set_base64(object, key, bytes, size);
+}
+
+json_t *provcap_json_container(const struct provcap_container *container)
+{
+	json_t *object = json_object();
+
+	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++) {
+		const char *detail = container->details[i];
+
+		if (detail)
+			provcap_json_set_name(
+				object,
+				provcap_field_info(PROVCAP_FIELD_CONTAINER + i)
+					->key,
+				detail, strlen(detail));
+	}
+	return object;
 }
 
 /* Print @value as one line of ASCII, and release it. */

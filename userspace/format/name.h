@@ -7,6 +7,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "lib/containers.h"
+
 char *provcap_name_for_terminal(const char *bytes, size_t size);
 
 void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
@@ -14,6 +16,7 @@ void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 json_t *provcap_json_name(const char *bytes, size_t size);
 void provcap_json_set_base64(json_t *object, const char *key, const char *bytes,
 			     size_t size);
+json_t *provcap_json_container(const struct provcap_container *container);
 void provcap_json_print(FILE *out, json_t *value);
 
 #endif

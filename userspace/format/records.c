@@ -8,6 +8,7 @@ struct provcap_printer {
 	FILE *out;
 	enum provcap_format format;
 	struct provcap_programs *programs;
+	struct provcap_containers *containers;
 	char line[PROVCAP_LINE_MAX];
 };
 
@@ -84,6 +85,16 @@ static void set_field(json_t *record, const struct provcap_field *field,
 	case PROVCAP_VALUE_NUMBER:
 		set_number(group, info->key, *(const s64 *)value);
 		break;
+	case PROVCAP_VALUE_OCTAL:
+		json_object_set_new(group, info->key,
+				    json_sprintf("%04llo",
+						 *(const u64 *)value));
+		break;
+	case PROVCAP_VALUE_HEX:
+		json_object_set_new(group, info->key,
+				    json_sprintf("0x%llx",
+						 *(const u64 *)value));
+		break;
 	case PROVCAP_VALUE_ADDRESS:
 		provcap_text_address(address, value);
 		set_string(group, info->key, address);
@@ -119,7 +130,8 @@ static json_t *process_json(const struct provcap_entry *entry, const char *exe)
 	return object;
 }
 
-static json_t *record_json(const struct provcap_entry *entry, const char *exe)
+static json_t *record_json(const struct provcap_entry *entry, const char *exe,
+			   const struct provcap_container *container)
 {
 	const struct provcap_record *record = entry->record;
 	const struct provcap_event_info *info =
@@ -137,6 +149,9 @@ static json_t *record_json(const struct provcap_entry *entry, const char *exe)
 	json_object_set_new(object, "process", process_json(entry, exe));
 	provcap_for_each_field(field, record)
 		set_field(object, field, entry->origin);
+	if (container && !json_object_get(object, "container"))
+		json_object_set_new(object, "container",
+				    provcap_json_container(container));
 	json_object_set_new(object, "stream",
 			    json_sprintf("%016llx",
 					 provcap_entry_stream(entry)));
@@ -153,12 +168,14 @@ struct provcap_printer *provcap_printer_new(FILE *out,
 	printer->out = out;
 	printer->format = format;
 	printer->programs = provcap_programs_new();
+	printer->containers = provcap_containers_new();
 	return printer;
 }
 
 void provcap_printer_free(struct provcap_printer *printer)
 {
 	provcap_programs_free(printer->programs);
+	provcap_containers_free(printer->containers);
 	g_free(printer);
 }
 
@@ -166,11 +183,13 @@ void provcap_printer_skip(struct provcap_printer *printer,
 			  const struct provcap_entry *entry)
 {
 	provcap_programs_follow(printer->programs, entry);
+	provcap_containers_follow(printer->containers, entry);
 }
 
 void provcap_printer_print(struct provcap_printer *printer,
 			   const struct provcap_entry *entry)
 {
+	const struct provcap_container *container;
 	const char *exe;
 
 	if (printer->format == PROVCAP_FORMAT_TEXT) {
@@ -180,5 +199,6 @@ void provcap_printer_print(struct provcap_printer *printer,
 		return;
 	}
 	exe = provcap_programs_follow(printer->programs, entry);
-	provcap_json_print(printer->out, record_json(entry, exe));
+	container = provcap_containers_follow(printer->containers, entry);
+	provcap_json_print(printer->out, record_json(entry, exe, container));
 }

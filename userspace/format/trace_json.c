@@ -14,6 +14,12 @@ static json_t *node_json(const struct provcap_vertex *vertex)
 	if (vertex->command)
 		provcap_json_set_name(node, "command", vertex->command,
 				      strlen(vertex->command));
+	if (vertex->program && vertex->program->sha256)
+		provcap_json_set_name(node, "sha256", vertex->program->sha256,
+				      strlen(vertex->program->sha256));
+	if (vertex->container)
+		json_object_set_new(node, "container",
+				    provcap_json_container(vertex->container));
 	return node;
 }
 

@@ -35,6 +35,32 @@ static const char *const phrases[PROVCAP_EVENT_LIMIT][2] = {
 	[PROVCAP_EVENT_SOCKET_ACCEPT] = { "accepted", "accepted by" },
 	[PROVCAP_EVENT_SOCKET_SEND] = { "sent by", "sent to" },
 	[PROVCAP_EVENT_SOCKET_RECEIVE] = { "received from", "received by" },
+	[PROVCAP_EVENT_FILE_TRUNCATE] = { "truncated by", "truncated" },
+	[PROVCAP_EVENT_FILE_COPY_UP] = { "copied up from", "copied up to" },
+	[PROVCAP_EVENT_FILE_MKDIR] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_RMDIR] = { "deleted by", "deleted" },
+	[PROVCAP_EVENT_FILE_MKNOD] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_LINK] = { "linked by", "linked" },
+	[PROVCAP_EVENT_FILE_SYMLINK] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_CHMOD] = { "mode set by", "set the mode of" },
+	[PROVCAP_EVENT_FILE_CHOWN] = { "owner set by", "set the owner of" },
+	[PROVCAP_EVENT_FILE_SETXATTR] = { "attribute set by",
+					  "set an attribute of" },
+	[PROVCAP_EVENT_FILE_GETXATTR] = { "read an attribute of",
+					  "attribute read by" },
+	[PROVCAP_EVENT_TERMINAL_READ] = { "read", "read by" },
+	[PROVCAP_EVENT_TERMINAL_WRITE] = { "written by", "wrote" },
+	[PROVCAP_EVENT_QUEUE_SEND] = { "sent by", "sent to" },
+	[PROVCAP_EVENT_QUEUE_RECEIVE] = { "received from", "received by" },
+	[PROVCAP_EVENT_MEMORY_READ] = { "read the memory of",
+					"memory read by" },
+	[PROVCAP_EVENT_MEMORY_WRITE] = { "memory written by",
+					 "wrote the memory of" },
+	[PROVCAP_EVENT_PROCESS_TRACE] = { "in a ptrace with",
+					  "in a ptrace with" },
+	[PROVCAP_EVENT_PROCESS_SIGNAL] = { "signalled by", "signalled" },
+	[PROVCAP_EVENT_CGROUP_MOVE] = { "put in a cgroup by",
+					"put in a cgroup" },
 };
 
 static const char *phrase_of(const struct tree *tree,
@@ -45,6 +71,13 @@ static const char *phrase_of(const struct tree *tree,
 
 	if (starts && arc->from->kind != PROVCAP_NODE_PROCESS)
 		return tree->backward ? "ran" : "run by";
+	if (arc->type == PROVCAP_EVENT_FILE_MAP)
+		return tree->backward ==
+				       (arc->to->kind == PROVCAP_NODE_PROCESS) ?
+			       "mapped" :
+			       "mapped by";
+	if (arc->type == PROVCAP_EVENT_PROCESS_FORK && arc->end != arc->begin)
+		return "shared memory with";
 	return phrases[arc->type][!tree->backward] ?:
 		       provcap_event_info(arc->type)->name;
 }
@@ -85,28 +118,21 @@ static void print_vertex(struct tree *tree, const struct provcap_vertex *vertex,
 	else
 		fprintf(tree->out, "a %s",
 			provcap_node_kind_name(vertex->kind));
+
+	if (vertex->container) {
+		char *const *details = vertex->container->details;
+		g_autofree char *id =
+			g_strndup(details[PROVCAP_CONTAINER_ID] ?: "?",
+				  PROVCAP_CONTAINER_SHORT_ID);
+
+		fputs(" in ", tree->out);
+		print_name(tree, details[PROVCAP_CONTAINER_NAME] ?: id, true);
+	}
 }
 
 static const struct provcap_link *link_at(const GArray *links, guint index)
 {
 	return &g_array_index(links, struct provcap_link, index);
-}
-
-/* A fork's copy that did nothing but exec is no news: go straight past it. */
-static struct provcap_link skip_fork_copy(const struct tree *tree,
-					  const struct provcap_link *link)
-{
-	const struct provcap_link *next, *fork, *exec;
-
-	if (tree->all || !link->is_child || link->step->links->len != 1)
-		return *link;
-	next = link_at(link->step->links, 0);
-	fork = tree->backward ? next : link;
-	exec = tree->backward ? link : next;
-	if (fork->arc->type != PROVCAP_EVENT_PROCESS_FORK ||
-	    exec->arc->type != PROVCAP_EVENT_PROCESS_EXEC)
-		return *link;
-	return *next;
 }
 
 static GArray *visible_links(struct tree *tree, const struct provcap_step *step)
@@ -124,6 +150,27 @@ static GArray *visible_links(struct tree *tree, const struct provcap_step *step)
 			g_array_append_vals(visible, link, 1);
 	}
 	return visible;
+}
+
+/* A fork's copy that did nothing but exec is no news: go straight past it. */
+static struct provcap_link skip_fork_copy(struct tree *tree,
+					  const struct provcap_link *link)
+{
+	const struct provcap_link *next, *fork, *exec;
+	g_autoptr(GArray) links = NULL;
+
+	if (tree->all || !link->is_child)
+		return *link;
+	links = visible_links(tree, link->step);
+	if (links->len != 1)
+		return *link;
+	next = link_at(links, 0);
+	fork = tree->backward ? next : link;
+	exec = tree->backward ? link : next;
+	if (fork->arc->type != PROVCAP_EVENT_PROCESS_FORK ||
+	    exec->arc->type != PROVCAP_EVENT_PROCESS_EXEC)
+		return *link;
+	return *next;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEPTH_MAX */

@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build.h"
 #include "channels.h"
-#include "shared/text.h"
+#include "scene.h"
+#include "ties.h"
 
 struct provcap_builder {
 	struct provcap_graph *graph;
 	struct provcap_channels *channels;
+	struct provcap_ties *ties;
+	struct provcap_containers *running;
+	GHashTable *containers; /* the graph's, by id */
 	u64 load_id;
-
-	/* The record in hand, and the vertex of each of its node fields. */
-	const struct provcap_record *record;
-	const struct provcap_origin *origin;
-	struct provcap_vertex *process;
-	struct provcap_vertex *object;
-	struct provcap_vertex *nodes[PROVCAP_FIELD_LIMIT];
+	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
 
 struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
@@ -22,25 +20,55 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 
 	builder->graph = graph;
 	builder->channels = provcap_channels_new(graph);
+	builder->ties = provcap_ties_new(graph);
+	builder->running = provcap_containers_new();
+	builder->containers = g_hash_table_new(g_str_hash, g_str_equal);
 	return builder;
 }
 
+/* This completes the graph: what still lasts ends with the journal. */
 void provcap_builder_free(struct provcap_builder *builder)
 {
+	provcap_ties_free(builder->ties);
 	provcap_channels_free(builder->channels);
+	provcap_containers_free(builder->running);
+	g_hash_table_unref(builder->containers);
 	g_free(builder);
 }
 
+/* A container is announced again by each recorder, and is still the same one. */
+static const struct provcap_container *
+find_container(struct provcap_builder *builder,
+	       const struct provcap_entry *entry)
+{
+	const struct provcap_container *seen =
+		provcap_containers_follow(builder->running, entry);
+	const char *id = seen ? seen->details[PROVCAP_CONTAINER_ID] : NULL;
+	void *kept;
+
+	if (!id)
+		return NULL;
+	kept = g_hash_table_lookup(builder->containers, id);
+	if (!kept) {
+		kept = g_rc_box_acquire((void *)seen);
+		g_ptr_array_add(builder->graph->containers, kept);
+		g_hash_table_insert(builder->containers, (void *)id, kept);
+	}
+	return kept;
+}
+
 static struct provcap_vertex *find_vertex(struct provcap_builder *builder,
+					  const struct provcap_entry *entry,
 					  const struct provcap_node *node)
 {
 	struct provcap_vertex *vertex;
 	char id[PROVCAP_NODE_ID_MAX];
 
-	provcap_node_id(id, node, builder->origin);
-	if (node->kind == PROVCAP_NODE_SOCKET)
+	provcap_node_id(id, node, entry->origin);
+	if (node->kind == PROVCAP_NODE_SOCKET ||
+	    node->kind == PROVCAP_NODE_TERMINAL)
 		return provcap_channels_find(builder->channels, id, node->kind,
-					     builder->record);
+					     entry->record);
 
 	vertex = g_hash_table_lookup(builder->graph->by_id, id);
 	if (!vertex)
@@ -51,228 +79,158 @@ static struct provcap_vertex *find_vertex(struct provcap_builder *builder,
 	return vertex;
 }
 
-static void find_vertices(struct provcap_builder *builder)
+static void set_scene(struct provcap_builder *builder,
+		      const struct provcap_entry *entry,
+		      struct provcap_scene *scene)
 {
-	const struct provcap_process *process = &builder->record->process;
+	const struct provcap_process *process = &entry->record->process;
 	struct provcap_node node = provcap_process_node(process);
+	const struct provcap_container *container =
+		find_container(builder, entry);
 	const struct provcap_field *field;
 
-	builder->process = find_vertex(builder, &node);
-	if (!*builder->process->name)
-		builder->process->name = provcap_graph_keep(
+	*scene = (struct provcap_scene){
+		.graph = builder->graph,
+		.record = entry->record,
+		.process = find_vertex(builder, entry, &node),
+	};
+	if (!*scene->process->name)
+		scene->process->name = provcap_graph_keep(
 			builder->graph, process->comm, sizeof(process->comm));
+	scene->process->container = container ?: scene->process->container;
 
-	builder->object = NULL;
-	memset(builder->nodes, 0, sizeof(builder->nodes));
-	provcap_for_each_field(field, builder->record) {
+	provcap_for_each_field(field, entry->record) {
 		const struct provcap_field_info *info =
 			provcap_field_info(field->id);
 
 		if (!info || info->value != PROVCAP_VALUE_NODE)
 			continue;
-		builder->nodes[field->id] =
-			find_vertex(builder, provcap_field_value(field));
-		if (!builder->object)
-			builder->object = builder->nodes[field->id];
+		scene->nodes[field->id] =
+			find_vertex(builder, entry, provcap_field_value(field));
+		scene->object = scene->object ?: scene->nodes[field->id];
 	}
 }
 
-/* The value of a text field, or NULL if it is missing or empty. */
-static const char *text_of(struct provcap_builder *builder, u16 id)
+static void join(const struct provcap_scene *scene, struct provcap_vertex *from,
+		 struct provcap_vertex *to, bool carries_data)
 {
-	const struct provcap_field *field =
-		provcap_record_find(builder->record, id);
+	struct provcap_arc *arc;
 
-	if (!field || !field->size)
-		return NULL;
-	return provcap_graph_keep(builder->graph, provcap_field_value(field),
-				  field->size);
-}
-
-static void name_file(struct provcap_builder *builder, u16 node_id, u16 path_id)
-{
-	struct provcap_vertex *file = builder->nodes[node_id];
-	const char *path = text_of(builder, path_id);
-
-	if (!file || !path)
+	if (!from || from == to)
 		return;
-
-	/* A descriptor of a deleted file must not take its path from a new one. */
-	file->unlinked = provcap_record_find(builder->record, path_id)->flags &
-			 PROVCAP_VALUE_DELETED;
-	if (file->unlinked && g_tree_lookup(builder->graph->by_path, path))
-		file->name = path;
-	else
-		provcap_graph_set_path(builder->graph, file, path);
-}
-
-static const char *address_of(struct provcap_builder *builder, u16 id)
-{
-	const struct provcap_field *field =
-		provcap_record_find(builder->record, id);
-	char text[PROVCAP_ADDRESS_MAX];
-
-	if (!field)
-		return "";
-	provcap_text_address(text, provcap_field_value(field));
-	return provcap_graph_keep(builder->graph, text, strlen(text));
-}
-
-/* A connection reads from its client to its server, where that is known. */
-static void name_socket(struct provcap_builder *builder)
-{
-	struct provcap_vertex *socket = builder->nodes[PROVCAP_FIELD_SOCKET];
-	bool served = builder->record->type == PROVCAP_EVENT_SOCKET_ACCEPT;
-	g_autofree char *name = NULL;
-
-	if (!socket || *socket->name)
-		return;
-	socket->addresses[served] = address_of(builder, PROVCAP_FIELD_LOCAL);
-	socket->addresses[!served] = address_of(builder, PROVCAP_FIELD_REMOTE);
-	name = g_strdup_printf("%s %s -> %s",
-			       text_of(builder, PROVCAP_FIELD_PROTOCOL) ?:
-				       "socket",
-			       socket->addresses[0], socket->addresses[1]);
-	socket->name = provcap_graph_keep(builder->graph, name, strlen(name));
-}
-
-static const char *command_of(struct provcap_builder *builder)
-{
-	const struct provcap_field *argv =
-		provcap_record_find(builder->record, PROVCAP_FIELD_ARGV);
-	g_autoptr(GString) command = g_string_new(NULL);
-	size_t offset = 0, length;
-	const char *item;
-
-	while (argv && (item = provcap_list_next(argv, &offset, &length))) {
-		if (command->len)
-			g_string_append_c(command, ' ');
-		g_string_append_len(command, item, (gssize)length);
-	}
-	if (!command->len)
-		return NULL;
-	return provcap_graph_keep(builder->graph, command->str, command->len);
-}
-
-static void follow_program(struct provcap_builder *builder)
-{
-	struct provcap_vertex *previous =
-		builder->nodes[PROVCAP_FIELD_PREVIOUS];
-	struct provcap_vertex *process = builder->process;
-
-	process->name = text_of(builder, PROVCAP_FIELD_PATH) ?: process->name;
-	process->command = command_of(builder);
-	process->ran_program = true;
-	if (previous) {
-		previous->ended = builder->graph->moment;
-		process->born = builder->graph->moment;
-	}
-}
-
-static void follow_fork(struct provcap_builder *builder)
-{
-	struct provcap_vertex *child = builder->object;
-
-	child->name = builder->process->name;
-	child->command = builder->process->command;
-	child->born = builder->graph->moment;
-}
-
-static void follow_rename(struct provcap_builder *builder)
-{
-	const char *from = text_of(builder, PROVCAP_FIELD_OLD_PATH);
-	struct provcap_vertex *file = builder->object;
-
-	if (builder->nodes[PROVCAP_FIELD_REPLACED])
-		builder->nodes[PROVCAP_FIELD_REPLACED]->unlinked = true;
-	if (!from)
-		return;
-
-	if (!g_tree_lookup(builder->graph->by_path, from))
-		g_tree_insert(builder->graph->by_path, (void *)from, file);
-	if (file->kind == PROVCAP_NODE_DIRECTORY)
-		provcap_graph_move_children(builder->graph, from, file->name);
-}
-
-/* What a record says about its vertices, beyond its arcs. */
-static void follow_event(struct provcap_builder *builder)
-{
-	u16 type = builder->record->type;
-
-	if (type == PROVCAP_EVENT_PROCESS_EXIT)
-		builder->process->ended = builder->graph->moment;
-	if (!builder->object)
-		return;
-
-	switch (type) {
-	case PROVCAP_EVENT_PROCESS_PRESENT:
-	case PROVCAP_EVENT_PROCESS_EXEC:
-		follow_program(builder);
-		break;
-	case PROVCAP_EVENT_PROCESS_FORK:
-		follow_fork(builder);
-		break;
-	case PROVCAP_EVENT_FILE_CREATE:
-		builder->object->born = builder->graph->moment;
-		break;
-	case PROVCAP_EVENT_FILE_RENAME:
-		follow_rename(builder);
-		break;
-	case PROVCAP_EVENT_FILE_UNLINK:
-		builder->object->unlinked = true;
-		break;
-	default:
-		break;
-	}
-}
-
-static struct provcap_arc *join(struct provcap_builder *builder,
-				struct provcap_vertex *from,
-				struct provcap_vertex *to)
-{
-	struct provcap_arc *arc = provcap_graph_add_arc(builder->graph, from,
-							to, builder->record);
+	arc = provcap_graph_add_arc(scene->graph, from, to, scene->record->type,
+				    scene->record->time);
+	arc->carries_data = carries_data;
 
 	/* It happened before recording: nothing recorded came along with it. */
-	if (builder->record->type == PROVCAP_EVENT_PROCESS_PRESENT)
+	if (scene->record->type == PROVCAP_EVENT_PROCESS_PRESENT)
 		arc->begin = arc->end = 0;
-	return arc;
+	else if (carries_data)
+		to->received = scene->graph->moment;
 }
 
-static void add_arcs(struct provcap_builder *builder, enum provcap_edge edge)
+static enum provcap_tie_kind tie_kind(const struct provcap_scene *scene)
 {
+	if (scene->object->kind == PROVCAP_NODE_PROCESS)
+		return PROVCAP_TIE_TRACE;
+	if (!g_strcmp0(provcap_scene_text(scene, PROVCAP_FIELD_SHARING),
+		       "private"))
+		return PROVCAP_TIE_PRIVATE;
+	return PROVCAP_TIE_SHARED;
+}
+
+static void make_ties(struct provcap_builder *builder,
+		      const struct provcap_scene *scene)
+{
+	struct provcap_tie in = { scene->object, scene->process,
+				  tie_kind(scene), scene->record->time, false };
+	struct provcap_tie out = { in.to, in.from, in.kind, in.time, false };
+	void (*make)(struct provcap_ties *, struct provcap_tie) =
+		in.kind == PROVCAP_TIE_TRACE ? provcap_ties_make :
+					       provcap_ties_map;
+
+	make(builder->ties, in);
+	if (scene->record->flags & PROVCAP_RECORD_TWO_WAY)
+		make(builder->ties, out);
+}
+
+static void add_arcs(struct provcap_builder *builder,
+		     const struct provcap_scene *scene, enum provcap_edge edge)
+{
+	struct provcap_vertex *process = scene->process,
+			      *object = scene->object;
+
 	switch (edge) {
 	case PROVCAP_EDGE_IN:
-		for (int id = 0; id < PROVCAP_FIELD_LIMIT; id++) {
-			if (builder->nodes[id])
-				join(builder, builder->nodes[id],
-				     builder->process);
-		}
+		for (int id = 0; id < PROVCAP_FIELD_LIMIT; id++)
+			join(scene, scene->nodes[id], process, true);
 		break;
 	case PROVCAP_EDGE_OUT:
-		join(builder, builder->process, builder->object);
-		break;
 	case PROVCAP_EDGE_MARK:
-		join(builder, builder->process, builder->object)->carries_data =
-			false;
+		join(scene, process, object, edge == PROVCAP_EDGE_OUT);
+		break;
+	case PROVCAP_EDGE_COPY:
+		join(scene, scene->nodes[PROVCAP_FIELD_SOURCE], object, true);
+		break;
+	case PROVCAP_EDGE_LASTING:
+		make_ties(builder, scene);
+		break;
+	case PROVCAP_EDGE_ENDS:
+		provcap_ties_undo(builder->ties, object, process,
+				  tie_kind(scene));
+		provcap_ties_undo(builder->ties, process, object,
+				  tie_kind(scene));
 		break;
 	case PROVCAP_EDGE_NONE:
 		break;
 	}
 }
 
-void provcap_builder_add(struct provcap_builder *builder,
-			 const struct provcap_entry *entry)
+static void imply_tie(struct provcap_builder *builder,
+		      const struct provcap_scene *scene,
+		      struct provcap_vertex *from, struct provcap_vertex *to,
+		      enum provcap_tie_kind kind)
+{
+	if (from)
+		provcap_ties_make(builder->ties,
+				  (struct provcap_tie){ from, to, kind,
+							scene->record->time,
+							true });
+}
+
+/* Fork, exec and exit make and end ties that have no records of their own. */
+static void follow_address_space(struct provcap_builder *builder,
+				 const struct provcap_scene *scene)
+{
+	struct provcap_vertex *previous = scene->nodes[PROVCAP_FIELD_PREVIOUS];
+	struct provcap_vertex *child = scene->nodes[PROVCAP_FIELD_CHILD];
+	struct provcap_vertex *process = scene->process;
+
+	if (child) {
+		provcap_ties_fork(builder->ties, process, child,
+				  scene->record->time);
+		if (!provcap_record_find(scene->record, PROVCAP_FIELD_SHARING))
+			return;
+		imply_tie(builder, scene, process, child, PROVCAP_TIE_MEMORY);
+		imply_tie(builder, scene, child, process, PROVCAP_TIE_MEMORY);
+	} else if (previous) {
+		provcap_ties_end(builder->ties, previous, process);
+		imply_tie(builder, scene, scene->nodes[PROVCAP_FIELD_FILE],
+			  process, PROVCAP_TIE_PRIVATE);
+		imply_tie(builder, scene, scene->nodes[PROVCAP_FIELD_LOADER],
+			  process, PROVCAP_TIE_PRIVATE);
+	} else if (scene->record->type == PROVCAP_EVENT_PROCESS_EXIT) {
+		provcap_ties_end(builder->ties, process, NULL);
+	}
+}
+
+/* Returns whether the record only stands for others that cannot be had. */
+static bool follow_gaps(struct provcap_builder *builder,
+			const struct provcap_entry *entry)
 {
 	const struct provcap_record *record = entry->record;
-	const struct provcap_event_info *info =
-		provcap_event_info(record->type);
 	struct provcap_graph *graph = builder->graph;
 	bool started = graph->vertices->len;
-
-	builder->record = record;
-	builder->origin = entry->origin;
-	graph->moment++;
 
 	/* Between two loads of the module, nothing was watching. */
 	if (started && builder->load_id != entry->origin->load_id)
@@ -285,26 +243,38 @@ void provcap_builder_add(struct provcap_builder *builder,
 			provcap_graph_add_gap(
 				graph, provcap_record_number(
 					       record, PROVCAP_FIELD_COUNT));
-		return;
+		return true;
 	}
 	/* An event that is newer than this program may have been a flow. */
-	if (!info) {
+	if (!provcap_event_info(record->type)) {
 		provcap_graph_add_gap(graph, 1);
-		return;
+		return true;
 	}
+	return false;
+}
 
-	find_vertices(builder);
-	/* A process that the journal already knows needs no introduction. */
-	if (record->type == PROVCAP_EVENT_PROCESS_PRESENT &&
-	    (builder->process->born || builder->process->ran_program))
+void provcap_builder_add(struct provcap_builder *builder,
+			 const struct provcap_entry *entry)
+{
+	u16 type = entry->record->type;
+	struct provcap_scene scene;
+
+	if (provcap_entry_starts_boot(entry, builder->boot_id))
+		provcap_ties_end_all(builder->ties);
+	builder->graph->moment++;
+	if (follow_gaps(builder, entry))
 		return;
 
-	name_file(builder, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
-	name_file(builder, PROVCAP_FIELD_SCRIPT, PROVCAP_FIELD_SCRIPT_PATH);
-	name_socket(builder);
-	follow_event(builder);
-	if (builder->object)
-		add_arcs(builder, info->edge);
+	set_scene(builder, entry, &scene);
+	/* A process that the journal already knows needs no introduction. */
+	if (type == PROVCAP_EVENT_PROCESS_PRESENT &&
+	    (scene.process->born || scene.process->ran_program))
+		return;
+
+	provcap_scene_label(&scene);
+	if (scene.object)
+		add_arcs(builder, &scene, provcap_event_info(type)->edge);
+	follow_address_space(builder, &scene);
 }
 
 /* Part of the journal, after the last record that was added, is unreadable. */

@@ -21,7 +21,12 @@ struct provcap_graph *provcap_graph_new(void)
 
 	graph->vertices = g_ptr_array_new_with_free_func(free_vertex);
 	graph->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-	graph->by_path = g_tree_new((GCompareFunc)strcmp);
+	graph->paths = g_hash_table_new_full(NULL, NULL, NULL,
+					     (GDestroyNotify)g_tree_unref);
+	graph->containers =
+		g_ptr_array_new_with_free_func(provcap_container_unref);
+	graph->versions =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	graph->gaps = g_array_new(FALSE, FALSE, sizeof(struct provcap_gap));
 	graph->strings = g_string_chunk_new(1 << 16);
 	return graph;
@@ -32,7 +37,9 @@ void provcap_graph_free(struct provcap_graph *graph)
 	if (!graph)
 		return;
 	g_hash_table_unref(graph->by_id);
-	g_tree_unref(graph->by_path);
+	g_hash_table_unref(graph->paths);
+	g_ptr_array_unref(graph->containers);
+	g_hash_table_unref(graph->versions);
 	g_ptr_array_unref(graph->vertices);
 	g_array_unref(graph->gaps);
 	g_string_chunk_free(graph->strings);
@@ -58,8 +65,8 @@ struct provcap_vertex *provcap_graph_add_vertex(struct provcap_graph *graph,
 /* An arc along which data moved at the current moment. */
 struct provcap_arc *provcap_graph_add_arc(struct provcap_graph *graph,
 					  struct provcap_vertex *from,
-					  struct provcap_vertex *to,
-					  const struct provcap_record *record)
+					  struct provcap_vertex *to, u16 type,
+					  u64 time)
 {
 	struct provcap_arc *arc = g_new(struct provcap_arc, 1);
 
@@ -70,8 +77,8 @@ struct provcap_arc *provcap_graph_add_arc(struct provcap_graph *graph,
 		.next_out = from->out,
 		.begin = graph->moment,
 		.end = graph->moment,
-		.time = record->time,
-		.type = record->type,
+		.time = time,
+		.type = type,
 		.carries_data = true,
 	};
 	to->in = arc;
@@ -93,39 +100,4 @@ const char *provcap_graph_keep(struct provcap_graph *graph, const char *bytes,
 	g_autofree char *string = g_strndup(bytes, size);
 
 	return g_string_chunk_insert_const(graph->strings, string);
-}
-
-/* @path is from provcap_graph_keep(). Former paths still lead to the vertex. */
-void provcap_graph_set_path(struct provcap_graph *graph,
-			    struct provcap_vertex *vertex, const char *path)
-{
-	vertex->name = path;
-	g_tree_insert(graph->by_path, (void *)path, vertex);
-}
-
-/* A directory was renamed, and so was everything that is known to be in it. */
-void provcap_graph_move_children(struct provcap_graph *graph, const char *from,
-				 const char *to)
-{
-	g_autofree char *prefix = g_strconcat(from, "/", NULL);
-	g_autoptr(GPtrArray) children = g_ptr_array_new();
-
-	for (GTreeNode *node = g_tree_lower_bound(graph->by_path, prefix);
-	     node && g_str_has_prefix(g_tree_node_key(node), prefix);
-	     node = g_tree_node_next(node)) {
-		struct provcap_vertex *child = g_tree_node_value(node);
-
-		if (child->name == g_tree_node_key(node) && !child->unlinked)
-			g_ptr_array_add(children, child);
-	}
-
-	for (guint i = 0; i < children->len; i++) {
-		struct provcap_vertex *child = children->pdata[i];
-		g_autofree char *path =
-			g_strconcat(to, child->name + strlen(from), NULL);
-
-		provcap_graph_set_path(graph, child,
-				       provcap_graph_keep(graph, path,
-							  strlen(path)));
-	}
 }

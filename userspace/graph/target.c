@@ -10,17 +10,29 @@ static void add_if_found(GPtrArray *found, void *vertex)
 		g_ptr_array_add(found, vertex);
 }
 
+/* The host's file or, if it has none there, that of the latest container. */
+static struct provcap_vertex *at_path(const struct provcap_graph *graph,
+				      const char *path)
+{
+	struct provcap_vertex *vertex =
+		provcap_graph_at_path(graph, NULL, path);
+
+	for (guint i = graph->containers->len; !vertex && i--;)
+		vertex = provcap_graph_at_path(
+			graph, graph->containers->pdata[i], path);
+	return vertex;
+}
+
 /* Journals hold real paths, so on the same machine a symlink can be followed. */
 static bool find_path(const struct provcap_graph *graph, const char *path,
 		      GPtrArray *found, GError **error)
 {
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	g_autofree char *real = realpath(path, NULL);
+	struct provcap_vertex *vertex = at_path(graph, path) ?:
+						at_path(graph, absolute);
 
-	add_if_found(found, g_tree_lookup(graph->by_path, path)		    ?:
-				    g_tree_lookup(graph->by_path, absolute) ?:
-				    real ? g_tree_lookup(graph->by_path, real) :
-					   NULL);
+	add_if_found(found, vertex || !real ? vertex : at_path(graph, real));
 	return true;
 }
 
@@ -58,8 +70,9 @@ static bool parse_address(const char *text, struct provcap_address *address)
 {
 	g_autofree char *copy = g_strdup(text);
 	char *host = copy, *colon = strrchr(copy, ':');
-	struct in6_addr ipv6;
+	struct in6_addr bytes;
 	guint64 port = 0;
+	int family;
 
 	if (colon && (colon == strchr(copy, ':') || colon[-1] == ']')) {
 		*colon = '\0';
@@ -72,18 +85,10 @@ static bool parse_address(const char *text, struct provcap_address *address)
 		host[strlen(host) - 1] = '\0';
 	}
 
-	*address = (struct provcap_address){ .family = AF_INET, .port = port };
-	if (inet_pton(AF_INET, host, address->bytes) == 1)
-		return true;
-	if (inet_pton(AF_INET6, host, &ipv6) != 1)
+	family = strchr(host, ':') ? AF_INET6 : AF_INET;
+	if (inet_pton(family, host, &bytes) != 1)
 		return false;
-
-	if (IN6_IS_ADDR_V4MAPPED(&ipv6)) {
-		memcpy(address->bytes, &ipv6.s6_addr[12], 4);
-	} else {
-		address->family = AF_INET6;
-		memcpy(address->bytes, &ipv6, sizeof(ipv6));
-	}
+	provcap_address_set(address, family, &bytes, port);
 	return true;
 }
 
@@ -116,6 +121,45 @@ static bool find_ip(const struct provcap_graph *graph, const char *text,
 	return true;
 }
 
+static bool is_called(const struct provcap_container *container,
+		      const char *name)
+{
+	const char *id = container->details[PROVCAP_CONTAINER_ID] ?: "";
+
+	return !g_strcmp0(container->details[PROVCAP_CONTAINER_NAME], name) ||
+	       (strlen(name) < PROVCAP_CONTAINER_SHORT_ID ?
+			!strcmp(id, name) :
+			g_str_has_prefix(id, name));
+}
+
+/* Every process of the container or, from NAME:PATH, its file with that path. */
+static bool find_container(const struct provcap_graph *graph, const char *text,
+			   GPtrArray *found, GError **error)
+{
+	const char *path = strstr(text, ":/");
+	g_autofree char *name =
+		g_strndup(text, path ? (size_t)(path - text) : strlen(text));
+
+	if (path)
+		path++;
+	for (guint i = 0; i < graph->vertices->len; i++) {
+		struct provcap_vertex *vertex = graph->vertices->pdata[i];
+
+		if (!path && vertex->kind == PROVCAP_NODE_PROCESS &&
+		    vertex->container && is_called(vertex->container, name))
+			g_ptr_array_add(found, vertex);
+	}
+	for (guint i = graph->containers->len; path && !found->len && i--;) {
+		const struct provcap_container *container =
+			graph->containers->pdata[i];
+
+		if (is_called(container, name))
+			add_if_found(found, provcap_graph_at_path(
+						    graph, container, path));
+	}
+	return true;
+}
+
 /* The vertices that @target names, or NULL if there is none. */
 GPtrArray *provcap_target_find(const struct provcap_graph *graph,
 			       const char *target, GError **error)
@@ -129,6 +173,7 @@ GPtrArray *provcap_target_find(const struct provcap_graph *graph,
 		{ "pid:", find_pid },
 		{ "ip:", find_ip },
 		{ "id:", find_id },
+		{ "container:", find_container },
 		{ "", find_path },
 	}, *form = forms;
 	g_autoptr(GPtrArray) found = g_ptr_array_new();
@@ -142,7 +187,7 @@ GPtrArray *provcap_target_find(const struct provcap_graph *graph,
 
 	(void)provcap_fail(
 		error,
-		"nothing in the journal is called '%s': give a full real path, pid:N, ip:ADDR[:PORT] or id:NODE, as 'provcap export' shows them",
+		"nothing in the journal is called '%s': give a full real path, pid:N, ip:ADDR[:PORT], container:NAME or id:NODE, as 'provcap export' shows them",
 		target);
 	return NULL;
 }

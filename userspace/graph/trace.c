@@ -100,6 +100,7 @@ static void follow(struct search *search, struct provcap_step *step,
 		   const struct provcap_arc *arc)
 {
 	bool backward = search->trace->backward;
+	const struct provcap_arc *alike;
 
 	if (backward ? arc->begin > step->moment : arc->end < step->moment)
 		return;
@@ -107,8 +108,9 @@ static void follow(struct search *search, struct provcap_step *step,
 	if (backward && !arc->carries_data && step->via)
 		return;
 
-	/* Arcs come newest first, so of those alike the oldest is kept. */
-	g_hash_table_add(search->arcs, (void *)arc);
+	alike = g_hash_table_lookup(search->arcs, arc);
+	if (!alike || arc->begin < alike->begin)
+		g_hash_table_add(search->arcs, (void *)arc);
 	reach(search,
 	      (struct provcap_step){
 		      .vertex = backward ? arc->from : arc->to,
@@ -140,6 +142,7 @@ static void settle_all(struct search *search)
 static bool is_preamble(const struct provcap_arc *arc)
 {
 	return arc->type == PROVCAP_EVENT_FILE_CREATE ||
+	       arc->type == PROVCAP_EVENT_FILE_TRUNCATE ||
 	       arc->type == PROVCAP_EVENT_SOCKET_CONNECT ||
 	       arc->type == PROVCAP_EVENT_SOCKET_ACCEPT;
 }

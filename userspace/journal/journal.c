@@ -23,8 +23,10 @@ static bool hand_out(struct reading *reading, const void *record,
 				       &reading->segment.header.origin };
 
 	reading->any = true;
-	reading->load_id = entry.origin->load_id;
-	reading->next_seq = provcap_record_next_seq(record);
+	if (!(entry.record->flags & PROVCAP_RECORD_ADDED)) {
+		reading->load_id = entry.origin->load_id;
+		reading->next_seq = provcap_record_next_seq(record);
+	}
 	return reading->visitor->entry(reading->visitor->context, &entry,
 				       error);
 }
@@ -44,7 +46,7 @@ static bool account_for_jump(struct reading *reading,
 {
 	u64 loss[64];
 
-	if (!reading->any ||
+	if (!reading->next_seq || next->flags & PROVCAP_RECORD_ADDED ||
 	    reading->load_id != reading->segment.header.origin.load_id ||
 	    next->seq <= reading->next_seq)
 		return true;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "enrich/sockets.h"
 #include "recorder.h"
 
 /* The ring is freed only after the write, so a kill in between loses nothing. */
@@ -21,6 +22,54 @@ static void count(struct provcap_recorder *recorder,
 		recorder->lost += provcap_record_next_seq(record) - record->seq;
 }
 
+static void keep_added(struct provcap_recorder *recorder,
+		       struct provcap_record *record)
+{
+	record->seq = ++recorder->added;
+	provcap_writer_keep(recorder->writer, record);
+}
+
+static bool store_added(struct provcap_recorder *recorder,
+			struct provcap_record *record, GError **error)
+{
+	if (!provcap_writer_room(recorder->writer) && !flush(recorder, error))
+		return false;
+	keep_added(recorder, record);
+	return true;
+}
+
+/* @record is in the writer's room. */
+static void keep(struct provcap_recorder *recorder,
+		 const struct provcap_record *record)
+{
+	g_autofree struct provcap_record *added =
+		provcap_watcher_notice(recorder->watcher, record);
+	g_autofree struct provcap_record *copy = NULL;
+
+	count(recorder, record);
+	if (recorder->present && record->type == PROVCAP_EVENT_PROCESS_PRESENT)
+		g_array_append_vals(recorder->present, &record->process, 1);
+	if (added) {
+		record = copy = g_memdup2(record, record->size);
+		keep_added(recorder, added);
+	}
+	provcap_writer_keep(recorder->writer, record);
+}
+
+static bool store_hashes(struct provcap_recorder *recorder, bool wait,
+			 GError **error)
+{
+	for (;;) {
+		g_autofree struct provcap_record *record =
+			provcap_hasher_next(recorder->hasher, wait);
+
+		if (!record)
+			return true;
+		if (!store_added(recorder, record, error))
+			return false;
+	}
+}
+
 /* Store all that has happened until now; a flood cannot keep this going. */
 static bool drain(struct provcap_recorder *recorder, GError **error)
 {
@@ -35,12 +84,12 @@ static bool drain(struct provcap_recorder *recorder, GError **error)
 			if (!flush(recorder, error))
 				return false;
 		} else if (provcap_reader_next(reader, room)) {
-			count(recorder, room);
-			provcap_writer_keep(recorder->writer);
+			keep(recorder, room);
 		}
 		/* Otherwise a hook is between reserve and commit, briefly. */
 	}
-	return flush(recorder, error);
+	provcap_hasher_feed(recorder->hasher, recorder->device);
+	return store_hashes(recorder, false, error) && flush(recorder, error);
 }
 
 /* When this returns, running processes are described and the backlog is stored. */
@@ -50,9 +99,13 @@ bool provcap_recorder_start(struct provcap_recorder *recorder,
 	struct provcap_status before;
 	u32 next_pid = 0;
 
-	*recorder = (struct provcap_recorder){ .device = provcap_device_open(
-						       error) };
-	if (!recorder->device ||
+	*recorder = (struct provcap_recorder){
+		.device = provcap_device_open(error),
+		.watcher = provcap_watcher_new(),
+	};
+	if (recorder->device)
+		recorder->hasher = provcap_hasher_new(error);
+	if (!recorder->hasher ||
 	    !provcap_device_status(recorder->device, &before, error) ||
 	    !provcap_device_attach(recorder->device, error))
 		return false;
@@ -69,11 +122,34 @@ bool provcap_recorder_start(struct provcap_recorder *recorder,
 		recorder->device->reader.seq =
 			provcap_writer_resume_seq(recorder->writer);
 
+	if (!drain(recorder, error))
+		return false;
+	recorder->present =
+		g_array_new(FALSE, FALSE, sizeof(struct provcap_process));
 	do {
-		if (!drain(recorder, error) ||
-		    !provcap_device_restate(recorder->device, &next_pid, error))
+		if (!provcap_device_restate(recorder->device, &next_pid,
+					    error) ||
+		    !drain(recorder, error))
 			return false;
 	} while (next_pid);
+	return true;
+}
+
+/*
+ * Describe the sockets of the running processes. This is a step of its own, so
+ * that a command can be started first and does not descend from what is read here.
+ */
+bool provcap_recorder_describe(struct provcap_recorder *recorder,
+			       GError **warning, GError **error)
+{
+	g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) present = g_steal_pointer(&recorder->present);
+
+	provcap_sockets_describe(present, records, warning);
+	for (guint i = 0; i < records->len; i++) {
+		if (!store_added(recorder, records->pdata[i], error))
+			return false;
+	}
 	return drain(recorder, error);
 }
 
@@ -82,11 +158,12 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, int until_fd,
 			  GError **error)
 {
 	struct pollfd sources[] = {
-		{ .fd = recorder->device->fd, .events = POLLIN },
 		{ .fd = until_fd, .events = POLLIN },
+		{ .fd = recorder->device->fd, .events = POLLIN },
+		{ .fd = provcap_hasher_fd(recorder->hasher), .events = POLLIN },
 	};
 
-	while (!sources[1].revents) {
+	while (!sources[0].revents) {
 		if (poll(sources, G_N_ELEMENTS(sources), -1) < 0 &&
 		    errno != EINTR)
 			return provcap_fail(error,
@@ -97,19 +174,28 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, int until_fd,
 	return true;
 }
 
+/* No more programs are taken, or a stream of new ones could keep this going. */
+static bool finish_hashing(struct provcap_recorder *recorder, GError **error)
+{
+	return store_hashes(recorder, true, error) && flush(recorder, error);
+}
+
 bool provcap_recorder_finish(struct provcap_recorder *recorder, GError **error)
 {
 	struct provcap_status status;
 
 	/* Asking for the status makes the module count the probes it missed. */
 	return provcap_device_status(recorder->device, &status, error) &&
-	       drain(recorder, error) &&
+	       drain(recorder, error) && finish_hashing(recorder, error) &&
 	       provcap_writer_sync(recorder->writer, error) &&
 	       provcap_device_detach(recorder->device, error);
 }
 
 void provcap_recorder_close(struct provcap_recorder *recorder)
 {
+	g_clear_pointer(&recorder->present, g_array_unref);
+	provcap_hasher_free(recorder->hasher);
+	provcap_watcher_free(recorder->watcher);
 	provcap_writer_close(recorder->writer);
 	provcap_device_close(recorder->device);
 }

@@ -51,7 +51,8 @@ static bool find_resume_seq(struct provcap_writer *writer,
 			segment.header.origin.load_id !=
 				writer->header.origin.load_id;
 		while (!older && provcap_segment_next(&segment, &batch))
-			writer->resume_seq = batch.header.next_seq;
+			writer->resume_seq =
+				MAX(writer->resume_seq, batch.header.next_seq);
 		provcap_segment_close(&segment);
 	}
 	return true;
@@ -109,29 +110,35 @@ u64 provcap_writer_resume_seq(const struct provcap_writer *writer)
 	return writer->resume_seq;
 }
 
-/* Where to put the next record, or NULL if the batch must be flushed first. */
+/* Room for two more records, or NULL if the batch must be flushed first. */
 struct provcap_record *provcap_writer_room(struct provcap_writer *writer)
 {
-	if (writer->used + PROVCAP_RECORD_MAX > sizeof(writer->records))
+	if (writer->used + 2UL * PROVCAP_RECORD_MAX > sizeof(writer->records))
 		return NULL;
 	return (void *)writer->records + writer->used;
 }
 
-/* Add the record that was put in the room to the batch. */
-void provcap_writer_keep(struct provcap_writer *writer)
+/* Add @record to the batch. It costs no copy if it was put in the room. */
+void provcap_writer_keep(struct provcap_writer *writer,
+			 const struct provcap_record *record)
 {
-	const struct provcap_record *record = provcap_writer_room(writer);
+	struct provcap_batch_header *header = &writer->batch.header;
+	void *end = (void *)writer->records + writer->used;
 
-	if (!writer->used)
-		writer->batch.header.first_seq = record->seq;
-	writer->batch.header.next_seq = provcap_record_next_seq(record);
+	if (record != end)
+		memcpy(end, record, record->size);
 	writer->used += record->size;
+	if (record->flags & PROVCAP_RECORD_ADDED)
+		return;
+	header->first_seq = header->first_seq ?: record->seq;
+	header->next_seq = provcap_record_next_seq(record);
 }
 
 /* After this the batch outlives the process, though not yet a power cut. */
 bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 {
 	struct provcap_batch_header *header = &writer->batch.header;
+	bool written;
 	size_t size;
 
 	if (!writer->used)
@@ -152,8 +159,9 @@ bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 	size += sizeof(*header);
 	provcap_batch_digest(header->digest, &writer->batch, size,
 			     &writer->header);
-	writer->used = 0;
-	return append(writer, &writer->batch, size, error);
+	written = append(writer, &writer->batch, size, error);
+	writer->used = header->first_seq = header->next_seq = 0;
+	return written;
 }
 
 bool provcap_writer_sync(struct provcap_writer *writer, GError **error)

@@ -169,6 +169,15 @@ bool provcap_device_restate(struct provcap_device *device, u32 *next_pid,
 	return true;
 }
 
+/* Returns false if none is waiting. */
+bool provcap_device_take_program(struct provcap_device *device,
+				 struct provcap_program *program)
+{
+	memset(program, 0, sizeof(*program));
+	return request(device, PROVCAP_IOC_TAKE_PROGRAM, &program->request,
+		       sizeof(*program), NULL);
+}
+
 bool provcap_device_detach(struct provcap_device *device, GError **error)
 {
 	struct provcap_request detach = { 0 };

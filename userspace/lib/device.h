@@ -26,6 +26,8 @@ bool provcap_device_advance(struct provcap_device *device, GError **error);
 bool provcap_device_attach(struct provcap_device *device, GError **error);
 bool provcap_device_restate(struct provcap_device *device, u32 *next_pid,
 			    GError **error);
+bool provcap_device_take_program(struct provcap_device *device,
+				 struct provcap_program *program);
 bool provcap_device_detach(struct provcap_device *device, GError **error);
 
 #endif

@@ -1,5 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <glib.h>
+
 #include "entry.h"
+
+/* Whether @entry is from another boot than @boot_id, which becomes its own. */
+bool provcap_entry_starts_boot(const struct provcap_entry *entry, u8 *boot_id)
+{
+	if (memcmp(boot_id, entry->origin->boot_id, PROVCAP_BOOT_ID_SIZE) == 0)
+		return false;
+	memcpy(boot_id, entry->origin->boot_id, PROVCAP_BOOT_ID_SIZE);
+	return true;
+}
+
+/* A copy of a text field up to any NUL in it, or NULL if the record has none. */
+char *provcap_record_dup_text(const struct provcap_record *record, u16 id)
+{
+	const struct provcap_field *field = provcap_record_find(record, id);
+
+	return field ? g_strndup(provcap_field_value(field), field->size) :
+		       NULL;
+}
+
+/* As the module would: an IPv4-mapped @host becomes the address that it maps. */
+void provcap_address_set(struct provcap_address *address, int family,
+			 const void *host, u16 port)
+{
+	if (family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(host)) {
+		family = AF_INET;
+		host += sizeof(struct in6_addr) - sizeof(struct in_addr);
+	}
+	*address = (struct provcap_address){ .family = family, .port = port };
+	memcpy(address->bytes, host,
+	       family == AF_INET ? sizeof(struct in_addr) :
+				   sizeof(struct in6_addr));
+}
 
 const char *provcap_node_kind_name(unsigned int kind)
 {
@@ -9,6 +43,8 @@ const char *provcap_node_kind_name(unsigned int kind)
 		[PROVCAP_NODE_DIRECTORY] = "directory",
 		[PROVCAP_NODE_PIPE] = "pipe",
 		[PROVCAP_NODE_SOCKET] = "socket",
+		[PROVCAP_NODE_TERMINAL] = "terminal",
+		[PROVCAP_NODE_QUEUE] = "queue",
 	};
 
 	return kind < ARRAY_SIZE(names) && names[kind] ? names[kind] : "object";

@@ -26,8 +26,16 @@ static inline u64 provcap_entry_stream(const struct provcap_entry *entry)
 {
 	if (entry->record->flags & PROVCAP_RECORD_SYNTHETIC)
 		return entry->origin->reader_id;
+	if (entry->record->flags & PROVCAP_RECORD_ADDED)
+		return entry->origin->reader_id + 1;
 	return entry->origin->load_id;
 }
+
+bool provcap_entry_starts_boot(const struct provcap_entry *entry, u8 *boot_id);
+char *provcap_record_dup_text(const struct provcap_record *record, u16 id);
+
+void provcap_address_set(struct provcap_address *address, int family,
+			 const void *host, u16 port);
 
 const char *provcap_node_kind_name(unsigned int kind);
 void provcap_node_id(char *id, const struct provcap_node *node,

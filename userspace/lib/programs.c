@@ -55,12 +55,8 @@ const char *provcap_programs_follow(struct provcap_programs *programs,
 	const struct provcap_node *child;
 	struct program *program;
 
-	if (memcmp(programs->boot_id, entry->origin->boot_id,
-		   sizeof(programs->boot_id)) != 0) {
-		memcpy(programs->boot_id, entry->origin->boot_id,
-		       sizeof(programs->boot_id));
+	if (provcap_entry_starts_boot(entry, programs->boot_id))
 		g_hash_table_remove_all(programs->by_pid);
-	}
 
 	if (record->type == PROVCAP_EVENT_PROCESS_EXEC ||
 	    record->type == PROVCAP_EVENT_PROCESS_PRESENT) {

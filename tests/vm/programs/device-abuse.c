@@ -27,6 +27,7 @@ static const struct {
 	{ PROVCAP_IOC_ATTACH, sizeof(struct provcap_cursor) },
 	{ PROVCAP_IOC_ADVANCE, sizeof(struct provcap_cursor) },
 	{ PROVCAP_IOC_RESTATE, sizeof(struct provcap_restate) },
+	{ PROVCAP_IOC_TAKE_PROGRAM, sizeof(struct provcap_program) },
 	{ PROVCAP_IOC_DETACH, sizeof(struct provcap_request) },
 };
 
@@ -68,11 +69,13 @@ static void check_roles(int fd)
 	int other = MUST(open(PROVCAP_DEVICE, O_RDONLY));
 	struct provcap_cursor cursor = SIZED(provcap_cursor);
 	struct provcap_restate restate = SIZED(provcap_restate);
+	struct provcap_program program = SIZED(provcap_program);
 	struct provcap_request detach = { sizeof(detach), 0 };
 
 	MUST(ioctl(fd, PROVCAP_IOC_ATTACH, &cursor));
 	REFUSED(ioctl(other, PROVCAP_IOC_ATTACH, &cursor), EBUSY);
 	REFUSED(ioctl(other, PROVCAP_IOC_RESTATE, &restate), EACCES);
+	REFUSED(ioctl(other, PROVCAP_IOC_TAKE_PROGRAM, &program), EACCES);
 	REFUSED(ioctl(other, PROVCAP_IOC_DETACH, &detach), EACCES);
 	cursor.position = -1ULL;
 	REFUSED(ioctl(fd, PROVCAP_IOC_ADVANCE, &cursor), EINVAL);

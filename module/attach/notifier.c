@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "method.h"
+
+static int on_notice(struct notifier_block *notifier, unsigned long state,
+		     void *module)
+{
+	const struct provcap_attachment *attachment =
+		container_of(notifier, struct provcap_attachment, notifier);
+	provcap_hook *hook = attachment->site->hook;
+
+	preempt_disable();
+	hook(state, (unsigned long)module, 0, 0, 0, 0);
+	preempt_enable();
+	return NOTIFY_DONE;
+}
+
+int provcap_notifier_attach(struct provcap_attachment *attachment)
+{
+	attachment->notifier =
+		(struct notifier_block){ .notifier_call = on_notice };
+	return register_module_notifier(&attachment->notifier);
+}
+
+void provcap_notifier_detach(struct provcap_attachment *attachment)
+{
+	unregister_module_notifier(&attachment->notifier);
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Cgroups of the unified hierarchy. These tracepoints run with interrupts off, and
+ * supply the path. Readers are hurried, since a container's metadata may be gone
+ * a moment after its cgroup appears.
+ */
+#include <linux/cgroup.h>
+
+#include "hooks.h"
+
+static void record_cgroup(u16 type, struct cgroup *cgroup, const char *path,
+			  struct task_struct *target)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	if (cgroup->root->hierarchy_id)
+		return;
+
+	provcap_event_begin(&event, type);
+	if (target) {
+		node = provcap_task_node(target);
+		provcap_event_add_node(&event, PROVCAP_FIELD_TARGET, &node);
+	}
+	provcap_event_add_number(&event, PROVCAP_FIELD_CGROUP,
+				 cgroup_id(cgroup));
+	provcap_event_add_string(&event, PROVCAP_FIELD_CGROUP_PATH, path);
+	provcap_event_submit_urgently(&event);
+}
+
+static void on_create(struct cgroup *cgroup, const char *path)
+{
+	record_cgroup(PROVCAP_EVENT_CGROUP_CREATE, cgroup, path, NULL);
+}
+
+static void on_move(struct cgroup *cgroup, const char *path,
+		    struct task_struct *task)
+{
+	record_cgroup(PROVCAP_EVENT_CGROUP_MOVE, cgroup, path, task);
+}
+
+static void on_populated(struct cgroup *cgroup, const char *path, int populated)
+{
+	record_cgroup(populated ? PROVCAP_EVENT_CGROUP_FILL :
+				  PROVCAP_EVENT_CGROUP_EMPTY,
+		      cgroup, path, NULL);
+}
+
+const struct provcap_site provcap_cgroup_sites[] = {
+	PROVCAP_TRACEPOINT(cgroup_mkdir, on_create),
+	PROVCAP_TRACEPOINT(cgroup_attach_task, on_move),
+	PROVCAP_TRACEPOINT(cgroup_notify_populated, on_populated),
+	{},
+};

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One process acting on another: tracing it, using its memory, signalling it. */
+#include <linux/ptrace.h>
+#include <linux/sched/signal.h>
+
+#include "compat/compat.h"
+#include "flow.h"
+#include "hooks.h"
+#include "marks.h"
+
+static void begin_on(struct provcap_event *event, u16 type,
+		     struct task_struct *actor, struct provcap_node *node,
+		     struct task_struct *target)
+{
+	*node = provcap_task_node(target);
+	provcap_event_begin_for(event, type, actor);
+	provcap_event_add_node(event, PROVCAP_FIELD_TARGET, node);
+}
+
+/* PEEK and POKE have no site, so being traced counts as sharing memory. */
+void provcap_record_tracing(struct task_struct *tracee,
+			    struct task_struct *tracer)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	provcap_mark(tracee, PROVCAP_MARK_SHARES_MEMORY);
+	provcap_mark(tracer, PROVCAP_MARK_SHARES_MEMORY);
+	begin_on(&event, PROVCAP_EVENT_PROCESS_TRACE, tracer, &node, tracee);
+	event.header.flags |= PROVCAP_RECORD_TWO_WAY;
+	provcap_event_submit(&event);
+	provcap_flow_reached_task(tracee);
+	provcap_flow_reached_task(tracer);
+}
+
+/* Under the task list lock, like the hook above. */
+static void on_untrace(struct task_struct *tracee)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	begin_on(&event, PROVCAP_EVENT_PROCESS_UNTRACE,
+		 rcu_dereference_protected(tracee->parent, true), &node,
+		 tracee);
+	provcap_event_submit(&event);
+}
+
+static void record_memory(struct task_struct *target,
+			  enum provcap_direction direction)
+{
+	struct provcap_object object;
+
+	if (same_thread_group(target, current))
+		return;
+	provcap_object_of_task(&object, target);
+	provcap_flow(&object, direction);
+}
+
+/* Under task_lock(@target). The hook has no direction, but the call has. */
+static void on_access_check(struct task_struct *target, unsigned int mode)
+{
+	if (!(mode & PTRACE_MODE_ATTACH))
+		return;
+	if (provcap_in_call(process_vm_readv))
+		record_memory(target, PROVCAP_IN);
+	else if (provcap_in_call(process_vm_writev))
+		record_memory(target, PROVCAP_OUT);
+}
+
+/* These files of /proc hold on to the address space that they were opened on. */
+static void record_proc_file(const struct file *file,
+			     enum provcap_direction direction)
+{
+	struct mm_struct *mm = file->private_data;
+	struct task_struct *owner;
+
+	if (!mm || mm == current->mm || !atomic_read(&mm->mm_users))
+		return;
+
+	rcu_read_lock();
+	owner = compat_mm_owner(mm);
+	if (owner)
+		record_memory(owner, direction);
+	else
+		provcap_event_lose(PROVCAP_EVENT_MEMORY_READ);
+	rcu_read_unlock();
+}
+
+static void on_proc_mem(struct file *file, void *buffer, size_t size,
+			loff_t *offset, int write)
+{
+	record_proc_file(file, write ? PROVCAP_OUT : PROVCAP_IN);
+}
+
+static void on_proc_environ(struct file *file)
+{
+	record_proc_file(file, PROVCAP_IN);
+}
+
+/* With @cred, a driver is sending for someone else. Signal 0 is only a probe. */
+static void on_signal(struct task_struct *target, struct kernel_siginfo *info,
+		      int signal, const struct cred *cred)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	if (!signal || cred || !provcap_in_user_call() ||
+	    same_thread_group(target, current))
+		return;
+	begin_on(&event, PROVCAP_EVENT_PROCESS_SIGNAL, current, &node, target);
+	provcap_event_add_number(&event, PROVCAP_FIELD_SIGNAL, signal);
+	provcap_event_submit(&event);
+}
+
+const struct provcap_site provcap_debug_sites[] = {
+	PROVCAP_FUNCTION(__ptrace_unlink, on_untrace),
+	PROVCAP_FUNCTION(__ptrace_link, provcap_record_tracing),
+	PROVCAP_LSM(ptrace_access_check, on_access_check),
+	PROVCAP_FUNCTION(mem_rw, on_proc_mem),
+	PROVCAP_FUNCTION(environ_read, on_proc_environ),
+	PROVCAP_LSM(task_kill, on_signal),
+	{},
+};

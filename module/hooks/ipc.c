@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Message queues, and the birth of pseudo-terminals. */
+#include <linux/file.h>
+#include <linux/ipc.h>
+
+#include "flow.h"
+#include "hooks.h"
+#include "terminal.h"
+
+struct msg_msg;
+
+/* An id is unique only in its namespace, and an address only while it lives. */
+static void identify_sysv_queue(struct provcap_object *object,
+				const struct kern_ipc_perm *queue)
+{
+	provcap_object_init(object, PROVCAP_MEDIUM_QUEUE, NULL);
+	object->node = (struct provcap_node){
+		.kind = PROVCAP_NODE_QUEUE,
+		.volume = provcap_object_disguise_pointer(queue),
+		.number = queue->id,
+	};
+}
+
+static void on_sysv_send(struct kern_ipc_perm *queue)
+{
+	struct provcap_object object;
+
+	identify_sysv_queue(&object, queue);
+	provcap_flow(&object, PROVCAP_OUT);
+}
+
+/* If @receiver was already waiting, this runs in the sender. */
+static void on_sysv_receive(struct kern_ipc_perm *queue,
+			    struct msg_msg *message,
+			    struct task_struct *receiver)
+{
+	struct provcap_object object;
+
+	identify_sysv_queue(&object, queue);
+	provcap_flow_into(receiver, &object);
+}
+
+/* No site has the queue's file, so look it up as the kernel is about to. */
+static void record_posix_queue(int descriptor, enum provcap_direction direction)
+{
+	fmode_t mode = direction == PROVCAP_IN ? FMODE_READ : FMODE_WRITE;
+	struct file *file = fget(descriptor);
+	struct provcap_object object;
+
+	if (!file)
+		return;
+	if (file->f_mode & mode &&
+	    !strcmp(file_inode(file)->i_sb->s_type->name, "mqueue") &&
+	    provcap_object_of_file(&object, file, direction)) {
+		object.medium = PROVCAP_MEDIUM_QUEUE;
+		provcap_flow(&object, direction);
+	}
+	fput(file);
+}
+
+static void on_posix_send(int descriptor)
+{
+	record_posix_queue(descriptor, PROVCAP_OUT);
+}
+
+static void on_posix_receive(int descriptor)
+{
+	record_posix_queue(descriptor, PROVCAP_IN);
+}
+
+static void on_new_terminal(void *filesystem, int index,
+			    struct tty_struct *slave)
+{
+	struct provcap_node input = provcap_terminal_node(slave, false);
+	struct provcap_node output = provcap_terminal_node(slave, true);
+	struct provcap_event event;
+
+	provcap_event_begin(&event, PROVCAP_EVENT_TERMINAL_CREATE);
+	event.header.flags |= PROVCAP_RECORD_NEW_CHANNEL;
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &input);
+	provcap_event_add_node(&event, PROVCAP_FIELD_OUTPUT, &output);
+	provcap_event_submit(&event);
+	provcap_flow_renew(&input);
+	provcap_flow_renew(&output);
+}
+
+const struct provcap_site provcap_ipc_sites[] = {
+	PROVCAP_LSM(msg_queue_msgsnd, on_sysv_send),
+	PROVCAP_LSM(msg_queue_msgrcv, on_sysv_receive),
+	PROVCAP_FUNCTION(do_mq_timedsend, on_posix_send),
+	PROVCAP_FUNCTION(do_mq_timedreceive, on_posix_receive),
+	PROVCAP_FUNCTION(devpts_pty_new, on_new_terminal),
+	{},
+};

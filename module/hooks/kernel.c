@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Putting code into the kernel, and means that attacks on it tend to use. */
+#include <linux/bpf.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
+
+#include "hooks.h"
+
+static void record_bare(u16 type)
+{
+	struct provcap_event event;
+
+	provcap_event_begin(&event, type);
+	provcap_event_submit(&event);
+}
+
+/* A module that fails to load is also announced as going. */
+static void on_module(unsigned long state, struct module *module)
+{
+	struct provcap_event event;
+
+	if (state == MODULE_STATE_LIVE)
+		provcap_event_begin(&event, PROVCAP_EVENT_MODULE_LOAD);
+	else if (state == MODULE_STATE_GOING && provcap_in_call(delete_module))
+		provcap_event_begin(&event, PROVCAP_EVENT_MODULE_UNLOAD);
+	else
+		return;
+	provcap_event_add_string(&event, PROVCAP_FIELD_NAME, module->name);
+	provcap_event_submit(&event);
+}
+
+/* After the verifier has accepted the program. */
+static void on_bpf(struct bpf_prog *program, enum perf_bpf_event_type type)
+{
+	struct provcap_event event;
+
+	if (type != PERF_BPF_EVENT_PROG_LOAD)
+		return;
+	provcap_event_begin(&event, PROVCAP_EVENT_BPF_LOAD);
+	provcap_event_add_string(&event, PROVCAP_FIELD_NAME,
+				 program->aux->name);
+	provcap_event_add_number(&event, PROVCAP_FIELD_BPF_TYPE, program->type);
+	provcap_event_add_number(&event, PROVCAP_FIELD_BPF_ID,
+				 program->aux->id);
+	provcap_event_submit(&event);
+}
+
+/* Both kexec calls come here once the image is complete. */
+static void on_kexec(void)
+{
+	record_bare(PROVCAP_EVENT_KERNEL_KEXEC);
+}
+
+/* Both the system call and /dev/userfaultfd come here. */
+static void on_anonymous_inode(struct inode *inode, const struct qstr *name)
+{
+	if (!strcmp((const char *)name->name, "[userfaultfd]"))
+		record_bare(PROVCAP_EVENT_MEMORY_USERFAULTFD);
+}
+
+const struct provcap_site provcap_kernel_sites[] = {
+	{ .name = "module_notifier",
+	  .kind = PROVCAP_SITE_MODULES,
+	  .hook = on_module },
+	PROVCAP_FUNCTION(perf_event_bpf_event, on_bpf),
+	PROVCAP_FUNCTION(kimage_terminate, on_kexec),
+	PROVCAP_LSM(inode_init_security_anon, on_anonymous_inode),
+	{},
+};

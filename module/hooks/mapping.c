@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Memory mappings. Shared memory of every kind is a mapping of a file, even if it
+ * has no name. These hooks run under the mmap lock, once the change is made.
+ */
+#include <linux/mm.h>
+
+#include "compat/compat.h"
+#include "flow.h"
+#include "hooks.h"
+#include "marks.h"
+
+/* In a process with more mappings, a shared one lasts until exec or exit. */
+#define MAPPINGS_SEARCHED_MAX 1024
+
+static bool is_shared(const struct vm_area_struct *vma)
+{
+	return vma->vm_flags & VM_MAYSHARE;
+}
+
+static bool identify(struct provcap_object *object,
+		     const struct vm_area_struct *vma)
+{
+	return vma->vm_file &&
+	       provcap_object_of_file(object, vma->vm_file, PROVCAP_IN) &&
+	       object->medium == PROVCAP_MEDIUM_FILE;
+}
+
+static u64 private_mapping(struct task_struct *task,
+			   const struct provcap_node *file)
+{
+	struct provcap_node process = provcap_task_node(task);
+
+	return provcap_fact_between(PROVCAP_EVENT_FILE_MAP, &process, file);
+}
+
+/* The record of an exec stands for the mappings of its program and loader. */
+void provcap_imply_mapping(const struct provcap_node *file)
+{
+	provcap_fact_learn(private_mapping(current, file));
+}
+
+/* A library is mapped in several pieces, and only the first is news. */
+void provcap_record_mapping(struct task_struct *task,
+			    const struct vm_area_struct *vma)
+{
+	bool writes = is_shared(vma) && vma->vm_flags & VM_WRITE;
+	struct provcap_object object;
+	struct provcap_event event;
+	u64 fact;
+
+	if (!identify(&object, vma))
+		return;
+	fact = private_mapping(task, &object.node);
+	if (!is_shared(vma) && provcap_fact_known(fact))
+		return;
+
+	if (writes)
+		provcap_mark(task, PROVCAP_MARK_SHARES_MEMORY);
+	provcap_event_begin_for(&event, PROVCAP_EVENT_FILE_MAP, task);
+	if (writes)
+		event.header.flags |= PROVCAP_RECORD_TWO_WAY;
+	provcap_event_add_object(&event, &object);
+	provcap_event_add_string(&event, PROVCAP_FIELD_ACCESS,
+				 writes ? "rw" : "r");
+	provcap_event_add_string(&event, PROVCAP_FIELD_SHARING,
+				 is_shared(vma) ? "shared" : "private");
+	if (provcap_event_submit(&event) && !is_shared(vma))
+		provcap_fact_learn(fact);
+
+	provcap_flow_reached_task(task);
+	if (writes)
+		provcap_flow_reached(&object.node, true);
+}
+
+/* Loading a library also maps a file executable, and that is routine. */
+static bool is_unusual_code(const struct vm_area_struct *vma)
+{
+	const struct file *file = vma->vm_file;
+
+	return vma->vm_flags & VM_EXEC &&
+	       (!file || !file_inode(file)->i_nlink ||
+		vma->vm_flags & VM_WRITE || provcap_in_call(mprotect) ||
+		provcap_in_call(pkey_mprotect));
+}
+
+static void record_code(const struct vm_area_struct *vma)
+{
+	static const char *const accesses[] = { "x", "rx", "wx", "rwx" };
+	struct provcap_node process = provcap_task_node(current);
+	unsigned int access = vma->vm_flags & (VM_READ | VM_WRITE);
+	struct provcap_object object;
+	struct provcap_event event;
+	u64 fact;
+
+	/* A JIT compiler does this to the same pages again and again. */
+	fact = provcap_fact(PROVCAP_EVENT_MEMORY_EXECUTABLE, &process,
+			    (vma->vm_start | access) ^
+				    ror64(vma->vm_end - vma->vm_start, 32));
+	if (provcap_fact_known(fact))
+		return;
+
+	provcap_event_begin(&event, PROVCAP_EVENT_MEMORY_EXECUTABLE);
+	if (identify(&object, vma))
+		provcap_event_add_object(&event, &object);
+	provcap_event_add_number(&event, PROVCAP_FIELD_ADDRESS, vma->vm_start);
+	provcap_event_add_number(&event, PROVCAP_FIELD_LENGTH,
+				 vma->vm_end - vma->vm_start);
+	provcap_event_add_string(&event, PROVCAP_FIELD_ACCESS,
+				 accesses[access]);
+	if (provcap_event_submit(&event))
+		provcap_fact_learn(fact);
+}
+
+/* After mmap(), mprotect() and shmat(), and when the heap or a stack grows. */
+static void on_mapped(struct vm_area_struct *vma)
+{
+	if (current->in_execve || provcap_in_kernel_thread() ||
+	    vma->vm_mm != current->mm)
+		return;
+	if (vma->vm_file)
+		provcap_record_mapping(current, vma);
+	if (is_unusual_code(vma))
+		record_code(vma);
+}
+
+static bool still_shares(struct mm_struct *mm, const struct inode *inode)
+{
+	VMA_ITERATOR(iterator, mm, 0);
+	struct vm_area_struct *vma;
+
+	if (mm->map_count > MAPPINGS_SEARCHED_MAX)
+		return true;
+	for_each_vma(iterator, vma) {
+		if (vma->vm_file && is_shared(vma) &&
+		    file_inode(vma->vm_file) == inode)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * @first is the first of the mappings that go, which the address space no longer
+ * lists. To miss the end of a mapping only adds edges.
+ */
+static void on_unmap(struct mmu_gather *tlb, void *tree,
+		     struct vm_area_struct *first)
+{
+	struct provcap_object object;
+	struct provcap_event event;
+
+	if (!first || !is_shared(first) || first->vm_mm != current->mm ||
+	    !identify(&object, first) ||
+	    still_shares(current->mm, file_inode(first->vm_file)))
+		return;
+
+	provcap_event_begin(&event, PROVCAP_EVENT_FILE_UNMAP);
+	provcap_event_add_object(&event, &object);
+	provcap_event_submit(&event);
+	/* What last came through the mapping is in the file, mapped or not. */
+	provcap_flow_reached(&object.node, false);
+}
+
+const struct provcap_site provcap_mapping_sites[] = {
+	PROVCAP_FUNCTION(perf_event_mmap, on_mapped),
+	PROVCAP_FUNCTION(unmap_vmas, on_unmap),
+	{},
+};

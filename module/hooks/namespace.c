@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Namespaces, roots and mounts. */
+#include <linux/cgroup.h>
+#include <linux/ipc_namespace.h>
+#include <linux/mount.h>
+#include <linux/pid_namespace.h>
+#include <linux/utsname.h>
+#include <net/net_namespace.h>
+#include <uapi/linux/mount.h>
+
+#include "compat/compat.h"
+#include "hooks.h"
+#include "notes.h"
+
+struct flags_call {
+	unsigned long flags;
+};
+
+/* The caller holds all of these until the probed function returns. */
+struct mount_call {
+	const struct path *target;
+	const char *source;
+	const char *type;
+	unsigned long flags;
+};
+
+static void add_namespaces(struct provcap_event *event,
+			   const struct nsproxy *new)
+{
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_USER_NS,
+				 current_user_ns()->ns.inum);
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_MNT_NS,
+				 compat_mnt_ns_common(new->mnt_ns)->inum);
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_PID_NS,
+				 new->pid_ns_for_children->ns.inum);
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_NET_NS,
+				 new->net_ns->ns.inum);
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_UTS_NS,
+				 new->uts_ns->ns.inum);
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_IPC_NS,
+				 new->ipc_ns->ns.inum);
+	provcap_event_add_number(event, PROVCAP_FIELD_NEW_CGROUP_NS,
+				 new->cgroup_ns->ns.inum);
+}
+
+/* The last step of setns(), and a step of unshare(), exec and exit. */
+static void on_switch(struct task_struct *task, struct nsproxy *new)
+{
+	struct provcap_event event;
+
+	if (!new || task != current || !provcap_in_call(setns))
+		return;
+	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_SETNS);
+	add_namespaces(&event, new);
+	provcap_event_submit(&event);
+}
+
+static bool on_unshare(struct flags_call *call, unsigned long flags)
+{
+	call->flags = flags;
+	return !provcap_in_kernel_thread();
+}
+
+static void on_unshared(const struct flags_call *call)
+{
+	struct provcap_event event;
+
+	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_UNSHARE);
+	provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS, call->flags);
+	add_namespaces(&event, current->nsproxy);
+	provcap_event_submit(&event);
+}
+
+static void begin_at(struct provcap_event *event, u16 type,
+		     const struct path *path, struct provcap_node *node)
+{
+	provcap_node_of_dentry(node, path->dentry);
+	provcap_event_begin(event, type);
+	provcap_event_add_node(event, PROVCAP_FIELD_FILE, node);
+	provcap_event_add_path(event, PROVCAP_FIELD_PATH, path);
+}
+
+/* The last check of chroot(). */
+static void on_chroot(const struct path *path)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	begin_at(&event, PROVCAP_EVENT_PROCESS_CHROOT, path, &node);
+	provcap_event_submit(&event);
+}
+
+static bool on_mount(struct mount_call *call, const char *source,
+		     struct path *target, const char *type, unsigned long flags)
+{
+	if ((flags & MS_MGC_MSK) == MS_MGC_VAL)
+		flags &= ~MS_MGC_MSK;
+	*call = (struct mount_call){ target, source, type, flags };
+	return !provcap_in_kernel_thread();
+}
+
+/* mount(MS_MOVE) comes here too, and has its record already. */
+static bool on_move_mount(struct mount_call *call, struct path *from,
+			  struct path *to)
+{
+	*call = (struct mount_call){
+		.target = to,
+		.source = from->mnt->mnt_sb->s_id,
+		.type = from->mnt->mnt_sb->s_type->name,
+		.flags = MS_MOVE,
+	};
+	return provcap_in_call(move_mount);
+}
+
+static void on_mounted(const struct mount_call *call)
+{
+	struct provcap_event event;
+	struct provcap_node node;
+
+	begin_at(&event, PROVCAP_EVENT_FILESYSTEM_MOUNT, call->target, &node);
+	if (call->source)
+		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_SOURCE,
+					 call->source);
+	if (call->type)
+		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_TYPE,
+					 call->type);
+	provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS, call->flags);
+	provcap_event_submit(&event);
+}
+
+/* The path means something else once these succeed, so it is noted first. */
+static bool on_umount(struct flags_call *call, struct path *path, int flags)
+{
+	call->flags = (unsigned int)flags;
+	provcap_note_path(path);
+	return true;
+}
+
+static void on_pivot_check(const struct path *old, const struct path *new)
+{
+	provcap_note_path(new);
+}
+
+static void record_noted(u16 type, const struct flags_call *call)
+{
+	struct provcap_event event;
+
+	provcap_event_begin(&event, type);
+	provcap_event_add_noted_path(&event, PROVCAP_FIELD_FILE,
+				     PROVCAP_FIELD_PATH);
+	if (call)
+		provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS,
+					 call->flags);
+	provcap_event_submit(&event);
+	provcap_note_release(PROVCAP_NOTE_PATH, current);
+}
+
+static void on_umounted(const struct flags_call *call)
+{
+	record_noted(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
+}
+
+static void on_pivoted(void)
+{
+	record_noted(PROVCAP_EVENT_FILESYSTEM_PIVOT_ROOT, NULL);
+}
+
+const struct provcap_site provcap_namespace_sites[] = {
+	PROVCAP_FUNCTION(switch_task_namespaces, on_switch),
+	PROVCAP_RETURN(ksys_unshare, PROCESS, struct flags_call, on_unshare,
+		       on_unshared),
+	PROVCAP_LSM(path_chroot, on_chroot),
+	PROVCAP_RETURN(path_mount, KERNEL, struct mount_call, on_mount,
+		       on_mounted),
+	PROVCAP_RETURN(do_move_mount, KERNEL, struct mount_call, on_move_mount,
+		       on_mounted),
+	PROVCAP_RETURN(path_umount, KERNEL, struct flags_call, on_umount,
+		       on_umounted),
+	PROVCAP_FUNCTION(chroot_fs_refs, on_pivoted),
+	PROVCAP_LSM(sb_pivotroot, on_pivot_check),
+	{},
+};

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Making, binding, connecting and accepting sockets. tcp.c has TCP's connect. */
+#include <net/sock.h>
+
+#include "flow.h"
+#include "hooks.h"
+#include "socket.h"
+
+/* The caller holds the socket open until the probed function returns. */
+struct socket_call {
+	struct socket *socket;
+};
+
+static void record_socket(u16 type, const struct provcap_object *object)
+{
+	struct provcap_event event;
+
+	provcap_event_begin(&event, type);
+	provcap_event_add_object(&event, object);
+	provcap_event_submit(&event);
+}
+
+static void on_create(struct socket *socket, int family, int type, int protocol,
+		      int kernel)
+{
+	struct provcap_object object;
+	struct provcap_event event;
+
+	if (kernel || !socket->sk || !provcap_in_user_call())
+		return;
+
+	provcap_object_name_sock(&object, socket->sk);
+	object.fresh = family == AF_UNIX;
+	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_CREATE);
+	provcap_event_add_object(&event, &object);
+	provcap_event_add_number(&event, PROVCAP_FIELD_FAMILY, family);
+	provcap_event_add_number(&event, PROVCAP_FIELD_SOCKET_TYPE, type);
+	provcap_event_submit(&event);
+	if (object.fresh)
+		provcap_flow_renew(&object.node);
+}
+
+/* A socket with no file is the kernel's own. */
+static bool on_call(struct socket_call *call, struct socket *socket)
+{
+	call->socket = socket;
+	return socket->file && provcap_in_user_call();
+}
+
+static void on_bound(const struct socket_call *call)
+{
+	struct provcap_object object;
+
+	provcap_object_name_sock(&object, call->socket->sk);
+	record_socket(PROVCAP_EVENT_SOCKET_BIND, &object);
+}
+
+static void on_listening(const struct socket_call *call)
+{
+	struct provcap_object object;
+
+	provcap_object_name_sock(&object, call->socket->sk);
+	record_socket(PROVCAP_EVENT_SOCKET_LISTEN, &object);
+}
+
+/* Nothing after this can fail. @accepted is what the listener will accept. */
+static void on_unix_connect(struct sock *sk, struct sock *listener,
+			    struct sock *accepted)
+{
+	struct provcap_object object;
+
+	if (!provcap_in_user_call())
+		return;
+	provcap_object_of_unix(&object, sk, listener, accepted);
+	object.fresh = true;
+	record_socket(PROVCAP_EVENT_SOCKET_CONNECT, &object);
+	provcap_flow_renew(&object.node);
+}
+
+/* In the accepting task, with the socket locked and bottom halves off. */
+static void on_graft(struct sock *sk, struct socket *parent)
+{
+	struct provcap_object object;
+
+	if (!provcap_in_user_call() || !parent->file ||
+	    !provcap_object_of_sock(&object, sk, PROVCAP_IN))
+		return;
+	record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
+	provcap_flow_reached_task(current);
+}
+
+const struct provcap_site provcap_socket_sites[] = {
+	PROVCAP_LSM(socket_post_create, on_create),
+	PROVCAP_RETURN(inet_bind, NETWORK, struct socket_call, on_call,
+		       on_bound),
+	PROVCAP_RETURN(inet6_bind, NETWORK, struct socket_call, on_call,
+		       on_bound),
+	PROVCAP_RETURN(unix_bind, NETWORK, struct socket_call, on_call,
+		       on_bound),
+	PROVCAP_RETURN(inet_listen, NETWORK, struct socket_call, on_call,
+		       on_listening),
+	PROVCAP_RETURN(unix_listen, NETWORK, struct socket_call, on_call,
+		       on_listening),
+	PROVCAP_LSM(unix_stream_connect, on_unix_connect),
+	PROVCAP_LSM(sock_graft, on_graft),
+	{},
+};

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The calls that move data into or out of a pipe with no permission hook. */
+#include "flow.h"
+#include "hooks.h"
+
+static bool is_pipe(const struct file *file)
+{
+	return S_ISFIFO(file_inode(file)->i_mode);
+}
+
+static bool may_move(const struct file *in, const struct file *out)
+{
+	return in->f_mode & FMODE_READ && out->f_mode & FMODE_WRITE &&
+	       !provcap_in_kernel_thread();
+}
+
+static void on_splice(struct file *in, loff_t *offset, struct file *out)
+{
+	if (may_move(in, out) && (is_pipe(in) || is_pipe(out)))
+		provcap_flow_splice(in, out);
+}
+
+static void on_tee(struct file *in, struct file *out)
+{
+	if (may_move(in, out) && is_pipe(in) && is_pipe(out))
+		provcap_flow_splice(in, out);
+}
+
+/* The one place where vmsplice() and sendfile() have the pipe's file in hand. */
+static void on_pipe_lookup(struct file *file)
+{
+	bool writes = file->f_mode & FMODE_WRITE;
+
+	if (!is_pipe(file))
+		return;
+	if (provcap_in_call(vmsplice))
+		provcap_flow_file(file, writes ? PROVCAP_OUT : PROVCAP_IN);
+	else if (writes &&
+		 (provcap_in_call(sendfile) ||
+		  provcap_call_is(__NR_sendfile, __NR_ia32_sendfile64)))
+		provcap_flow_file(file, PROVCAP_OUT);
+}
+
+const struct provcap_site provcap_splice_sites[] = {
+	PROVCAP_FUNCTION(do_splice, on_splice),
+	PROVCAP_FUNCTION(do_tee, on_tee),
+	PROVCAP_FUNCTION(get_pipe_info, on_pipe_lookup),
+	{},
+};

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/major.h>
+#include <linux/tty.h>
+
+#include "terminal.h"
+
+#define PTMX_MINOR 2
+
+/* @tty is a real terminal, or the slave of a pseudo-terminal. */
+struct provcap_node provcap_terminal_node(const struct tty_struct *tty,
+					  bool output)
+{
+	return (struct provcap_node){
+		.kind = PROVCAP_NODE_TERMINAL,
+		.number = provcap_object_disguise_pointer(tty),
+		.generation = output,
+	};
+}
+
+/* These device numbers belong to the tty layer, which keeps this in its files. */
+static struct tty_struct *tty_of(const struct file *file)
+{
+	const struct tty_file_private *private = file->private_data;
+	unsigned int major = imajor(file_inode(file));
+
+	if (major == TTY_MAJOR ||
+	    (major == TTYAUX_MAJOR && iminor(file_inode(file)) <= PTMX_MINOR) ||
+	    major == UNIX98_PTY_SLAVE_MAJOR)
+		return private ? private->tty : NULL;
+	return NULL;
+}
+
+static bool is_master(const struct tty_struct *tty)
+{
+	return tty->driver->type == TTY_DRIVER_TYPE_PTY &&
+	       tty->driver->subtype == PTY_TYPE_MASTER;
+}
+
+/* @file is a character device. Returns false if it is no terminal. */
+bool provcap_object_of_terminal(struct provcap_object *object,
+				struct file *file,
+				enum provcap_direction direction)
+{
+	const struct tty_struct *tty = tty_of(file);
+	bool master;
+
+	if (!tty)
+		return false;
+	master = is_master(tty);
+	provcap_object_init(object, PROVCAP_MEDIUM_TERMINAL, file);
+	object->node = provcap_terminal_node(
+		master ? tty->link : tty, master == (direction == PROVCAP_IN));
+	return true;
+}
+
+/* If what is written to @object is echoed, turn it into the output side. */
+bool provcap_terminal_echo(struct provcap_object *object)
+{
+	const struct tty_struct *tty = tty_of(object->file);
+
+	if (!is_master(tty) || !L_ECHO(tty->link))
+		return false;
+	object->node = provcap_terminal_node(tty->link, true);
+	return true;
+}

@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Every way that data moves, against ground truth. See programs/channels/main.c."""
+
+import subprocess
+from functools import cache
+
+import pytest
+
+from journal import python, record
+from machine import BUILD
+
+CHANNELS = subprocess.check_output([BUILD / "guest" / "channels", "list"], text=True).split()
+SEEDS = range(1, 11)
+
+
+def tags_held(journal, output):
+    word = int(journal.job.read(output))
+    return {bit for bit in range(64) if word >> bit & 1}
+
+
+def tags_traced(journal, output):
+    prefix = journal.path("xfs/tag-")
+    return {int(name.removeprefix(prefix)) for name in journal.backward(f"xfs/{output}").names
+            if name.startswith(prefix)}
+
+
+def run_plans(guest, mode, names, **options):
+    journal = record(guest, f"""
+        for name in {" ".join(map(str, names))}; do
+            mkdir $name "$OUT/$name"
+            (cd $name; timeout 100 channels {mode} $name) 2>"$OUT/$name/errors" || true
+        done
+        stop_recorder
+        find . -name 'out-*' | cpio --quiet -p "$OUT"
+        cd ..; umount xfs; rm xfs.image; exit
+    """, before="enter_xfs; channels tags", seconds=600, **options)
+    assert journal.lost() == 0
+    return journal
+
+
+@cache
+def pairs(guest):
+    return run_plans(guest, "pair", CHANNELS)
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+def test_channel_carries_its_own_secret_and_nothing_later(guest, channel):
+    journal = pairs(guest)
+    assert journal.job.read(f"{channel}/errors") == ""
+    for pair in (0, 1):
+        output = f"{channel}/out-{pair}"
+        assert tags_traced(journal, output) == tags_held(journal, output) == {pair}
+
+
+@pytest.mark.parametrize("parameters", ["", "flow_cache=0"])
+def test_random_plans_miss_no_flow(guest, parameters, report):
+    journal = run_plans(guest, "random", SEEDS, parameters=parameters)
+    real = extra = absent = 0
+    for seed in SEEDS:
+        assert journal.job.read(f"{seed}/errors") == ""
+        for path in (journal.job.folder / str(seed)).glob("out-*"):
+            output = f"{seed}/{path.name}"
+            held, traced = tags_held(journal, output), tags_traced(journal, output)
+            assert held <= traced, output
+            real += len(held)
+            extra += len(traced - held)
+            absent += 40 - len(traced)
+    # Otherwise a graph that joins everything would pass.
+    assert real > 500 and absent > real
+    report(f"{real} real flows, none missing, {extra} extra")
+
+
+PASS_ON = {
+    "argv": """sh -c 'read -r s <secret-$0; /bin/echo "$s" >out-$0; read -r s <late-$0' $pair""",
+    "environment": """
+        sh -c 'read -r s <secret-$0; s=$s printenv s >out-$0; read -r s <late-$0' $pair""",
+    "threads": python("""
+        import os, queue, threading
+        pair, words = os.environ["pair"], queue.Queue()
+        def receive():
+            with open(f"out-{pair}", "w") as out:
+                out.write(words.get())
+        receiver = threading.Thread(target=receive)
+        receiver.start()
+        words.put(open(f"secret-{pair}").read())
+        receiver.join()
+        open(f"late-{pair}").read()
+    """),
+    "core dump": """
+        echo "$PWD/core" >/proc/sys/kernel/core_pattern
+        sh -c 'ulimit -c unlimited; read -r s <secret-$0; sh -c "kill -SEGV \\$\\$" "$s"
+               read -r s <late-$0' $pair
+        grep -ao "secret of $pair" core | head -n 1 >out-$pair; rm core""",
+}
+
+
+@pytest.mark.parametrize("way", PASS_ON)
+def test_what_a_process_holds_is_passed_on(guest, way):
+    journal = record(guest, f"""
+        export pair
+        for pair in a b; do\n{PASS_ON[way]}
+            [ "$(cat out-$pair)" = "secret of $pair" ] &
+            wait $!
+        done
+    """, before="for p in a b; do echo secret of $p >secret-$p; echo >late-$p; done")
+    for pair in "ab":
+        sources = {name.rpartition("/")[2] for name in journal.backward(f"out-{pair}").names}
+        assert sources & {"secret-a", "secret-b", "late-a", "late-b"} == {f"secret-{pair}"}
+
+
+def test_child_that_shares_memory_passes_to_its_parent(guest):
+    journal = record(guest, python("""
+        import ctypes, os
+        libc = ctypes.CDLL(None)
+        held, stack = ctypes.create_string_buffer(8), ctypes.create_string_buffer(1 << 16)
+        os.dup2(os.open("secret", os.O_RDONLY), 0)
+        libc.clone(libc.gets, ctypes.byref(stack, 1 << 15), 0x100 | 17, held)
+        os.wait()
+        open("out", "wb").write(held.value)
+    """) + '[ "$(cat out)" = word ]', before="echo word >secret")
+    assert journal.path("secret") in journal.backward("out")
+
+
+def test_shell_does_not_receive_what_its_commands_print(guest):
+    journal = record(guest, """
+        script -qc 'cat secret; read -r line; echo >out' /dev/null <typed >screen
+    """, before="echo word >secret; echo >typed")
+    assert journal.path("secret") in journal.backward("screen")
+    assert journal.path("typed") in journal.backward("out")
+    terminal = journal.one("terminal.create")
+    assert journal.one("terminal.write", process_comm="cat")["file"]["id"] == terminal["output"]["id"]
+    assert {r["file"]["id"] for r in journal.find("terminal.read", process_comm="sh")} == {
+        terminal["file"]["id"]}
+
+
+def test_reader_asleep_since_before_the_module_gets_the_write(guest):
+    journal = record(guest, "cat secret >&4; wait $reader", before="""
+        unload; echo word >secret; mkfifo fifo; exec 4<>fifo
+        head -n 1 <fifo >out & reader=$!
+        await grep -q '^0 ' /proc/$reader/syscall
+    """)
+    assert journal.path("secret") in journal.backward("out")

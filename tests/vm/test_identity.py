@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What is known of programs, and of processes from before recording."""
+
+from journal import python, record
+
+
+def hashes_of(journal, run):
+    version = {f"file_{key}": run["file"][key] for key in ("id", "size", "changed")}
+    return [r["file"].get("sha256") for r in journal.find("file.hash", **version)]
+
+
+def test_each_version_of_a_program_is_hashed_once(guest):
+    journal = record(guest, """
+        hashed() { [ "$(provcap export /run/journal | grep -c "hash.*comm=program")" = $1 ]; }
+        cp /bin/true program; sha256sum program; ./program; ./program; await hashed 1
+        cat /bin/echo >program; sha256sum program; ./program
+    """)
+    first, second = (line.split()[0] for line in journal.job.read("stdout").strip().split("\n"))
+    runs = journal.find("process.exec", file="program")
+    assert [hashes_of(journal, run) for run in runs] == [[first], [first], [second]]
+    assert [journal.backward(f"id:{run['process']['id']}").nodes[0]["sha256"]
+            for run in runs] == [first, first, second]
+
+
+def test_hash_is_of_the_file_that_ran_or_is_absent(guest):
+    journal = record(guest, """
+        cp /bin/true replaced; cp /bin/true rewritten; sha256sum /bin/true
+        kill -STOP $recorder
+        ./replaced; rm replaced; cp /bin/false replaced
+        ./rewritten; cat /bin/false >rewritten
+        kill -CONT $recorder
+    """)
+    assert hashes_of(journal, journal.one("process.exec", file="replaced")) == [
+        journal.job.read("stdout").split()[0]]
+    assert hashes_of(journal, journal.one("process.exec", file="rewritten")) == [None]
+
+
+def test_earlier_process_has_its_sockets_and_shared_memory_described(guest):
+    journal = record(guest, """
+        dd if=secret of=shared conv=notrunc status=none; kill -USR1 $server; await test -s out
+    """, before="""
+        unload; echo word >secret; echo none >shared
+        cat >server.py <<'END'
+import mmap, os, signal, socket
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+memory = mmap.mmap(os.open("shared", os.O_RDWR), 0)
+listener = socket.create_server(("127.0.0.1", 7200))
+client = socket.create_connection(("127.0.0.1", 7200), source_address=("127.0.0.2", 7201))
+datagrams = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
+datagrams.bind(("::1", 7202))
+local = socket.create_server("\\0service", family=socket.AF_UNIX)
+open("ready", "w")
+signal.sigwait([signal.SIGUSR1])
+open("out", "wb").write(memory)
+END
+        daemon unshare --net sh -c 'ip link set lo up; exec python3 -IS server.py'; server=$!
+        await test -e ready
+    """)
+    assert {(s["protocol"], s["local"], s.get("remote"), s["listening"]) for s in (
+        r["socket"] for r in journal.find("socket.present", process_comm="python3"))} == {
+        ("tcp", "127.0.0.1:7200", None, 1), ("tcp", "127.0.0.2:7201", "127.0.0.1:7200", 0),
+        ("udp", "[::1]:7202", None, 0), ("unix", "\0service", None, 1)}
+    assert journal.path("secret") in journal.backward("out")
+    assert hashes_of(journal, journal.one("process.present", process_comm="python3"))[0]
+
+
+def test_mapped_addresses_keep_their_protocol_and_join_ipv4(guest):
+    journal = record(guest, python("""
+        import socket
+        for kind in socket.SOCK_STREAM, socket.SOCK_DGRAM:
+            server, client = socket.socket(type=kind), socket.socket(socket.AF_INET6, kind)
+            server.bind(("127.0.0.1", 7300))
+            if kind == socket.SOCK_STREAM:
+                server.listen()
+            client.connect(("::ffff:127.0.0.1", 7300))
+            client.send(b"x")
+            (server.accept()[0] if kind == socket.SOCK_STREAM else server).recv(1)
+    """))
+    for protocol in ("tcp", "udp"):
+        sent = journal.one("socket.send", socket_protocol=protocol)["socket"]
+        received = journal.one("socket.receive", socket_protocol=protocol)["socket"]
+        assert sent["id"] == received["id"]
+        assert sent["remote"] == received["local"] == "127.0.0.1:7300"
+
+
+def test_abstract_name_with_a_nul_inside(guest):
+    journal = record(guest, python("""
+        import os, socket
+        server = socket.create_server("\\0one\\0two", family=socket.AF_UNIX)
+        if not os.fork():
+            client = socket.socket(socket.AF_UNIX)
+            client.connect("\\0one\\0two")
+            client.send(open("secret", "rb").read())
+            os._exit(0)
+        open("out", "wb").write(server.accept()[0].recv(9))
+    """), before="echo word >secret")
+    assert journal.one("socket.connect", socket_remote="\0one\0two")
+    assert journal.one("socket.accept", socket_local="\0one\0two")
+    assert {journal.path("secret"), "unix @one@two"} <= journal.backward("out").names

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "containers.h"
+
+/* Each value holds a reference. */
+struct provcap_containers {
+	GHashTable *running; /* by the path of the outermost cgroup */
+	GHashTable *by_cgroup; /* by id, for each cgroup that has processes */
+	u64 emptied; /* a cgroup to forget at the next record */
+	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
+};
+
+struct provcap_container *provcap_container_new(void)
+{
+	return g_rc_box_new0(struct provcap_container);
+}
+
+static void clear_container(void *data)
+{
+	struct provcap_container *container = data;
+
+	g_free(container->cgroup);
+	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
+		g_free(container->details[i]);
+}
+
+void provcap_container_unref(void *container)
+{
+	g_rc_box_release_full(container, clear_container);
+}
+
+/* The outermost container of the table that holds the cgroup @path, or NULL. */
+struct provcap_container *provcap_container_around(GHashTable *by_cgroup_path,
+						   const char *path)
+{
+	struct provcap_container *container = NULL;
+	const char *end = path;
+
+	while (*end && !container) {
+		g_autofree char *prefix = NULL;
+
+		end = strchrnul(end + 1, '/');
+		prefix = g_strndup(path, end - path);
+		container = g_hash_table_lookup(by_cgroup_path, prefix);
+	}
+	return container;
+}
+
+struct provcap_containers *provcap_containers_new(void)
+{
+	struct provcap_containers *containers =
+		g_new0(struct provcap_containers, 1);
+
+	containers->running = g_hash_table_new_full(
+		g_str_hash, g_str_equal, NULL, provcap_container_unref);
+	containers->by_cgroup = g_hash_table_new_full(NULL, NULL, NULL,
+						      provcap_container_unref);
+	return containers;
+}
+
+void provcap_containers_free(struct provcap_containers *containers)
+{
+	g_hash_table_unref(containers->running);
+	g_hash_table_unref(containers->by_cgroup);
+	g_free(containers);
+}
+
+static void start(struct provcap_containers *containers,
+		  const struct provcap_record *record, const char *path)
+{
+	struct provcap_container *container = provcap_container_new();
+
+	container->cgroup = g_strdup(path);
+	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
+		container->details[i] = provcap_record_dup_text(
+			record, PROVCAP_FIELD_CONTAINER + i);
+	g_hash_table_replace(containers->running, container->cgroup, container);
+}
+
+static void follow_cgroup(struct provcap_containers *containers,
+			  const struct provcap_record *record, const char *path)
+{
+	u64 id = provcap_record_number(record, PROVCAP_FIELD_CGROUP);
+	struct provcap_container *container;
+
+	switch (record->type) {
+	case PROVCAP_EVENT_CONTAINER_START:
+		start(containers, record, path);
+		break;
+	case PROVCAP_EVENT_CONTAINER_STOP:
+		g_hash_table_remove(containers->running, path);
+		break;
+	case PROVCAP_EVENT_CGROUP_EMPTY:
+		containers->emptied = id;
+		break;
+	case PROVCAP_EVENT_CGROUP_CREATE:
+		break;
+	default:
+		container = provcap_container_around(containers->running, path);
+		if (container)
+			g_hash_table_insert(containers->by_cgroup,
+					    GSIZE_TO_POINTER(id),
+					    g_rc_box_acquire(container));
+	}
+}
+
+/*
+ * Give every record to this, in order. Returns the container of the record's
+ * process, or NULL; it lasts until the next call.
+ */
+const struct provcap_container *
+provcap_containers_follow(struct provcap_containers *containers,
+			  const struct provcap_entry *entry)
+{
+	const struct provcap_record *record = entry->record;
+	g_autofree char *path =
+		provcap_record_dup_text(record, PROVCAP_FIELD_CGROUP_PATH);
+
+	if (provcap_entry_starts_boot(entry, containers->boot_id)) {
+		g_hash_table_remove_all(containers->running);
+		g_hash_table_remove_all(containers->by_cgroup);
+	}
+	if (containers->emptied)
+		g_hash_table_remove(containers->by_cgroup,
+				    GSIZE_TO_POINTER(containers->emptied));
+	containers->emptied = 0;
+
+	if (path)
+		follow_cgroup(containers, record, path);
+	return g_hash_table_lookup(containers->by_cgroup,
+				   GSIZE_TO_POINTER(record->process.cgroup));
+}

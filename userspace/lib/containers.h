@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which container each process is in. Records give only the id of its cgroup. */
+#ifndef PROVCAP_CONTAINERS_H
+#define PROVCAP_CONTAINERS_H
+
+#include <glib.h>
+
+#include "entry.h"
+
+/* How many digits of an id runtimes show. */
+#define PROVCAP_CONTAINER_SHORT_ID 12
+
+/* In the order of their fields, from PROVCAP_FIELD_CONTAINER on. */
+enum provcap_container_detail {
+	PROVCAP_CONTAINER_ID,
+	PROVCAP_CONTAINER_NAME,
+	PROVCAP_CONTAINER_IMAGE,
+	PROVCAP_CONTAINER_POD,
+	PROVCAP_CONTAINER_NAMESPACE,
+	PROVCAP_CONTAINER_DETAILS
+};
+
+struct provcap_container {
+	char *cgroup; /* the path of its outermost one */
+	char *details[PROVCAP_CONTAINER_DETAILS]; /* NULL if not known */
+};
+
+struct provcap_container *provcap_container_new(void);
+void provcap_container_unref(void *container);
+struct provcap_container *provcap_container_around(GHashTable *by_cgroup_path,
+						   const char *path);
+
+struct provcap_containers;
+
+struct provcap_containers *provcap_containers_new(void);
+void provcap_containers_free(struct provcap_containers *containers);
+const struct provcap_container *
+provcap_containers_follow(struct provcap_containers *containers,
+			  const struct provcap_entry *entry);
+
+#endif
