@@ -12,6 +12,8 @@
 
 /* How many blocked splices in a row a write is followed through. */
 #define RELAY_DEPTH_MAX 6
+/* How many readers it may reach through them in all, since splices can loop. */
+#define RELAYED_READERS_MAX 1024
 
 static bool flow_cache = true;
 module_param(flow_cache, bool, 0444);
@@ -20,6 +22,7 @@ MODULE_PARM_DESC(
 	"Record a repeated read or write only when it is news (default on)");
 
 static struct provcap_cache *cache __read_mostly;
+static DEFINE_PER_CPU(int, relayed_readers);
 
 static void record_news(struct task_struct *task,
 			const struct provcap_object *object,
@@ -60,6 +63,26 @@ static __always_inline void record(struct task_struct *task,
 	record_news(task, object, direction, &flow, depth);
 }
 
+static noinline void record_echo(struct task_struct *task,
+				 const struct provcap_object *input, int depth)
+{
+	struct provcap_object output = *input;
+
+	provcap_terminal_turn_to_output(&output);
+	record(task, &output, provcap_cache_key(cache, &output.node),
+	       PROVCAP_OUT, depth);
+}
+
+/* What is typed at a terminal may also be printed there. */
+static __always_inline void record_write(struct task_struct *task,
+					 const struct provcap_object *object,
+					 u64 key, int depth)
+{
+	record(task, object, key, PROVCAP_OUT, depth);
+	if (unlikely(object->echoes))
+		record_echo(task, object, depth);
+}
+
 /* A send on a connection does not reach those who wait at the same end. */
 static u64 lane_key(const struct provcap_object *object, u64 key)
 {
@@ -93,8 +116,17 @@ static void reach_readers(const struct provcap_object *object, u64 key,
 	struct task_struct *reader;
 	struct provcap_object other;
 
+	if (!depth)
+		__this_cpu_write(relayed_readers, 0);
+
 	rcu_read_lock();
 	while ((reader = provcap_inflight_next(&walk))) {
+		if (depth && __this_cpu_inc_return(relayed_readers) >
+				     RELAYED_READERS_MAX) {
+			provcap_event_lose(
+				provcap_object_event(object, PROVCAP_IN));
+			break;
+		}
 		provcap_object_for_reader(&other, object, reader);
 		record(reader, &other, key, PROVCAP_IN, depth);
 
@@ -104,9 +136,9 @@ static void reach_readers(const struct provcap_object *object, u64 key,
 			provcap_event_lose(
 				provcap_object_event(&other, PROVCAP_OUT));
 		else
-			record(reader, &other,
-			       provcap_cache_key(cache, &other.node),
-			       PROVCAP_OUT, depth + 1);
+			record_write(reader, &other,
+				     provcap_cache_key(cache, &other.node),
+				     depth + 1);
 	}
 	rcu_read_unlock();
 }
@@ -174,7 +206,7 @@ void provcap_flow(const struct provcap_object *object,
 	read = provcap_inflight_own(false);
 	if (unlikely(read))
 		note_relay(read, object);
-	record(current, object, key, PROVCAP_OUT, 0);
+	record_write(current, object, key, 0);
 }
 
 void provcap_flow_file(struct file *file, enum provcap_direction direction)
@@ -187,9 +219,6 @@ void provcap_flow_file(struct file *file, enum provcap_direction direction)
 		return;
 	}
 	provcap_flow(&object, direction);
-	if (unlikely(object.medium == PROVCAP_MEDIUM_TERMINAL) &&
-	    direction == PROVCAP_OUT && provcap_terminal_echo(&object))
-		provcap_flow(&object, PROVCAP_OUT);
 }
 
 void provcap_flow_splice(struct file *in, struct file *out)
@@ -203,8 +232,7 @@ void provcap_flow_splice(struct file *in, struct file *out)
 	read = provcap_inflight_own(true);
 	if (read)
 		note_relay(read, &sink);
-	record(current, &sink, provcap_cache_key(cache, &sink.node),
-	       PROVCAP_OUT, 0);
+	record_write(current, &sink, provcap_cache_key(cache, &sink.node), 0);
 }
 
 void provcap_flow_into(struct task_struct *task,

@@ -28,7 +28,7 @@ struct provcap_name_note {
 	const struct dentry *dentry;
 	struct vfsmount *mount;
 	const struct cred *cred;
-	bool for_mknod;
+	int call;
 };
 
 /* A path that will be gone when the operation is certain, such as a script's. */

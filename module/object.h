@@ -48,6 +48,7 @@ struct provcap_object {
 	bool mapped; /* some process has it in memory */
 	bool remote; /* data may arrive in it with no hook */
 	bool fresh; /* see PROVCAP_RECORD_NEW_CHANNEL */
+	bool echoes; /* it is a terminal's input, and is copied to the output */
 	bool lane; /* which way the data goes, in a channel that has two */
 	struct provcap_socket socket; /* only for PROVCAP_MEDIUM_SOCKET */
 };
@@ -59,7 +60,8 @@ static inline void provcap_object_init(struct provcap_object *object,
 {
 	object->file = file;
 	object->medium = medium;
-	object->mapped = object->remote = object->fresh = object->lane = false;
+	object->mapped = object->remote = object->fresh = false;
+	object->echoes = object->lane = false;
 }
 
 int provcap_object_start(void);

@@ -57,6 +57,14 @@ static void pass_on(struct slot *slot, int state)
 	smp_store_release(&slot->state, state);
 }
 
+/* A user's daemon could leave the recorder waiting for ever in open(). */
+static bool is_served_by_a_user(struct file *file)
+{
+	const struct inode *inode = compat_real_inode(file->f_path.dentry);
+
+	return str_has_prefix(inode->i_sb->s_type->name, "fuse");
+}
+
 /* If no slot is free, the version is offered again when it is next run. */
 void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 			    const struct provcap_process *process)
@@ -67,7 +75,8 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 	read_version(file, &size, &changed);
 	fact = provcap_fact(PROVCAP_EVENT_FILE_HASH, node,
 			    changed ^ ror64(size, 32));
-	if (!READ_ONCE(wanted) || provcap_fact_known(fact))
+	if (!READ_ONCE(wanted) || provcap_fact_known(fact) ||
+	    is_served_by_a_user(file))
 		return;
 
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
@@ -80,6 +89,8 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 			.node = *node,
 			.size = size,
 			.changed = changed,
+			.modified = compat_inode_modified(
+				compat_real_inode(file->f_path.dentry)),
 		};
 		pass_on(slot, SLOT_FULL);
 		provcap_fact_learn(fact);

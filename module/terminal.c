@@ -50,16 +50,13 @@ bool provcap_object_of_terminal(struct provcap_object *object,
 	provcap_object_init(object, PROVCAP_MEDIUM_TERMINAL, file);
 	object->node = provcap_terminal_node(
 		master ? tty->link : tty, master == (direction == PROVCAP_IN));
+	object->echoes = master && direction == PROVCAP_OUT &&
+			 L_ECHO(tty->link);
 	return true;
 }
 
-/* If what is written to @object is echoed, turn it into the output side. */
-bool provcap_terminal_echo(struct provcap_object *object)
+void provcap_terminal_turn_to_output(struct provcap_object *object)
 {
-	const struct tty_struct *tty = tty_of(object->file);
-
-	if (!is_master(tty) || !L_ECHO(tty->link))
-		return false;
-	object->node = provcap_terminal_node(tty->link, true);
-	return true;
+	object->node.generation = true;
+	object->echoes = false;
 }

@@ -16,6 +16,6 @@ struct provcap_node provcap_terminal_node(const struct tty_struct *tty,
 bool provcap_object_of_terminal(struct provcap_object *object,
 				struct file *file,
 				enum provcap_direction direction);
-bool provcap_terminal_echo(struct provcap_object *object);
+void provcap_terminal_turn_to_output(struct provcap_object *object);
 
 #endif

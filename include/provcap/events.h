@@ -344,7 +344,9 @@ enum provcap_value {
 	X(74, BPF_TYPE, NUMBER, "bpf", "type", \
 	  "The `BPF_PROG_TYPE_*` number.") \
 	X(75, BPF_ID, NUMBER, "bpf", "id", \
-	  "The program's id.")
+	  "The program's id.") \
+	X(76, TOUCHED, NUMBER, "file", "touched", \
+	  "1 if its status changed before it was hashed, as by deletion. Only its size and modification time, which its owner can forge, then show that it is the same.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

@@ -94,6 +94,7 @@ struct provcap_program {
 	struct provcap_node node;
 	__s64 size;
 	__s64 changed; /* its status change time, in nanoseconds since 1970 */
+	__s64 modified; /* its modification time */
 	__s32 fd; /* open for reading, or a negative error number */
 	__u32 reserved;
 };

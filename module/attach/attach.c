@@ -40,7 +40,7 @@ static void on_proof(void)
 static int prove_lsm_hooks_fire(void)
 {
 	static const struct provcap_site site =
-		PROVCAP_LSM(file_open, on_proof);
+		PROVCAP_HOT_LSM(file_open, on_proof);
 	static struct provcap_attachment proof = { &site };
 	struct file *root;
 	int error;

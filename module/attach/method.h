@@ -16,6 +16,7 @@ typedef void provcap_hook(unsigned long, unsigned long, unsigned long,
 struct provcap_attachment {
 	const struct provcap_site *site;
 	bool attached;
+	unsigned long ip; /* where ftrace attaches, once that is known */
 	union {
 		struct ftrace_ops ops;
 		struct tracepoint *tracepoint;
@@ -26,6 +27,11 @@ struct provcap_attachment {
 		};
 	};
 };
+
+static inline int provcap_kprobe_error(int error)
+{
+	return error == -EINVAL || error == -EADDRNOTAVAIL ? -ENOENT : error;
+}
 
 /* Process context. Attaching gives -ENOENT if this kernel lacks the site. */
 int provcap_ftrace_attach(struct provcap_attachment *attachment);

@@ -42,8 +42,6 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 int provcap_return_attach(struct provcap_attachment *attachment)
 {
-	int error;
-
 	attachment->misses_counted = 0;
 	attachment->probe = (struct kretprobe){
 		.kp.symbol_name = attachment->site->name,
@@ -52,8 +50,7 @@ int provcap_return_attach(struct provcap_attachment *attachment)
 		.data_size = attachment->site->state_size,
 		.maxactive = CALLS_MAX,
 	};
-	error = register_kretprobe(&attachment->probe);
-	return error == -EINVAL || error == -EADDRNOTAVAIL ? -ENOENT : error;
+	return provcap_kprobe_error(register_kretprobe(&attachment->probe));
 }
 
 void provcap_return_detach(struct provcap_attachment *attachment)

@@ -33,6 +33,7 @@ struct provcap_site {
 	const char *name;
 	enum provcap_site_kind kind;
 	void *hook;
+	bool hot; /* it fires for every read or write */
 	void *done;
 	size_t state_size;
 	enum provcap_class class; /* of the events that a missed return loses */
@@ -41,6 +42,11 @@ struct provcap_site {
 #define PROVCAP_LSM(site, function)                                         \
 	{                                                                   \
 		.name = #site, .kind = PROVCAP_SITE_LSM, .hook = (function) \
+	}
+#define PROVCAP_HOT_LSM(site, function)                                      \
+	{                                                                    \
+		.name = #site, .kind = PROVCAP_SITE_LSM, .hook = (function), \
+		.hot = true                                                  \
 	}
 #define PROVCAP_FUNCTION(site, function)                      \
 	{                                                     \

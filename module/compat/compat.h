@@ -62,6 +62,30 @@ static inline s64 compat_inode_changed(const struct inode *inode)
 	return timespec64_to_ns(&changed);
 }
 
+static inline s64 compat_inode_modified(const struct inode *inode)
+{
+#ifdef HAVE_INODE_GET_MTIME
+	struct timespec64 modified = inode_get_mtime(inode);
+#else
+	struct timespec64 modified = inode->i_mtime;
+#endif
+
+	return timespec64_to_ns(&modified);
+}
+
+/* Under the mmap lock. Returns 1 if it got the page. */
+static inline long compat_get_remote_page(struct mm_struct *mm,
+					  unsigned long address,
+					  unsigned int flags,
+					  struct page **page)
+{
+#ifdef HAVE_GUP_WITHOUT_VMAS
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL);
+#else
+	return get_user_pages_remote(mm, address, 1, flags, page, NULL, NULL);
+#endif
+}
+
 /* Linux 6.3 turned kernel_cap_t from two words into one; the bytes are alike. */
 static inline u64 compat_capability_mask(kernel_cap_t capabilities)
 {

@@ -76,6 +76,14 @@ static void on_chown_done(const struct change_call *call)
 	provcap_event_submit(&event);
 }
 
+/* An overlay stores a user's attribute of such a name with the word doubled. */
+static bool is_overlays_own(const char *name)
+{
+	name = strchrnul(name, '.');
+	return str_has_prefix(name, ".overlay.") &&
+	       !str_has_prefix(name, ".overlay.overlay.");
+}
+
 /*
  * An overlay repeats the call on the layer below, which has the file's identity,
  * and keeps attributes of its own there.
@@ -84,7 +92,7 @@ static bool is_users_xattr(const struct dentry *dentry, const char *name)
 {
 	if (provcap_in_kernel_thread() || dentry->d_flags & DCACHE_OP_REAL)
 		return false;
-	return !provcap_under_borrowed_cred() || !strstr(name, ".overlay.");
+	return !provcap_under_borrowed_cred() || !is_overlays_own(name);
 }
 
 /* No hook for attributes knows the mount. */

@@ -5,6 +5,7 @@
 #include "compat/compat.h"
 #include "flow.h"
 #include "hooks.h"
+#include "marks.h"
 #include "notes.h"
 
 /* How many threads have a PROVCAP_NOTE_COPY_UP. */
@@ -55,14 +56,18 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
 }
 
 /*
- * An overlay repeats each operation on a backing file, exec opens and reads the
- * program before it is certain to run it, and the recorder is given programs to
- * hash. Each of these has a record of its own. No user can set __FMODE_EXEC.
+ * An overlay repeats each operation on a backing file, exec reads the program
+ * before it is certain to run it, and the recorder is given programs to hash.
+ * Each of these has a record of its own. Users can get a file with __FMODE_EXEC
+ * too, so that flag alone hides nothing.
  */
 static bool is_own_doing(const struct file *file)
 {
 	return !provcap_in_kernel_thread() && !current->in_execve &&
-	       !(file->f_flags & __FMODE_EXEC) && !compat_is_backing_file(file);
+	       !compat_is_backing_file(file) &&
+	       !(unlikely(file->f_flags & __FMODE_EXEC) &&
+		 (provcap_marked(current, PROVCAP_MARK_READER) ||
+		  provcap_in_call(execve) || provcap_in_call(execveat)));
 }
 
 static const char *access_text(const struct file *file)
@@ -106,10 +111,8 @@ static void on_open(struct file *file)
 				 access_text(file));
 	provcap_event_submit(&event);
 
-	if (event.header.type == PROVCAP_EVENT_FILE_CREATE) {
-		provcap_note_release(PROVCAP_NOTE_NAME, current);
+	if (event.header.type == PROVCAP_EVENT_FILE_CREATE)
 		provcap_flow_reached(&node, false);
-	}
 }
 
 /* Also for sockets: sendfile() and splice() can bypass the socket hooks. */
@@ -166,7 +169,7 @@ const struct provcap_site provcap_file_sites[] = {
 	PROVCAP_FUNCTION(revert_creds, on_cred_returned),
 	PROVCAP_LSM(inode_copy_up, on_copy_up),
 	PROVCAP_LSM(file_open, on_open),
-	PROVCAP_LSM(file_permission, on_permission),
+	PROVCAP_HOT_LSM(file_permission, on_permission),
 	PROVCAP_FUNCTION(dump_emit, on_dump),
 	PROVCAP_FUNCTION(fd_install, on_install),
 	PROVCAP_FUNCTION(do_dup2, on_dup2),

@@ -14,7 +14,7 @@
 
 #define PROVCAP_ARGV_MAX 4096
 
-/* In each table, a site that releases notes precedes those that claim them. */
+/* The sites of a table are attached in order, and detached in reverse. */
 extern const struct provcap_site provcap_process_sites[];
 extern const struct provcap_site provcap_file_sites[];
 extern const struct provcap_site provcap_name_sites[];
@@ -56,9 +56,14 @@ static inline bool provcap_in_user_call(void)
 	return in_task() && !provcap_in_kernel_thread();
 }
 
+static inline int provcap_current_call(void)
+{
+	return syscall_get_nr(current, current_pt_regs());
+}
+
 static inline bool provcap_call_is(int number, int ia32_number)
 {
-	int current_number = syscall_get_nr(current, current_pt_regs());
+	int current_number = provcap_current_call();
 
 	if (in_ia32_syscall())
 		return current_number == ia32_number;

@@ -3,6 +3,7 @@
  * Sending and receiving on sockets. A datagram is recorded where its real ends
  * are known, which also covers all those of a sendmmsg() or recvmmsg().
  */
+#include <linux/tcp.h>
 #include <net/sock.h>
 
 #include "flow.h"
@@ -25,6 +26,12 @@ static void on_receive(struct socket *socket)
 {
 	if (is_users(socket))
 		provcap_flow_file(socket->file, PROVCAP_IN);
+}
+
+static void on_option(struct socket *socket, int level, int option)
+{
+	if (level == IPPROTO_TCP && option == TCP_ZEROCOPY_RECEIVE)
+		on_receive(socket);
 }
 
 /* Also called when a datagram socket connects. @other is locked. */
@@ -75,6 +82,7 @@ static void on_udp_received(struct sock *sk, struct sk_buff *skb)
 const struct provcap_site provcap_message_sites[] = {
 	PROVCAP_LSM(socket_sendmsg, on_send),
 	PROVCAP_LSM(socket_recvmsg, on_receive),
+	PROVCAP_LSM(socket_getsockopt, on_option),
 	PROVCAP_LSM(unix_may_send, on_unix_datagram),
 	PROVCAP_FUNCTION(ip_send_skb, on_ipv4_datagram),
 	PROVCAP_FUNCTION(ip6_send_skb, on_ipv6_datagram),

@@ -36,8 +36,7 @@ struct link_call {
 	const char *target;
 };
 
-static void leave_note(const struct path *parent, const struct dentry *dentry,
-		       bool for_mknod)
+static void note_mount(const struct path *parent, const struct dentry *dentry)
 {
 	struct provcap_name_note *note;
 
@@ -46,30 +45,34 @@ static void leave_note(const struct path *parent, const struct dentry *dentry,
 	note = provcap_note_claim(PROVCAP_NOTE_NAME, current);
 	if (note)
 		*note = (struct provcap_name_note){ dentry, parent->mnt,
-						    current_cred(), for_mknod };
+						    current_cred(),
+						    provcap_current_call() };
 	else
 		provcap_event_lose(PROVCAP_EVENT_FILE_UNLINK);
 }
 
-static void note_mount(const struct path *parent, const struct dentry *dentry)
+/* open(O_CREAT) comes here too, and then no vfs_* call would take the note. */
+static void note_mknod(const struct path *parent, const struct dentry *dentry,
+		       umode_t mode)
 {
-	leave_note(parent, dentry, false);
-}
-
-/* open(O_CREAT) comes here too, and then no vfs_* call takes the note. */
-static void note_mknod(const struct path *parent, const struct dentry *dentry)
-{
-	leave_note(parent, dentry, true);
+	if (S_ISREG(mode) || !(mode & S_IFMT)) {
+		if (!provcap_in_call(mknod) && !provcap_in_call(mknodat))
+			return;
+	}
+	note_mount(parent, dentry);
 }
 
 static void note_link(struct dentry *old, const struct path *parent,
 		      const struct dentry *dentry)
 {
-	leave_note(parent, dentry, false);
+	note_mount(parent, dentry);
 }
 
-/* A note that was left behind has a mount that may be gone, so match it fully. */
-static struct vfsmount *take_mount(const struct dentry *dentry, bool for_mknod)
+/*
+ * A note that was left behind has a mount that may be gone. It cannot match,
+ * since a system call of the same number has replaced it by the time it is here.
+ */
+static struct vfsmount *take_mount(const struct dentry *dentry)
 {
 	struct provcap_name_note *note =
 		provcap_note_find(PROVCAP_NOTE_NAME, current);
@@ -79,7 +82,7 @@ static struct vfsmount *take_mount(const struct dentry *dentry, bool for_mknod)
 		return NULL;
 	mount = note->mount;
 	if (note->dentry != dentry || note->cred != current_cred() ||
-	    note->for_mknod != for_mknod)
+	    note->call != provcap_current_call())
 		mount = NULL;
 	provcap_note_release(PROVCAP_NOTE_NAME, current);
 	return mount;
@@ -88,8 +91,8 @@ static struct vfsmount *take_mount(const struct dentry *dentry, bool for_mknod)
 static bool on_remove(struct name_call *call, void *idmap, struct inode *parent,
 		      struct dentry *dentry)
 {
-	call->path = (struct path){ .mnt = take_mount(dentry, false),
-				    .dentry = dentry };
+	call->path =
+		(struct path){ .mnt = take_mount(dentry), .dentry = dentry };
 	if (!call->path.mnt || d_is_negative(dentry))
 		return false;
 	provcap_node_of_dentry(&call->node, dentry);
@@ -129,16 +132,8 @@ static void on_rmdir_done(const struct name_call *call)
 static bool on_make(struct name_call *call, void *idmap, struct inode *parent,
 		    struct dentry *dentry)
 {
-	call->path = (struct path){ .mnt = take_mount(dentry, false),
-				    .dentry = dentry };
-	return call->path.mnt;
-}
-
-static bool on_mknod(struct name_call *call, void *idmap, struct inode *parent,
-		     struct dentry *dentry)
-{
-	call->path = (struct path){ .mnt = take_mount(dentry, true),
-				    .dentry = dentry };
+	call->path =
+		(struct path){ .mnt = take_mount(dentry), .dentry = dentry };
 	return call->path.mnt;
 }
 
@@ -238,7 +233,7 @@ static void save_end(struct rename_end *end, struct vfsmount *mount,
 static bool on_rename(struct rename_call *call, struct renamedata *rename)
 {
 	/* An exchange fires the path hook twice, and the right way round last. */
-	struct vfsmount *mount = take_mount(rename->old_dentry, false);
+	struct vfsmount *mount = take_mount(rename->old_dentry);
 
 	/* Renaming a file onto itself succeeds, and does nothing. */
 	if (!mount ||
@@ -282,7 +277,15 @@ static void on_renamed(const struct rename_call *call)
 		record_move(&call->new, &call->old, &call->replaced);
 }
 
+/* No vfs_* probe may be attached without the hook that renews its note. */
 const struct provcap_site provcap_name_sites[] = {
+	PROVCAP_LSM(path_rmdir, note_mount),
+	PROVCAP_LSM(path_mkdir, note_mount),
+	PROVCAP_LSM(path_mknod, note_mknod),
+	PROVCAP_LSM(path_symlink, note_mount),
+	PROVCAP_LSM(path_link, note_link),
+	PROVCAP_LSM(path_unlink, note_mount),
+	PROVCAP_LSM(path_rename, note_mount),
 	PROVCAP_RETURN(vfs_unlink, FILE, struct name_call, on_remove,
 		       on_unlinked),
 	PROVCAP_RETURN(vfs_rename, FILE, struct rename_call, on_rename,
@@ -291,19 +294,12 @@ const struct provcap_site provcap_name_sites[] = {
 		       on_rmdir_done),
 	PROVCAP_RETURN(vfs_mkdir, FILE, struct name_call, on_make,
 		       on_mkdir_done),
-	PROVCAP_RETURN(vfs_mknod, FILE, struct name_call, on_mknod,
+	PROVCAP_RETURN(vfs_mknod, FILE, struct name_call, on_make,
 		       on_mknod_done),
-	PROVCAP_RETURN(vfs_create, FILE, struct name_call, on_mknod,
+	PROVCAP_RETURN(vfs_create, FILE, struct name_call, on_make,
 		       on_mknod_done),
 	PROVCAP_RETURN(vfs_symlink, FILE, struct link_call, on_symlink,
 		       on_symlink_done),
 	PROVCAP_RETURN(vfs_link, FILE, struct name_call, on_link, on_link_done),
-	PROVCAP_LSM(path_rmdir, note_mount),
-	PROVCAP_LSM(path_mkdir, note_mount),
-	PROVCAP_LSM(path_mknod, note_mknod),
-	PROVCAP_LSM(path_symlink, note_mount),
-	PROVCAP_LSM(path_link, note_link),
-	PROVCAP_LSM(path_unlink, note_mount),
-	PROVCAP_LSM(path_rename, note_mount),
 	{},
 };

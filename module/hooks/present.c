@@ -3,6 +3,7 @@
 #include <linux/cgroup.h>
 #include <linux/fdtable.h>
 #include <linux/file.h>
+#include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
@@ -14,6 +15,8 @@
 #include "hooks.h"
 #include "programs.h"
 #include "stream.h"
+
+#define LOCK_TRIES 10
 
 /* A thread of the first process from *@pid on that has memory, or NULL. */
 static struct task_struct *get_next_process(u32 *pid)
@@ -39,21 +42,54 @@ static struct task_struct *get_next_process(u32 *pid)
 	return found;
 }
 
-static struct provcap_text read_argv(struct task_struct *task,
-				     struct mm_struct *mm, char *buffer)
+/* A process can hold its own lock for ever, as with a fault on its own FUSE. */
+static bool lock_briefly(struct mm_struct *mm)
+{
+	for (int try = 0; try < LOCK_TRIES; try++) {
+		if (mmap_read_trylock(mm))
+			return true;
+		schedule_timeout_killable(1);
+	}
+	return false;
+}
+
+/* Under the mmap lock. Returns how many bytes could be had. */
+static size_t copy_memory(struct mm_struct *mm, unsigned long start,
+			  size_t size, char *buffer)
+{
+	size_t copied = 0;
+
+	while (copied < size) {
+		size_t offset = offset_in_page(start + copied);
+		size_t part = min_t(size_t, size - copied, PAGE_SIZE - offset);
+		struct page *page;
+
+		/* FOLL_ANON, so that we never wait for a filesystem. */
+		if (compat_get_remote_page(mm, start + copied, FOLL_ANON,
+					   &page) != 1)
+			break;
+		memcpy_from_page(buffer + copied, page, offset, part);
+		put_page(page);
+		copied += part;
+	}
+	return copied;
+}
+
+static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
+				     char *buffer)
 {
 	unsigned long start, size;
-	int copied;
+	size_t copied = 0;
 
 	spin_lock(&mm->arg_lock);
 	start = mm->arg_start;
 	size = mm->arg_end > start ? mm->arg_end - start : 0;
 	spin_unlock(&mm->arg_lock);
 
-	/* FOLL_ANON, so that a process cannot make us wait for its filesystem. */
-	copied = access_process_vm(task, start, buffer,
-				   min_t(size_t, size, PROVCAP_ARGV_MAX),
-				   FOLL_ANON);
+	if (locked)
+		copied = copy_memory(mm, start,
+				     min_t(size_t, size, PROVCAP_ARGV_MAX),
+				     buffer);
 	return (struct provcap_text){ buffer, copied,
 				      copied < size ? PROVCAP_VALUE_TRUNCATED :
 						      0 };
@@ -72,16 +108,15 @@ static void add_cgroup(struct provcap_event *event, struct task_struct *task)
 	provcap_event_add_string(event, PROVCAP_FIELD_CGROUP_PATH, path);
 }
 
+/* Under RCU, with preemption off. @task is alive. */
 static void record_present(struct task_struct *task, struct mm_struct *mm,
-			   struct provcap_text argv, u64 exec_count)
+			   struct file *exe, struct provcap_text argv,
+			   u64 exec_count)
 {
-	struct file *exe = compat_get_exe_file(mm);
 	struct provcap_node program, parent;
 	struct task_struct *real_parent;
 	struct provcap_event event;
 
-	rcu_read_lock();
-	preempt_disable();
 	provcap_event_begin_for(&event, PROVCAP_EVENT_PROCESS_PRESENT, task);
 	if (exe) {
 		provcap_node_of_file(&program, exe);
@@ -90,9 +125,8 @@ static void record_present(struct task_struct *task, struct mm_struct *mm,
 				       &exe->f_path);
 		provcap_event_add_version(&event, exe);
 	}
-	real_parent = pid_alive(task) ? rcu_dereference(task->real_parent) :
-					NULL;
-	if (real_parent && !(real_parent->flags & PF_KTHREAD)) {
+	real_parent = rcu_dereference(task->real_parent);
+	if (!(real_parent->flags & PF_KTHREAD)) {
 		parent = provcap_task_node(real_parent);
 		provcap_event_add_node(&event, PROVCAP_FIELD_PARENT, &parent);
 	}
@@ -100,28 +134,22 @@ static void record_present(struct task_struct *task, struct mm_struct *mm,
 	add_cgroup(&event, task);
 
 	/* If it has left or run another program meanwhile, a hook has said so. */
-	if (real_parent && event.header.process.exec_count == exec_count &&
+	if (event.header.process.exec_count == exec_count &&
 	    READ_ONCE(task->mm) == mm) {
 		provcap_event_submit(&event);
 		if (exe)
 			provcap_programs_offer(exe, &program,
 					       &event.header.process);
 	}
-	preempt_enable();
-	rcu_read_unlock();
-
-	if (exe)
-		fput(exe);
 }
 
+/* Under the mmap lock. */
 static void record_shared_mappings(struct task_struct *task,
 				   struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, 0);
 	struct vm_area_struct *vma;
 
-	if (mmap_read_lock_killable(mm))
-		return;
 	for_each_vma(iterator, vma) {
 		if (!vma->vm_file || !(vma->vm_flags & VM_MAYSHARE))
 			continue;
@@ -133,7 +161,6 @@ static void record_shared_mappings(struct task_struct *task,
 		rcu_read_unlock();
 		cond_resched();
 	}
-	mmap_read_unlock(mm);
 }
 
 static bool is_reading_call(long number)
@@ -185,12 +212,32 @@ static void describe(struct task_struct *task, char *buffer)
 {
 	u64 exec_count = READ_ONCE(task->self_exec_id);
 	struct mm_struct *mm = get_task_mm(task);
+	struct provcap_text argv;
+	struct file *exe;
+	bool locked;
 
 	if (!mm)
 		return;
-	record_present(task, mm, read_argv(task, mm, buffer), exec_count);
-	record_shared_mappings(task, mm);
+	exe = compat_get_exe_file(mm);
+	locked = lock_briefly(mm);
+	argv = read_argv(mm, locked, buffer);
+
+	rcu_read_lock();
+	preempt_disable();
+	if (pid_alive(task))
+		record_present(task, mm, exe, argv, exec_count);
+	preempt_enable();
+	rcu_read_unlock();
+
+	if (locked) {
+		record_shared_mappings(task, mm);
+		mmap_read_unlock(mm);
+	} else {
+		provcap_event_lose(PROVCAP_EVENT_FILE_MAP);
+	}
 	describe_threads(task);
+	if (exe)
+		fput(exe);
 	mmput(mm);
 }
 

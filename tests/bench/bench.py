@@ -42,11 +42,11 @@ def count_records(journal: Path) -> Counter[str]:
 
 
 def run_recorded(machine: Machine, name: str) -> Run:
-    # The journal is on ext4, like the work.
+    # The journal is on ext4, like the work. The sleep is for hashing what already runs.
     job = run(machine, f"""
         load
         mkdir journal; ln -s "$PWD/journal" /run/journal
-        start_recorder; measure {name}; stop_recorder link
+        start_recorder; sleep 2; measure {name}; stop_recorder link
         cp -r journal "$OUT"
     """)
     journal = job.folder / "journal"

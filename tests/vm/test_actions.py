@@ -7,6 +7,7 @@ REFUSED = 'refused() { if "$@" 2>/dev/null; then echo "allowed: $*"; exit 1; fi;
 CALLS = """
     import ctypes, os, struct
     libc = ctypes.CDLL(None, use_errno=True)
+    libc.syscall.restype = ctypes.c_long
     def call(number, *arguments):
         return libc.syscall(number, *(
             ctypes.c_long(a) if isinstance(a, int) else a for a in arguments))
@@ -35,7 +36,8 @@ def test_names_and_attributes(guest):
             ("link", "second", {}), ("symlink", "link", {"target": "file"}),
             ("chmod", "file", {"mode": "4711"}), ("chown", "file", {"uid": 12, "gid": 34}),
             ("truncate", "file", {"size": 5})]:
-        file = journal.one(f"file.{kind}")["file"]
+        file, = (r["file"] for r in journal.find(f"file.{kind}")
+                 if r["file"]["path"].startswith(journal.job.cwd))
         assert file.items() >= {"path": journal.path(name), **details}.items()
     device, fifo = (r["file"] for r in journal.find("file.mknod"))
     assert device.items() >= {"mode": "20644", "major": 1, "minor": 3}.items()
@@ -43,7 +45,8 @@ def test_names_and_attributes(guest):
 
     node = journal.one("file.link")["file"]["id"]
     for kind in ("file.setxattr", "file.getxattr"):
-        assert journal.one(kind, file_id=node, attribute="user.note")
+        assert {(r["file"]["id"], r["attribute"]) for r in journal.find(kind)} == {
+            (node, "user.note")}
     assert len(journal.find("file.setxattr")) == 1
 
 

@@ -114,10 +114,24 @@ def test_child_that_shares_memory_passes_to_its_parent(guest):
         libc = ctypes.CDLL(None)
         held, stack = ctypes.create_string_buffer(8), ctypes.create_string_buffer(1 << 16)
         os.dup2(os.open("secret", os.O_RDONLY), 0)
+        libc.clearerr(ctypes.c_void_p.in_dll(libc, "stdin"))
         libc.clone(libc.gets, ctypes.byref(stack, 1 << 15), 0x100 | 17, held)
         os.wait()
         open("out", "wb").write(held.value)
     """) + '[ "$(cat out)" = word ]', before="echo word >secret")
+    assert journal.path("secret") in journal.backward("out")
+
+
+def test_child_inherits_a_private_mapping(guest):
+    journal = record(guest, python("""
+        import mmap, os
+        memory = mmap.mmap(os.open("mapped", os.O_RDONLY), 0, mmap.MAP_PRIVATE, mmap.PROT_READ)
+        if not os.fork():
+            os.system("dd if=secret of=mapped conv=notrunc status=none")
+            open("out", "wb", 0).write(memory)
+            os._exit(0)
+        os.wait()
+    """) + "cmp secret out", before="echo word >secret; echo none >mapped")
     assert journal.path("secret") in journal.backward("out")
 
 
@@ -140,3 +154,80 @@ def test_reader_asleep_since_before_the_module_gets_the_write(guest):
         await grep -q '^0 ' /proc/$reader/syscall
     """)
     assert journal.path("secret") in journal.backward("out")
+
+
+def test_terminal_opened_with_the_exec_flag_is_seen(guest):
+    journal = record(guest, python("""
+        import fcntl, os
+        master, _ = os.openpty()
+        if not os.fork():
+            peer = fcntl.ioctl(master, 0x5441, os.O_RDWR | os.O_NOCTTY | 0x20)  # TIOCGPTPEER
+            os.write(peer, open("secret", "rb").read())
+            os._exit(0)
+        open("out", "wb").write(os.read(master, 9))
+    """), before="echo word >secret")
+    assert journal.path("secret") in journal.backward("out")
+
+
+def test_waiting_splice_into_a_terminal_reaches_its_input_and_its_echo(guest):
+    journal = record(guest, python("""
+        import os, time
+        (master, slave), (source, sink) = os.openpty(), os.pipe()
+        def spawn(action):
+            child = os.fork()
+            if not child:
+                action()
+                os._exit(0)
+            return child
+        def copy(descriptor, name):
+            open(name, "wb", 0).write(os.read(descriptor, 9))
+        for child in [spawn(lambda: copy(slave, "typed")), spawn(lambda: copy(master, "echoed")),
+                      spawn(lambda: os.splice(source, master, 5))]:
+            while open(f"/proc/{child}/syscall").read().split()[0] not in ("0", "275"):
+                time.sleep(0.01)
+        spawn(lambda: os.write(sink, open("secret", "rb").read()))
+        assert [os.wait()[1] for _ in range(4)] == [0] * 4
+    """), before="echo word >secret")
+    assert {journal.path("typed"), journal.path("echoed")} <= journal.forward("secret").names
+
+
+def test_zero_copy_receive(guest):
+    journal = record(guest, python("""
+        import ctypes, os, select, socket, struct
+        listener = socket.create_server(("127.0.0.1", 7400))
+        go, ready = os.pipe()
+        if not os.fork():
+            client = socket.create_connection(("127.0.0.1", 7400))
+            os.read(go, 1)
+            client.send(open("secret", "rb").read())
+            os._exit(0)
+        server, held = listener.accept()[0], ctypes.create_string_buffer(5)
+        os.write(ready, b"x")
+        select.select([server], [], [])
+        request = struct.pack("Q16xQi28x", 0, ctypes.addressof(held), 5)
+        assert ctypes.CDLL(None).getsockopt(
+            server.fileno(), 6, 35, request, ctypes.byref(ctypes.c_int(64))) == 0
+        open("out", "wb").write(held)
+    """) + "cmp secret out", before="echo word >secret")
+    assert journal.path("secret") in journal.backward("out")
+
+
+def test_splices_that_loop_cost_a_writer_little(guest):
+    journal = record(guest, python("""
+        import os, time
+        a, b = os.pipe(), os.pipe()
+        children = []
+        for source, sink in [(a, b), (b, a)] * 40:
+            children.append(os.fork())
+            if not children[-1]:
+                os.splice(source[0], sink[1], 1)
+                os._exit(0)
+            while not open(f"/proc/{children[-1]}/syscall").read().startswith("275"):
+                time.sleep(0.01)
+        open("start", "w")
+        os.write(a[1], b"x")
+        for child in children:
+            os.kill(child, 9)
+    """), parameters="flow_cache=0")
+    start = journal.one("file.create", file="start")["seq"]
+    assert journal.lost() and journal.find("process.exit")[-1]["seq"] - start < 4000

@@ -34,7 +34,8 @@ def test_podman(guest):
     assert first["container"] == one
     assert second["container"].items() >= {"name": "brief", "image": one["image"]}.items()
     assert first["file"]["id"] != second["file"]["id"]
-    assert first["process"]["namespaces"]["mnt"] != second["process"]["namespaces"]["mnt"]
+    assert first["process"]["namespaces"]["mnt"] != journal.one(
+        "file.create", file="result")["process"]["namespaces"]["mnt"]
 
     inside = journal.one("file.write", file="/data/out")
     assert journal.one("file.read", file="shared/out")["file"]["id"] == inside["file"]["id"]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from journal import Journal, provcap, record
+from journal import ADDED, Journal, provcap, record
 
 FAILS = 'fails() { code=0; "$@" 2>>"$OUT/errors" || code=$?; [ $code = 1 ]; }\n'
 
@@ -37,7 +37,8 @@ def test_cat_ends_and_gives_the_lines_of_export(guest, parameters):
         cp lines pieces "$OUT"
     """, before="unload", parameters=parameters)
     lines = journal.job.read("lines")
-    exported = provcap("export", journal.folder).stdout
+    exported = "".join(line for line in provcap("export", journal.folder).stdout.splitlines(True)
+                       if line.split()[2] not in ADDED)
     assert exported[:exported.index("odd")] in lines
     assert f'file.path="{journal.job.cwd}/odd \\"name\\"\\x0a\\xff"' in lines
     assert journal.job.read("pieces")[:len(lines)] == lines[:21000]

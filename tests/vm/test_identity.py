@@ -11,7 +11,8 @@ def hashes_of(journal, run):
 
 def test_each_version_of_a_program_is_hashed_once(guest):
     journal = record(guest, """
-        hashed() { [ "$(provcap export /run/journal | grep -c "hash.*comm=program")" = $1 ]; }
+        hashed() { [ "$(provcap export /run/journal | cut -d' ' -f3,6 |
+                        grep -c "hash comm=program")" = $1 ]; }
         cp /bin/true program; sha256sum program; ./program; ./program; await hashed 1
         cat /bin/echo >program; sha256sum program; ./program
     """)
@@ -32,6 +33,7 @@ def test_hash_is_of_the_file_that_ran_or_is_absent(guest):
     """)
     assert hashes_of(journal, journal.one("process.exec", file="replaced")) == [
         journal.job.read("stdout").split()[0]]
+    assert [r["process"]["comm"] for r in journal.find("file.hash", file_touched=1)] == ["replaced"]
     assert hashes_of(journal, journal.one("process.exec", file="rewritten")) == [None]
 
 

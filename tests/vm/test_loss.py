@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict
 from ipaddress import ip_address
 
-from journal import Journal, provcap, record
+from journal import ADDED, Journal, provcap, record
 
 
 def test_mixed_load_appears_exactly_once_in_causal_order(guest):
@@ -84,10 +84,11 @@ def test_delivered_and_counted_equal_what_happened(guest):
     opens = len(journal.find("file.open", file="start"))
     assert 0 < opens < 3000
     others = [r for r in journal.records
-              if r["seq"] > start and r["type"] not in ("file.open", "sensor.lost")]
-    assert all(r["process"]["comm"] == "provcap" for r in others)
-    # The waking recorder's own first read or write may meet the full ring too.
-    assert 3000 <= opens + journal.lost() <= 3000 + 3
+              if r["seq"] > start and r["type"] not in ("file.open", "sensor.lost", *ADDED)]
+    assert [(r["type"], r["process"]["comm"]) for r in others
+            if r["process"]["comm"] != "provcap"] == [("process.signal", "sh")]
+    # Two signals met the full ring too, and so may the recorder's first read or write.
+    assert 3002 <= opens + journal.lost() <= 3002 + 3
 
 
 def test_dropped_flow_is_not_remembered(guest):

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
 #include <sodium.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
@@ -30,24 +31,30 @@ struct provcap_hasher {
 	GHashTable *known; /* GBytes of a struct version */
 };
 
-static bool is_unchanged(const struct provcap_program *program)
+static s64 nanoseconds(struct timespec time)
+{
+	return time.tv_sec * (s64)NSEC_PER_SEC + time.tv_nsec;
+}
+
+static bool is_unchanged(const struct provcap_program *program, bool *touched)
 {
 	struct stat status;
 
-	return !fstat(program->fd, &status) && S_ISREG(status.st_mode) &&
-	       status.st_size == program->size &&
-	       status.st_ctim.tv_sec * (s64)NSEC_PER_SEC +
-			       status.st_ctim.tv_nsec ==
-		       program->changed;
+	if (fstat(program->fd, &status) != 0)
+		return false;
+	*touched = nanoseconds(status.st_ctim) != program->changed;
+	return S_ISREG(status.st_mode) && status.st_size == program->size &&
+	       nanoseconds(status.st_mtim) == program->modified;
 }
 
 /* A program can be rewritten once it has exited, and then its hash is not known. */
-static bool hash(const struct provcap_program *program, u8 *digest)
+static bool hash(const struct provcap_program *program, u8 *digest,
+		 bool *touched)
 {
 	crypto_hash_sha256_state state;
 	u8 buffer[1 << 16];
 
-	if (program->size > PROGRAM_MAX || !is_unchanged(program))
+	if (program->size > PROGRAM_MAX || !is_unchanged(program, touched))
 		return false;
 
 	crypto_hash_sha256_init(&state);
@@ -60,7 +67,7 @@ static bool hash(const struct provcap_program *program, u8 *digest)
 		left -= size;
 	}
 	crypto_hash_sha256_final(&state, digest);
-	return is_unchanged(program);
+	return is_unchanged(program, touched);
 }
 
 static void run(void *job, void *context)
@@ -69,10 +76,13 @@ static void run(void *job, void *context)
 	struct provcap_hasher *hasher = context;
 	u8 digest[crypto_hash_sha256_BYTES];
 	char text[2 * sizeof(digest) + 1];
-	bool hashed = program->fd >= 0 && hash(program, digest);
-	struct provcap_record *record =
-		provcap_added_new(PROVCAP_EVENT_FILE_HASH, &program->process);
+	struct provcap_record *record;
+	bool hashed, touched = false;
 
+	/* A thread's name is the comm of any record that it causes. */
+	pthread_setname_np(pthread_self(), "provcap");
+	hashed = program->fd >= 0 && hash(program, digest, &touched);
+	record = provcap_added_new(PROVCAP_EVENT_FILE_HASH, &program->process);
 	if (program->fd >= 0)
 		close(program->fd);
 	provcap_added_put(&record, PROVCAP_FIELD_FILE, &program->node,
@@ -85,6 +95,8 @@ static void run(void *job, void *context)
 					 sodium_bin2hex(text, sizeof(text),
 							digest,
 							sizeof(digest)));
+	if (hashed && touched)
+		provcap_added_put_number(&record, PROVCAP_FIELD_TOUCHED, 1);
 	g_async_queue_push(hasher->results, record);
 	eventfd_write(hasher->wake, 1);
 }

@@ -105,7 +105,7 @@ static word receive_private(struct link *link)
 static void open_mapped(struct link *link)
 {
 	open_file(link);
-	link->state = map(link->rx, PROT_READ, MAP_PRIVATE);
+	link->memory = link->state = map(link->rx, PROT_READ, MAP_SHARED);
 }
 
 static void open_posix_memory(struct link *link)
