@@ -7,7 +7,9 @@
 
 #include "compat/compat.h"
 #include "device.h"
+#include "health.h"
 #include "marks.h"
+#include "recorder.h"
 #include "stream.h"
 
 static int device_open(struct inode *inode, struct file *file)
@@ -39,7 +41,8 @@ static int device_release(struct inode *inode, struct file *file)
 {
 	struct provcap_client *client = file->private_data;
 
-	provcap_ioctl_release(client);
+	if (provcap_recorder_leave(client, PROVCAP_RECORDER_DEAD))
+		provcap_health_changed();
 	kvfree(client->log);
 	mutex_destroy(&client->log_lock);
 	kfree(client);

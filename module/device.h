@@ -20,6 +20,5 @@ ssize_t provcap_log_read(struct file *file, char __user *buffer, size_t size,
 			 loff_t *offset);
 long provcap_ioctl(struct file *file, unsigned int command,
 		   unsigned long argument);
-void provcap_ioctl_release(struct provcap_client *client);
 
 #endif

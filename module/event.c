@@ -13,7 +13,7 @@
 #include "stream.h"
 
 /* Leaves room in a record for the header and the values kept elsewhere. */
-#define SCRATCH_SIZE (PROVCAP_RECORD_MAX - 2 * PROVCAP_PATH_ROOM)
+#define SCRATCH_SIZE (PROVCAP_RECORD_MAX - PROVCAP_PATH_ROOM - 1024)
 #define DELETED_SUFFIX " (deleted)"
 
 static DEFINE_PER_CPU(char *, scratch);
@@ -104,30 +104,75 @@ struct provcap_text provcap_path_print(const struct path *path, char *buffer)
 	return text;
 }
 
-static void begin(struct provcap_event *event, u16 type)
+static void weigh_actor(struct provcap_event *event, struct cgroup *cgroup)
+{
+	provcap_verdict_weigh_actor(&event->verdict, &event->header.process,
+				    cgroup);
+	/* With no scratch space, no path is built. */
+	event->scratch_left =
+		in_task() && !event->verdict.hidden ? SCRATCH_SIZE : 0;
+}
+
+/* The process is already described. */
+static void begin(struct provcap_event *event, u16 type,
+		  struct task_struct *task)
 {
 	event->header.size = sizeof(event->header);
 	event->header.header_size = sizeof(event->header);
 	event->header.type = type;
 	event->header.flags = 0;
 	event->header.reserved = 0;
+	event->task = task;
 	event->count = 0;
 	event->scratch = __this_cpu_read(scratch);
 	event->scratch_left = in_task() ? SCRATCH_SIZE : 0;
+
+	event->verdict.filter = rcu_dereference_sched(provcap_hiding_filter);
+	if (unlikely(event->verdict.filter)) {
+		event->verdict.type = type;
+		weigh_actor(event, task ? task_dfl_cgroup(task) : NULL);
+	}
 }
 
 void provcap_event_begin_as(struct provcap_event *event, u16 type,
 			    const struct provcap_process *process)
 {
-	begin(event, type);
 	event->header.process = *process;
+	begin(event, type, NULL);
 }
 
 void provcap_event_begin_for(struct provcap_event *event, u16 type,
 			     struct task_struct *task)
 {
-	begin(event, type);
 	provcap_process_describe(&event->header.process, task);
+	begin(event, type, task);
+}
+
+void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup)
+{
+	if (event->verdict.filter && event->verdict.hidden)
+		weigh_actor(event, cgroup);
+}
+
+bool provcap_event_wanted(struct provcap_event *event, struct file *file)
+{
+	struct provcap_verdict *verdict = &event->verdict;
+	struct provcap_text text;
+	const struct path *path;
+	u64 key;
+
+	if (likely(!verdict->filter))
+		return true;
+
+	path = file ? file_user_path(file) : NULL;
+	key = path ? provcap_verdict_file_key(verdict, path) : 0;
+	if (key && !provcap_verdict_recall(verdict, key)) {
+		text = provcap_path_print(
+			path, event->scratch_left ? event->scratch : NULL);
+		provcap_verdict_weigh_path(verdict, path, &text);
+		provcap_verdict_remember(verdict, key);
+	}
+	return provcap_verdict_keeps(verdict);
 }
 
 /* @size bytes that last until the event is submitted, or NULL. */
@@ -165,12 +210,23 @@ void provcap_event_add_number(struct provcap_event *event, u16 id, s64 number)
 	provcap_event_add(event, id, 0, value, sizeof(*value));
 }
 
+/* @text was printed from @path, or is that of a name in it. */
+void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
+				    const struct path *path,
+				    struct provcap_text text)
+{
+	if (unlikely(event->verdict.filter))
+		provcap_verdict_weigh_path(&event->verdict, path, &text);
+	provcap_event_add_text(event, id, text);
+}
+
 void provcap_event_add_path(struct provcap_event *event, u16 id,
 			    const struct path *path)
 {
 	char *buffer = provcap_event_scratch(event, PROVCAP_PATH_ROOM);
 
-	provcap_event_add_text(event, id, provcap_path_print(path, buffer));
+	provcap_event_add_printed_path(event, id, path,
+				       provcap_path_print(path, buffer));
 }
 
 /* The path of @name in the directory @parent, whether or not it is there now. */
@@ -189,7 +245,7 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 		memcpy(end, name, length);
 		text.size = end + length - text.bytes;
 	}
-	provcap_event_add_text(event, id, text);
+	provcap_event_add_printed_path(event, id, parent, text);
 }
 
 bool provcap_event_submit(struct provcap_event *event)
@@ -197,9 +253,12 @@ bool provcap_event_submit(struct provcap_event *event)
 	struct provcap_reservation reservation;
 	struct provcap_record *record;
 
+	if (unlikely(event->verdict.filter) &&
+	    !provcap_verdict_keeps(&event->verdict))
+		return false;
 	if (!provcap_stream_reserve(
 		    provcap_event_info(event->header.type)->class,
-		    event->header.size, &reservation))
+		    &event->header, event->task, &reservation))
 		return false;
 
 	record = reservation.data;
@@ -221,7 +280,8 @@ bool provcap_event_submit_urgently(struct provcap_event *event)
 {
 	bool submitted = provcap_event_submit(event);
 
-	provcap_stream_hurry();
+	if (!event->verdict.filter)
+		provcap_stream_hurry();
 	return submitted;
 }
 

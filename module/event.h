@@ -12,6 +12,7 @@
 #include <linux/path.h>
 #include <linux/sched.h>
 
+#include "filter.h"
 #include "shared/record.h"
 
 #define PROVCAP_EVENT_FIELDS 12
@@ -26,6 +27,8 @@ struct provcap_text {
 
 struct provcap_event {
 	struct provcap_record header;
+	struct task_struct *task; /* that acts, or NULL if it is not at hand */
+	struct provcap_verdict verdict;
 	unsigned int count;
 	struct {
 		struct provcap_field field;
@@ -58,7 +61,16 @@ void provcap_event_add_path(struct provcap_event *event, u16 id,
 void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 				  const struct path *parent, const char *name);
 
-/* Returns false if the record was dropped, which is then already counted. */
+void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
+				    const struct path *path,
+				    struct provcap_text text);
+
+/* Ask the policy early, without building the path of a @file that is in use. */
+bool provcap_event_wanted(struct provcap_event *event, struct file *file);
+/* The event is also about @cgroup, and is kept if either cgroup would keep it. */
+void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup);
+
+/* Returns false if the record was filtered or dropped, which is then counted. */
 bool provcap_event_submit(struct provcap_event *event);
 /* As that, and readers are woken at once. */
 bool provcap_event_submit_urgently(struct provcap_event *event);

@@ -21,6 +21,7 @@ MODULE_PARM_DESC(
 	flow_cache,
 	"Record a repeated read or write only when it is news (default on)");
 
+static bool caching __read_mostly; /* by the parameter and the policy */
 static struct provcap_cache *cache __read_mostly;
 static DEFINE_PER_CPU(int, relayed_readers);
 
@@ -58,7 +59,7 @@ static __always_inline void record(struct task_struct *task,
 
 	/* A reader of the device must not feed itself, cache or no cache. */
 	if (provcap_cache_lookup(cache, &flow) &&
-	    (flow_cache || provcap_marked(task, PROVCAP_MARK_READER)))
+	    (READ_ONCE(caching) || provcap_marked(task, PROVCAP_MARK_READER)))
 		return;
 	record_news(task, object, direction, &flow, depth);
 }
@@ -143,17 +144,25 @@ static void reach_readers(const struct provcap_object *object, u64 key,
 	rcu_read_unlock();
 }
 
+enum outcome {
+	RECORDED,
+	DROPPED,
+	FILTERED
+};
+
 /* Not inlined, so that the event is off the stack before relays are followed. */
-static noinline bool submit(struct task_struct *task,
-			    const struct provcap_object *object,
-			    enum provcap_direction direction)
+static noinline enum outcome submit(struct task_struct *task,
+				    const struct provcap_object *object,
+				    enum provcap_direction direction)
 {
 	struct provcap_event event;
 
 	provcap_event_begin_for(&event, provcap_object_event(object, direction),
 				task);
+	if (!provcap_event_wanted(&event, object->file))
+		return FILTERED;
 	provcap_event_add_object(&event, object);
-	return provcap_event_submit(&event);
+	return provcap_event_submit(&event) ? RECORDED : DROPPED;
 }
 
 static noinline void record_news(struct task_struct *task,
@@ -161,13 +170,16 @@ static noinline void record_news(struct task_struct *task,
 				 enum provcap_direction direction,
 				 struct provcap_flow *flow, int depth)
 {
-	bool recorded = submit(task, object, direction);
+	enum outcome outcome = submit(task, object, direction);
 
+	/* The graph will have no such edge, so nothing follows from it. */
+	if (outcome == FILTERED)
+		return;
 	provcap_cache_deliver(cache, flow);
 	if (direction == PROVCAP_OUT)
 		reach_readers(object, flow->sink.key, depth);
 	/* Last, or another thread could skip the flow and get ahead of us. */
-	if (recorded)
+	if (outcome == RECORDED)
 		provcap_cache_remember(cache, flow);
 }
 
@@ -297,7 +309,12 @@ void provcap_fact_learn(u64 fact)
 
 bool provcap_flow_cache_enabled(void)
 {
-	return flow_cache;
+	return READ_ONCE(caching);
+}
+
+void provcap_flow_allow_cache(bool allowed)
+{
+	WRITE_ONCE(caching, flow_cache && allowed);
 }
 
 /* Have every flow recorded anew, for a reader who has not seen the past. */

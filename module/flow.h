@@ -9,6 +9,7 @@ int provcap_flow_start(void);
 void provcap_flow_stop(void);
 
 bool provcap_flow_cache_enabled(void);
+void provcap_flow_allow_cache(bool allowed);
 void provcap_flow_forget(void);
 
 /* Task context, with preemption off. These record the flow if it is news. */

@@ -7,6 +7,9 @@
 int provcap_health_start(void);
 void provcap_health_stop(void);
 
+/* Process context. */
 void provcap_health_report(struct provcap_status *status);
+void provcap_health_beat(void);
+void provcap_health_changed(void);
 
 #endif

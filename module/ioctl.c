@@ -7,17 +7,10 @@
 #include "health.h"
 #include "hooks/hooks.h"
 #include "marks.h"
+#include "policy.h"
 #include "programs.h"
+#include "recorder.h"
 #include "stream.h"
-
-/* All of this, and changes to the ring's hold, are under recorder_lock. */
-static struct {
-	const struct provcap_client *client; /* NULL unless attached */
-	enum provcap_recorder_state state;
-	pid_t pid;
-	u64 seq; /* the first record that no recorder has taken */
-} recorder = { .seq = 1 };
-static DEFINE_MUTEX(recorder_lock);
 
 static int get_layout(struct provcap_client *client, void *argument)
 {
@@ -29,39 +22,13 @@ static int get_layout(struct provcap_client *client, void *argument)
 
 static int get_status(struct provcap_client *client, void *argument)
 {
-	struct provcap_status *status = argument;
-
-	memset(status, 0, sizeof(*status));
-	provcap_health_report(status);
-
-	mutex_lock(&recorder_lock);
-	status->recorder = recorder.state;
-	status->recorder_pid = recorder.pid;
-	mutex_unlock(&recorder_lock);
+	provcap_health_report(argument);
 	return 0;
 }
 
 static int attach(struct provcap_client *client, void *argument)
 {
-	struct provcap_cursor *cursor = argument;
-	int error = -EBUSY;
-
-	mutex_lock(&recorder_lock);
-	if (!recorder.client) {
-		recorder.client = client;
-		recorder.state = PROVCAP_RECORDER_ATTACHED;
-		recorder.pid = current->tgid;
-
-		/* Its journal may end before the last recorder's cursor. */
-		cursor->position = provcap_ring_tail(&provcap_stream.ring);
-		cursor->seq = recorder.seq;
-		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
-		provcap_programs_enable(true);
-		provcap_flow_forget();
-		error = 0;
-	}
-	mutex_unlock(&recorder_lock);
-	return error;
+	return provcap_recorder_attach(client, argument);
 }
 
 static int advance(struct provcap_client *client, void *argument)
@@ -72,75 +39,79 @@ static int advance(struct provcap_client *client, void *argument)
 	if (cursor->position > head.position || cursor->seq > head.seq)
 		return -EINVAL;
 	WRITE_ONCE(client->seq, cursor->seq);
-
-	mutex_lock(&recorder_lock);
-	if (recorder.client == client) {
-		recorder.seq = max(recorder.seq, cursor->seq);
-		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
-	}
-	mutex_unlock(&recorder_lock);
+	provcap_recorder_advance(client, cursor);
 	return 0;
 }
 
 static int detach(struct provcap_client *client, void *argument)
 {
-	int error = -EACCES;
-
-	mutex_lock(&recorder_lock);
-	if (recorder.client == client) {
-		recorder.client = NULL;
-		recorder.state = PROVCAP_RECORDER_NONE;
-		recorder.pid = 0;
-		provcap_programs_enable(false);
-		WRITE_ONCE(provcap_stream.ring.hold, PROVCAP_HOLD_NOTHING);
-		error = 0;
-	}
-	mutex_unlock(&recorder_lock);
-	return error;
+	return provcap_recorder_leave(client, PROVCAP_RECORDER_NONE) ? 0 :
+								       -EACCES;
 }
 
 static int restate(struct provcap_client *client, void *argument)
 {
 	struct provcap_restate *restate = argument;
 
-	if (READ_ONCE(recorder.client) != client)
-		return -EACCES;
 	if (restate->reserved || restate->next_pid > PID_MAX_LIMIT)
 		return -EINVAL;
-	if (!restate->next_pid)
+	if (!restate->next_pid) {
 		provcap_flow_forget();
+		provcap_policy_restate();
+		provcap_health_beat();
+	}
 	return provcap_describe_running(&restate->next_pid);
 }
 
 static int take_program(struct provcap_client *client, void *argument)
 {
-	if (READ_ONCE(recorder.client) != client)
-		return -EACCES;
 	return provcap_programs_take(argument);
 }
+
+static int set_policy(struct provcap_client *client, void *argument)
+{
+	return provcap_policy_set(argument);
+}
+
+static int get_policy(struct provcap_client *client, void *argument)
+{
+	return provcap_policy_get(argument);
+}
+
+static int lock_policy(struct provcap_client *client, void *argument)
+{
+	provcap_policy_lock();
+	return 0;
+}
+
+enum trait {
+	REPLIES = 1, /* even when it fails */
+	RECORDER_ONLY = 2,
+	CHANGES_STATUS = 4,
+};
+
+#define COMMAND(name, function, type, traits)                            \
+	[_IOC_NR(PROVCAP_IOC_##name)] = { function, sizeof(struct type), \
+					  traits }
 
 /* When an argument grows, its row must go on accepting the older size. */
 static const struct command {
 	int (*run)(struct provcap_client *client, void *argument);
 	size_t size;
-	bool replies;
+	unsigned int traits;
 } commands[] = {
-	[_IOC_NR(PROVCAP_IOC_LAYOUT)] = { get_layout,
-					  sizeof(struct provcap_layout), true },
-	[_IOC_NR(PROVCAP_IOC_STATUS)] = { get_status,
-					  sizeof(struct provcap_status), true },
-	[_IOC_NR(PROVCAP_IOC_ATTACH)] = { attach, sizeof(struct provcap_cursor),
-					  true },
-	[_IOC_NR(PROVCAP_IOC_ADVANCE)] = { advance,
-					   sizeof(struct provcap_cursor) },
-	[_IOC_NR(PROVCAP_IOC_DETACH)] = { detach,
-					  sizeof(struct provcap_request) },
-	[_IOC_NR(PROVCAP_IOC_RESTATE)] = { restate,
-					   sizeof(struct provcap_restate),
-					   true },
-	[_IOC_NR(PROVCAP_IOC_TAKE_PROGRAM)] = { take_program,
-						sizeof(struct provcap_program),
-						true },
+	COMMAND(LAYOUT, get_layout, provcap_layout, REPLIES),
+	COMMAND(STATUS, get_status, provcap_status, REPLIES),
+	COMMAND(ATTACH, attach, provcap_cursor, REPLIES | CHANGES_STATUS),
+	COMMAND(ADVANCE, advance, provcap_cursor, 0),
+	COMMAND(DETACH, detach, provcap_request, CHANGES_STATUS),
+	COMMAND(RESTATE, restate, provcap_restate, REPLIES | RECORDER_ONLY),
+	COMMAND(TAKE_PROGRAM, take_program, provcap_program,
+		REPLIES | RECORDER_ONLY),
+	COMMAND(SET_POLICY, set_policy, provcap_policy,
+		REPLIES | CHANGES_STATUS),
+	COMMAND(GET_POLICY, get_policy, provcap_policy, REPLIES),
+	COMMAND(LOCK_POLICY, lock_policy, provcap_request, CHANGES_STATUS),
 };
 
 static int run(const struct command *command, struct provcap_client *client,
@@ -153,15 +124,22 @@ static int run(const struct command *command, struct provcap_client *client,
 	if (request->flags)
 		return -EINVAL;
 
+	if (command->traits & RECORDER_ONLY && !provcap_recorder_is(client))
+		return -EACCES;
+
 	/* Find out before acting whether the reply can be delivered. */
-	if (command->replies && copy_to_user(user, request, command->size))
+	if (command->traits & REPLIES &&
+	    copy_to_user(user, request, command->size))
 		return -EFAULT;
 	error = command->run(client, request);
-	if (error || !command->replies)
-		return error;
+	if (!error && command->traits & CHANGES_STATUS)
+		provcap_health_changed();
 
-	request->size = size;
-	return copy_to_user(user, request, command->size) ? -EFAULT : 0;
+	*request = (struct provcap_request){ .size = size };
+	if (command->traits & REPLIES &&
+	    copy_to_user(user, request, command->size))
+		return -EFAULT;
+	return error;
 }
 
 long provcap_ioctl(struct file *file, unsigned int number,
@@ -197,19 +175,4 @@ long provcap_ioctl(struct file *file, unsigned int number,
 	error = run(command, file->private_data, user, size, request);
 	kfree(request);
 	return error;
-}
-
-/*
- * A recorder that leaves without detaching keeps its hold. Otherwise a kill and
- * then a flood would erase the evidence of both.
- */
-void provcap_ioctl_release(struct provcap_client *client)
-{
-	mutex_lock(&recorder_lock);
-	if (recorder.client == client) {
-		recorder.client = NULL;
-		recorder.state = PROVCAP_RECORDER_DEAD;
-		provcap_programs_enable(false);
-	}
-	mutex_unlock(&recorder_lock);
 }

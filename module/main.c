@@ -11,6 +11,7 @@
 #include "marks.h"
 #include "notes.h"
 #include "object.h"
+#include "policy.h"
 #include "programs.h"
 #include "stream.h"
 
@@ -26,6 +27,7 @@ static const struct {
 	{ provcap_object_start, NULL },
 	{ provcap_inflight_start, provcap_inflight_stop },
 	{ provcap_flow_start, provcap_flow_stop },
+	{ provcap_policy_start, provcap_policy_stop },
 	{ NULL, provcap_programs_stop },
 	{ provcap_hooks_start, provcap_hooks_stop },
 	{ provcap_health_start, provcap_health_stop },
@@ -50,7 +52,7 @@ static int __init provcap_init(void)
 			return error;
 		}
 	}
-	pr_info("recording, engine " PROVCAP_ENGINE "\n");
+	pr_info("recording, engine %s\n", provcap_attach_engine());
 	return 0;
 }
 

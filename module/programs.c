@@ -75,8 +75,9 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 	read_version(file, &size, &changed);
 	fact = provcap_fact(PROVCAP_EVENT_FILE_HASH, node,
 			    changed ^ ror64(size, 32));
-	if (!READ_ONCE(wanted) || provcap_fact_known(fact) ||
-	    is_served_by_a_user(file))
+	if (!READ_ONCE(wanted) ||
+	    provcap_filter_rules()->disabled[PROVCAP_EVENT_FILE_HASH] ||
+	    provcap_fact_known(fact) || is_served_by_a_user(file))
 		return;
 
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/random.h>
 #include <linux/timer.h>
 #include <linux/vmalloc.h>
 
+#include "shared/fairness.h"
+#include "shared/record.h"
 #include "stream.h"
 
 #define RING_KB_MIN 16
@@ -14,6 +17,8 @@
 #define WAKE_SHARE 8
 /* ...and at most this long after any record. */
 #define WAKE_DELAY (HZ / 10)
+
+#define SLICE_LEVEL 2
 
 static unsigned int ring_kb = 8192;
 module_param(ring_kb, uint, 0444);
@@ -28,6 +33,7 @@ struct drop_counts {
 };
 
 static struct drop_counts __percpu *drops;
+static struct provcap_fairness fairness;
 
 /*
  * Hooks run under locks that waking a task or arming a timer could take again,
@@ -75,13 +81,54 @@ void provcap_stream_drop(enum provcap_class class,
 	promise_wake();
 }
 
-bool provcap_stream_reserve(enum provcap_class class, u32 size,
+static u64 slice_of(struct task_struct *task)
+{
+	struct cgroup *cgroup = task_dfl_cgroup(task);
+
+	return cgroup_id(cgroup->ancestors[min(cgroup->level, SLICE_LEVEL)]);
+}
+
+static noinline bool admit(enum provcap_class class,
+			   const struct provcap_record *header,
+			   struct task_struct *task, u64 hold, u64 unread)
+{
+	const struct provcap_process *process = &header->process;
+	struct provcap_demand demand = {
+		.sources = { process->start_time + process->pid,
+			     process->cgroup,
+			     task ? slice_of(task) : process->cgroup },
+		.sampleable = provcap_class_is_sampleable(class),
+		.size = DIV_ROUND_UP(header->size, PROVCAP_CELL_SIZE),
+		.ring_size = provcap_stream.ring.cells,
+		.unread = unread,
+		.hold = hold,
+	};
+	enum provcap_drop_cause cause;
+
+	if (provcap_fairness_admit(&fairness, &demand, &cause))
+		return true;
+	provcap_stream_drop(class, cause, 1);
+	return false;
+}
+
+/* @task is the one that @header describes, or NULL if that is not at hand. */
+bool provcap_stream_reserve(enum provcap_class class,
+			    const struct provcap_record *header,
+			    struct task_struct *task,
 			    struct provcap_reservation *reservation)
 {
+	struct provcap_ring *ring = &provcap_stream.ring;
+	u64 hold = READ_ONCE(ring->hold);
+	s32 unread = PROVCAP_HEAD_POSITION(READ_ONCE(ring->control->head)) -
+		     (u32)hold;
+
 	lockdep_assert_preemption_disabled();
 
-	if (likely(provcap_ring_reserve(&provcap_stream.ring, size,
-					reservation)))
+	if (unlikely(hold != PROVCAP_HOLD_NOTHING && unread > 0 &&
+		     provcap_fairness_applies(unread, ring->cells)) &&
+	    !admit(class, header, task, hold, unread))
+		return false;
+	if (likely(provcap_ring_reserve(ring, header->size, reservation)))
 		return true;
 	provcap_stream_drop(class, PROVCAP_DROP_RING, 1);
 	return false;
@@ -149,6 +196,7 @@ int provcap_stream_start(void)
 	provcap_ring_plan(&stream->layout,
 			  ring_kb * (1024 / PROVCAP_CELL_SIZE));
 	stream->layout.load_id = get_random_u64();
+	fairness.secret = get_random_u64();
 
 	drops = alloc_percpu(struct drop_counts);
 	stream->memory = vmalloc_user(stream->layout.map_size);

@@ -21,7 +21,9 @@ int provcap_stream_start(void);
 void provcap_stream_stop(void);
 
 /* Any context. Preemption must stay off from reserve to commit. */
-bool provcap_stream_reserve(enum provcap_class class, u32 size,
+bool provcap_stream_reserve(enum provcap_class class,
+			    const struct provcap_record *header,
+			    struct task_struct *task,
 			    struct provcap_reservation *reservation);
 void provcap_stream_commit(const struct provcap_reservation *reservation);
 void provcap_stream_drop(enum provcap_class class,

@@ -2,7 +2,8 @@
 # Included by the top-level Makefile; paths are relative to that.
 
 SERIES := 6.1 6.12
-KERNELS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap/kernels
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
+KERNELS := $(CACHE)/kernels
 # Debian's own, which sees the packages that "make deps" installs.
 PYTHON := PYTHONPATH=tests/vm PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -25,7 +26,7 @@ GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
 TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
 
 guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
-	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so)
+	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so manual-example)
 
 $(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
 	@mkdir -p $(@D)
@@ -39,6 +40,11 @@ $(BUILD)/guest/legacy-%: tests/vm/programs/legacy.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) -m$* -O1 -static -nostdlib -fno-pic -e start \
 		-I/usr/include/x86_64-linux-gnu -o $@ $<
+
+$(BUILD)/guest/manual-example: docs/man/provcap.4 $(wildcard include/*/*.h)
+	@mkdir -p $(@D)
+	sed -e '1,/^\.Bd/d' -e '/^\.Ed/,$$d' -e 's/\\e/\\/g' $< | \
+		$(CC) $(TEST_CFLAGS) -Werror -O2 -static -x c -o $@ -
 
 $(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
 	@mkdir -p $(@D)
@@ -61,7 +67,10 @@ $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/libprovca
 PYTEST = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
 	$(if $(K),--kernel $(K)) tests/unit tests/host tests/vm
 
-test test-full: rig
+servers: deps
+	@tests/tools/unpack-packages "$(CACHE)/packages" prometheus
+
+test test-full: rig servers
 	@$(MAKE) sanitized
 	@$(PYTEST) $(if $(filter test,$@),-m "not full")
 
@@ -89,6 +98,7 @@ lint-format:
 
 lint-scripts:
 	@shellcheck -x $(SHELL_FILES)
+	@mandoc -T lint -W warning docs/man/*
 	@$(PYTHON) -m flake8 --max-line-length 100 tests
 
 lint-types:
@@ -106,6 +116,6 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: deps rig guest-programs sanitized test test-full demo bench reference \
+.PHONY: deps rig servers guest-programs sanitized test test-full demo bench reference \
 	lint lint-format lint-scripts lint-types format $(SERIES:%=module-%) \
 	$(SERIES:%=lint-module-%)

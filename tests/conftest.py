@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs each guest test on each kernel, one guest a kernel, and prints the total."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from machine import SERIES, Machine
@@ -34,6 +36,18 @@ def guest(machines, series):
     if series not in machines:
         machines[series] = Machine(series)
     return machines[series]
+
+
+@pytest.fixture
+def own_guest(machines, series):
+    """Boots a guest for this test alone, in place of the shared one."""
+    def boot(**options):
+        if series in machines:
+            machines.pop(series).close()
+        return stack.enter_context(Machine(series, **options))
+
+    with ExitStack() as stack:
+        yield boot
 
 
 @pytest.fixture

@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # Included by the top-level Makefile; paths are relative to that.
 
-LIBRARIES := glib-2.0 jansson libnl-3.0 libsodium libzstd
+LIBRARIES := glib-2.0 jansson libcyaml libnl-genl-3.0 libsodium libzstd yaml-0.1
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
 	-DPROVCAP_VERSION='"$(VERSION)"' -Iinclude -iquote module -iquote userspace \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-USER_LIBS = $(shell pkg-config --libs $(LIBRARIES))
+USER_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
 
 LIBRARY_SOURCES := $(wildcard module/shared/*.c \
-	$(addsuffix /*.c,$(addprefix userspace/,lib enrich journal graph format)))
+	$(addsuffix /*.c,$(addprefix userspace/,lib policy enrich journal graph format)))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
 
 programs: $(BUILD)/provcap

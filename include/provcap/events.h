@@ -9,7 +9,7 @@
 #ifndef _UAPI_PROVCAP_EVENTS_H
 #define _UAPI_PROVCAP_EVENTS_H
 
-/* Losses are counted by class. */
+/* Losses are counted by class. Only FILE, NETWORK and IPC can be sampled. */
 enum provcap_class {
 	PROVCAP_CLASS_SENSOR = 0,
 	PROVCAP_CLASS_PROCESS = 1,
@@ -19,6 +19,7 @@ enum provcap_class {
 	PROVCAP_CLASS_CREDENTIAL = 5,
 	PROVCAP_CLASS_KERNEL = 6,
 	PROVCAP_CLASS_MODULE = 7,
+	PROVCAP_CLASS_ENCLAVE = 8,
 };
 
 /* The edge that a record makes. Its object is its first node field. */
@@ -50,6 +51,7 @@ enum provcap_value {
 	PROVCAP_VALUE_ADDRESS = 5, /* struct provcap_address */
 	PROVCAP_VALUE_OCTAL = 6, /* __u64, shown as text */
 	PROVCAP_VALUE_HEX = 7, /* __u64, shown as text */
+	PROVCAP_VALUE_FLAG = 8, /* __u64, 0 or 1 */
 };
 
 /* clang-format off */
@@ -191,7 +193,11 @@ enum provcap_value {
 	X(67, BPF_LOAD, "bpf.load", KERNEL, NONE, \
 	  "The process loaded a BPF program.") \
 	X(68, KERNEL_KEXEC, "kernel.kexec", KERNEL, NONE, \
-	  "The process loaded a kernel to be started by kexec.")
+	  "The process loaded a kernel to be started by kexec.") \
+	X(69, SENSOR_HEARTBEAT, "sensor.heartbeat", SENSOR, NONE, \
+	  "The module's health: every 5 s, when it changes, and when recording starts.") \
+	X(70, SENSOR_POLICY, "sensor.policy", SENSOR, NONE, \
+	  "The process changed or locked the policy, or began to record under it.")
 
 /* X(number, identifier, value, JSON object or "", JSON key, meaning) */
 #define PROVCAP_FIELDS(X) \
@@ -275,8 +281,8 @@ enum provcap_value {
 	  "The `AF_*` number.") \
 	X(40, SOCKET_TYPE, NUMBER, "socket", "type", \
 	  "The `SOCK_*` number.") \
-	X(41, LISTENING, NUMBER, "socket", "listening", \
-	  "1 if the socket is listening.") \
+	X(41, LISTENING, FLAG, "socket", "listening", \
+	  "Whether the socket is listening.") \
 	X(42, DESCRIPTOR, NUMBER, "", "descriptor", \
 	  "The number of the descriptor.") \
 	X(43, TARGET, NODE, "target", "id", \
@@ -345,8 +351,44 @@ enum provcap_value {
 	  "The `BPF_PROG_TYPE_*` number.") \
 	X(75, BPF_ID, NUMBER, "bpf", "id", \
 	  "The program's id.") \
-	X(76, TOUCHED, NUMBER, "file", "touched", \
-	  "1 if its status changed before it was hashed, as by deletion. Only its size and modification time, which its owner can forge, then show that it is the same.")
+	X(76, TOUCHED, FLAG, "file", "touched", \
+	  "Its status changed before it was hashed, as by deletion. Only its size and modification time, which its owner can forge, then show that it is the same.") \
+	X(77, ENVIRONMENT, LIST, "", "env", \
+	  "The environment, if the policy has `capture_env`.") \
+	X(78, EMITTED, NUMBER, "", "events_emitted", \
+	  "Records written since load.") \
+	X(79, FILTERED, NUMBER, "", "events_filtered", \
+	  "Events that the policy has hidden since load.") \
+	X(80, SAMPLED, NUMBER, "", "events_sampled", \
+	  "Events that sampling has left out.") \
+	X(81, DROPPED, NUMBER, "", "events_dropped", \
+	  "Records lost since load.") \
+	X(82, DROPPED_BY_RING, NUMBER, "", "events_dropped_ringbuf", \
+	  "Those of them that were lost or shed for want of room in the ring.") \
+	X(83, RING_BYTES, NUMBER, "", "ring_bytes", \
+	  "The size of the ring.") \
+	X(84, RING_UNREAD, NUMBER, "", "ring_unread_bytes", \
+	  "How much of it the recorder has yet to read.") \
+	X(85, ENGINE, TEXT, "", "engine", \
+	  "`lsm` or `probe`.") \
+	X(86, MISSING_SITES, LIST, "", "missing_sites", \
+	  "Places that this kernel lacks, whose events are not recorded.") \
+	X(87, SELF_TEST, FLAG, "", "self_test_passed", \
+	  "Hooks fired when the module tried them.") \
+	X(88, DEGRADED, FLAG, "", "degraded", \
+	  "As in `provcap status`.") \
+	X(89, POLICY_ACTION, TEXT, "policy", "action", \
+	  "`apply`, `lock` or `restate`.") \
+	X(90, POLICY_GENERATION, NUMBER, "policy", "generation", \
+	  "How often the policy has changed since load.") \
+	X(91, POLICY_RULES, LIST, "policy", "rules", \
+	  "Its rules, as far as they fit 4,096 bytes.") \
+	X(92, POLICY_HIDES, FLAG, "policy", "hides_flows", \
+	  "It can hide an edge of the graph.") \
+	X(93, POLICY_HID, FLAG, "policy", "hid_flows", \
+	  "The policy that held until this record could.") \
+	X(94, POLICY_LOCKED, FLAG, "policy", "locked", \
+	  "It cannot be changed until reboot.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

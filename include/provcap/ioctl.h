@@ -16,6 +16,7 @@
 
 #include <linux/ioctl.h>
 #include <linux/types.h>
+#include <provcap/policy.h>
 #include <provcap/record.h>
 
 #define PROVCAP_DEVICE "/dev/provcap"
@@ -51,6 +52,10 @@ enum provcap_drop_cause {
 	PROVCAP_DROP_TABLE = 1,
 	/* The kernel skipped a return probe. */
 	PROVCAP_DROP_PROBE = 2,
+	/* The ring was half full, and this process or cgroup was flooding it. */
+	PROVCAP_DROP_SHED = 3,
+	/* All the room left was kept for the classes that cannot be sampled. */
+	PROVCAP_DROP_RESERVE = 4,
 };
 
 #define PROVCAP_CLASS_SLOTS 16
@@ -58,6 +63,11 @@ enum provcap_drop_cause {
 
 #define PROVCAP_STATUS_DEGRADED (1U << 0)
 #define PROVCAP_STATUS_FLOW_CACHE (1U << 1)
+/* Hooks did not fire in the latest self-test. */
+#define PROVCAP_STATUS_BLIND (1U << 2)
+#define PROVCAP_STATUS_POLICY_LOCKED (1U << 3)
+
+#define PROVCAP_HEARTBEAT_SECONDS 5
 
 struct provcap_status {
 	struct provcap_request request;
@@ -73,6 +83,11 @@ struct provcap_status {
 	__u64 emitted;
 	__u64 dropped[PROVCAP_CLASS_SLOTS][PROVCAP_DROP_SLOTS];
 	char missing_sites[512]; /* as many names as fit, with spaces between */
+	__u64 filtered; /* events, and hooks that a cgroup rule ended */
+	__u64 sampled; /* events that sampling left out */
+	__u64 policy_generation; /* how often the policy has changed */
+	__u32 policy_rules;
+	__u32 reserved;
 };
 
 struct provcap_cursor {
@@ -99,6 +114,15 @@ struct provcap_program {
 	__u32 reserved;
 };
 
+struct provcap_policy {
+	struct provcap_request request;
+	__u64 rules; /* a pointer: see <provcap/policy.h> */
+	__u32 rules_size;
+	/* Out: where in the rules, and why, a policy was refused. */
+	__u32 refused_offset;
+	char refusal[192];
+};
+
 #define PROVCAP_IOC_MAGIC 0xBE
 
 /* struct provcap_layout, out. */
@@ -120,7 +144,7 @@ struct provcap_program {
 /*
  * struct provcap_restate, in and out; EACCES if this is not the recorder.
  * Describes running processes in the ring, from @next_pid on, until the ring is
- * half full. Start from zero, and read and repeat until zero comes back.
+ * a quarter full. Start from zero, and read and repeat until zero comes back.
  */
 #define PROVCAP_IOC_RESTATE _IO(PROVCAP_IOC_MAGIC, 6)
 /*
@@ -129,5 +153,17 @@ struct provcap_program {
  * time, even one that is deleted. This takes one, or fails with ENOENT.
  */
 #define PROVCAP_IOC_TAKE_PROGRAM _IO(PROVCAP_IOC_MAGIC, 7)
+/*
+ * struct provcap_policy, in. Replaces the whole policy, or changes nothing: EINVAL
+ * for a bad rule, E2BIG past a limit, and EROFS if another policy is locked.
+ */
+#define PROVCAP_IOC_SET_POLICY _IO(PROVCAP_IOC_MAGIC, 8)
+/*
+ * struct provcap_policy, in and out. Copies the rules and sets @rules_size. If
+ * that was too small, it is still set, and the result is ENOSPC.
+ */
+#define PROVCAP_IOC_GET_POLICY _IO(PROVCAP_IOC_MAGIC, 9)
+/* struct provcap_request. Fixes the policy, and keeps the module, until reboot. */
+#define PROVCAP_IOC_LOCK_POLICY _IO(PROVCAP_IOC_MAGIC, 10)
 
 #endif

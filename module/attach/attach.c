@@ -1,76 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/fs.h>
+/* Which sites are attached. engine.c says how. */
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
 #include "attach.h"
-#include "method.h"
-
-static const struct {
-	int (*attach)(struct provcap_attachment *attachment);
-	void (*detach)(struct provcap_attachment *attachment);
-} methods[] = {
-	[PROVCAP_SITE_LSM] = { provcap_ftrace_attach, provcap_ftrace_detach },
-	[PROVCAP_SITE_FUNCTION] = { provcap_ftrace_attach,
-				    provcap_ftrace_detach },
-	[PROVCAP_SITE_TRACEPOINT] = { provcap_tracepoint_attach,
-				      provcap_tracepoint_detach },
-	[PROVCAP_SITE_RETURN] = { provcap_return_attach,
-				  provcap_return_detach },
-	[PROVCAP_SITE_MODULES] = { provcap_notifier_attach,
-				   provcap_notifier_detach },
-};
+#include "engine.h"
 
 /* The array is fixed while the device exists; the lock covers its contents. */
 static struct provcap_attachment *attachments;
 static size_t attachment_count;
 static DEFINE_MUTEX(attachment_lock);
 
-static bool proof_seen;
-
-static void on_proof(void)
+static bool is_wanted(const struct provcap_site *site, const bool *disabled)
 {
-	WRITE_ONCE(proof_seen, true);
-}
+	const u8 *event = site->events;
 
-/*
- * Where "bpf" is not an active LSM its stubs are still there to attach to, but
- * nothing calls them. So open a file, and see whether a hook fires.
- */
-static int prove_lsm_hooks_fire(void)
-{
-	static const struct provcap_site site =
-		PROVCAP_HOT_LSM(file_open, on_proof);
-	static struct provcap_attachment proof = { &site };
-	struct file *root;
-	int error;
-
-	error = provcap_ftrace_attach(&proof);
-	if (error) {
-		pr_err("cannot attach to LSM hooks (error %d): CONFIG_BPF_LSM and kernel.ftrace_enabled=1 are needed\n",
-		       error);
-		return error == -ENOENT ? -EOPNOTSUPP : error;
-	}
-	root = filp_open("/", O_RDONLY | O_DIRECTORY, 0);
-	provcap_ftrace_detach(&proof);
-	if (IS_ERR(root))
-		return PTR_ERR(root);
-	filp_close(root, NULL);
-
-	if (!READ_ONCE(proof_seen)) {
-		pr_err("LSM hooks do not fire: add \"bpf\" to the lsm= boot parameter\n");
-		return -EOPNOTSUPP;
-	}
-	return 0;
+	while (event && disabled && *event && disabled[*event])
+		event++;
+	return !event || *event;
 }
 
 static int attach_site(struct provcap_attachment *attachment)
 {
 	const struct provcap_site *site = attachment->site;
-	int error = methods[site->kind].attach(attachment);
+	int error = provcap_engine_attach(attachment);
 
-	attachment->attached = !error;
-	if (error == -ENOENT) {
+	attachment->missing = error == -ENOENT;
+	if (attachment->missing) {
 		pr_notice(
 			"this kernel has no site %s, so its events are missing\n",
 			site->name);
@@ -81,34 +37,64 @@ static int attach_site(struct provcap_attachment *attachment)
 	return error;
 }
 
-/*
- * Attach the sites of @tables in order; they are detached in reverse. The list
- * ends with NULL, and each table with an empty row.
- */
-int provcap_attach(const struct provcap_site *const *tables)
+/* In order. After an error, call provcap_detach_unwanted() with what was wanted. */
+int provcap_attach_wanted(const bool *disabled)
 {
-	const struct provcap_site *const *table, *site;
-	size_t count = 0;
-	int error;
+	int error = 0;
 
-	error = prove_lsm_hooks_fire();
-	if (error)
-		return error;
+	mutex_lock(&attachment_lock);
+	for (size_t i = 0; i < attachment_count && !error; i++) {
+		struct provcap_attachment *attachment = &attachments[i];
 
-	for (table = tables; *table; table++) {
-		for (site = *table; site->name; site++)
-			count++;
+		if (!attachment->method && !attachment->missing &&
+		    is_wanted(attachment->site, disabled))
+			error = attach_site(attachment);
 	}
-	attachments = kvcalloc(count, sizeof(*attachments), GFP_KERNEL);
-	if (!attachments)
-		return -ENOMEM;
+	mutex_unlock(&attachment_lock);
+	return error;
+}
 
-	for (table = tables; *table && !error; table++) {
-		for (site = *table; site->name && !error; site++) {
-			attachments[attachment_count].site = site;
-			error = attach_site(&attachments[attachment_count++]);
+/* In reverse order. */
+void provcap_detach_unwanted(const bool *disabled)
+{
+	mutex_lock(&attachment_lock);
+	for (size_t i = attachment_count; i--;) {
+		if (is_wanted(attachments[i].site, disabled))
+			continue;
+		provcap_engine_detach(&attachments[i]);
+		attachments[i].missing = false;
+	}
+	mutex_unlock(&attachment_lock);
+}
+
+static size_t list_sites(const struct provcap_site *const *tables,
+			 struct provcap_attachment *list)
+{
+	size_t count = 0;
+
+	for (; *tables; tables++) {
+		for (const struct provcap_site *site = *tables; site->name;
+		     site++, count++) {
+			if (list)
+				list[count].site = site;
 		}
 	}
+	return count;
+}
+
+/* Attach every site. @tables ends with NULL, and each table with an empty row. */
+int provcap_attach(const struct provcap_site *const *tables)
+{
+	int error = provcap_engine_start();
+
+	if (error)
+		return error;
+	attachments = kvcalloc(list_sites(tables, NULL), sizeof(*attachments),
+			       GFP_KERNEL);
+	if (attachments)
+		attachment_count = list_sites(tables, attachments);
+
+	error = attachments ? provcap_attach_wanted(NULL) : -ENOMEM;
 	if (error)
 		provcap_detach();
 	return error;
@@ -117,43 +103,39 @@ int provcap_attach(const struct provcap_site *const *tables)
 /* No hook is running when this returns. */
 void provcap_detach(void)
 {
-	while (attachment_count) {
-		struct provcap_attachment *attachment =
-			&attachments[--attachment_count];
-
-		if (attachment->attached)
-			methods[attachment->site->kind].detach(attachment);
-	}
+	while (attachment_count)
+		provcap_engine_detach(&attachments[--attachment_count]);
+	provcap_engine_stop();
 	tracepoint_synchronize_unregister();
 	kvfree(attachments);
 }
 
-/* Returns how many sites this kernel lacks, and lists those that fit @names. */
-unsigned int provcap_attach_missing(char *names, size_t size)
+static void add_missing(struct provcap_status *status, const char *name)
 {
-	unsigned int missing = 0;
-	size_t length = 0;
+	char *names = status->missing_sites;
+	size_t length = strlen(names);
 
-	for (size_t i = 0; i < attachment_count; i++) {
-		const char *name = attachments[i].site->name;
-
-		if (attachments[i].attached)
-			continue;
-		missing++;
-		if (length + strlen(name) + 1 < size)
-			length += sprintf(names + length, "%s%s",
-					  length ? " " : "", name);
-	}
-	return missing;
+	status->missing_site_count++;
+	if (length + strlen(name) + 1 < sizeof(status->missing_sites))
+		sprintf(names + length, "%s%s", length ? " " : "", name);
 }
 
-void provcap_attach_count_misses(void)
+/* This also tests the hooks, and counts what return probes have missed. */
+void provcap_attach_report(struct provcap_status *status)
 {
+	strscpy(status->engine, provcap_attach_engine(),
+		sizeof(status->engine));
+
 	mutex_lock(&attachment_lock);
+	if (!provcap_engine_self_test())
+		status->state |= PROVCAP_STATUS_BLIND;
 	for (size_t i = 0; i < attachment_count; i++) {
-		if (attachments[i].attached &&
-		    attachments[i].site->kind == PROVCAP_SITE_RETURN)
-			provcap_return_count_misses(&attachments[i]);
+		const struct provcap_method *method = attachments[i].method;
+
+		if (attachments[i].missing)
+			add_missing(status, attachments[i].site->name);
+		else if (method && method->count_misses)
+			method->count_misses(&attachments[i]);
 	}
 	mutex_unlock(&attachment_lock);
 }

@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Process context. @disabled has an element for each type of event. */
 #ifndef PROVCAP_ATTACH_H
 #define PROVCAP_ATTACH_H
 
-#include "site.h"
+#include <provcap/ioctl.h>
 
-#define PROVCAP_ENGINE "lsm"
+#include "site.h"
 
 int provcap_attach(const struct provcap_site *const *tables);
 void provcap_detach(void);
 
-unsigned int provcap_attach_missing(char *names, size_t size);
-void provcap_attach_count_misses(void);
+int provcap_attach_wanted(const bool *disabled);
+void provcap_detach_unwanted(const bool *disabled);
+
+const char *provcap_attach_engine(void);
+void provcap_attach_report(struct provcap_status *status);
 
 #endif

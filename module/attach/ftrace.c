@@ -29,12 +29,13 @@ static __always_inline void call(const struct provcap_site *site,
 	provcap_hook *hook = site->hook;
 
 	preempt_disable_notrace();
-	hook(ftrace_regs_get_argument(fregs, 0),
-	     ftrace_regs_get_argument(fregs, 1),
-	     ftrace_regs_get_argument(fregs, 2),
-	     ftrace_regs_get_argument(fregs, 3),
-	     ftrace_regs_get_argument(fregs, 4),
-	     ftrace_regs_get_argument(fregs, 5));
+	if (provcap_site_runs(site))
+		hook(ftrace_regs_get_argument(fregs, 0),
+		     ftrace_regs_get_argument(fregs, 1),
+		     ftrace_regs_get_argument(fregs, 2),
+		     ftrace_regs_get_argument(fregs, 3),
+		     ftrace_regs_get_argument(fregs, 4),
+		     ftrace_regs_get_argument(fregs, 5));
 	preempt_enable_notrace();
 }
 
@@ -113,7 +114,7 @@ static void stop_ops(struct ftrace_ops *ops)
 	ftrace_free_filter(ops);
 }
 
-int provcap_ftrace_attach(struct provcap_attachment *attachment)
+static int attach(struct provcap_attachment *attachment)
 {
 	int error = attachment->ip ? 0 : locate(attachment);
 	struct route *route;
@@ -135,7 +136,7 @@ int provcap_ftrace_attach(struct provcap_attachment *attachment)
 }
 
 /* The hook of a shared site may run until the last of them is detached. */
-void provcap_ftrace_detach(struct provcap_attachment *attachment)
+static void detach(struct provcap_attachment *attachment)
 {
 	if (attachment->site->hot)
 		stop_ops(&attachment->ops);
@@ -144,3 +145,5 @@ void provcap_ftrace_detach(struct provcap_attachment *attachment)
 	else
 		stop_ops(&shared_ops);
 }
+
+const struct provcap_method provcap_ftrace_method = { attach, detach };

@@ -7,6 +7,7 @@
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
+#include "filter.h"
 #include "site.h"
 
 /* Every argument of every site is passed in a register, whatever its type. */
@@ -15,7 +16,8 @@ typedef void provcap_hook(unsigned long, unsigned long, unsigned long,
 
 struct provcap_attachment {
 	const struct provcap_site *site;
-	bool attached;
+	const struct provcap_method *method; /* NULL unless it is attached */
+	bool missing; /* it is wanted, and this kernel lacks it */
 	unsigned long ip; /* where ftrace attaches, once that is known */
 	union {
 		struct ftrace_ops ops;
@@ -23,6 +25,7 @@ struct provcap_attachment {
 		struct notifier_block notifier;
 		struct {
 			struct kretprobe probe;
+			char symbol[64];
 			unsigned long misses_counted;
 		};
 	};
@@ -34,14 +37,24 @@ static inline int provcap_kprobe_error(int error)
 }
 
 /* Process context. Attaching gives -ENOENT if this kernel lacks the site. */
-int provcap_ftrace_attach(struct provcap_attachment *attachment);
-void provcap_ftrace_detach(struct provcap_attachment *attachment);
-int provcap_tracepoint_attach(struct provcap_attachment *attachment);
-void provcap_tracepoint_detach(struct provcap_attachment *attachment);
-int provcap_notifier_attach(struct provcap_attachment *attachment);
-void provcap_notifier_detach(struct provcap_attachment *attachment);
-int provcap_return_attach(struct provcap_attachment *attachment);
-void provcap_return_detach(struct provcap_attachment *attachment);
-void provcap_return_count_misses(struct provcap_attachment *attachment);
+struct provcap_method {
+	int (*attach)(struct provcap_attachment *attachment);
+	void (*detach)(struct provcap_attachment *attachment);
+	void (*count_misses)(
+		struct provcap_attachment *attachment); /* or NULL */
+};
+
+extern const struct provcap_method provcap_ftrace_method;
+extern const struct provcap_method provcap_tracepoint_method;
+extern const struct provcap_method provcap_notifier_method;
+extern const struct provcap_method provcap_return_method;
+/* For an LSM site: a return probe on the function that calls the hook. */
+extern const struct provcap_method provcap_security_method;
+
+/* With preemption off. */
+static __always_inline bool provcap_site_runs(const struct provcap_site *site)
+{
+	return site->ungated || !provcap_filter_ends_hook();
+}
 
 #endif

@@ -11,19 +11,22 @@ static int on_notice(struct notifier_block *notifier, unsigned long state,
 	provcap_hook *hook = attachment->site->hook;
 
 	preempt_disable();
-	hook(state, (unsigned long)module, 0, 0, 0, 0);
+	if (provcap_site_runs(attachment->site))
+		hook(state, (unsigned long)module, 0, 0, 0, 0);
 	preempt_enable();
 	return NOTIFY_DONE;
 }
 
-int provcap_notifier_attach(struct provcap_attachment *attachment)
+static int attach(struct provcap_attachment *attachment)
 {
 	attachment->notifier =
 		(struct notifier_block){ .notifier_call = on_notice };
 	return register_module_notifier(&attachment->notifier);
 }
 
-void provcap_notifier_detach(struct provcap_attachment *attachment)
+static void detach(struct provcap_attachment *attachment)
 {
 	unregister_module_notifier(&attachment->notifier);
 }
+
+const struct provcap_method provcap_notifier_method = { attach, detach };

@@ -6,6 +6,7 @@
 
 /* How many calls may be inside one probed function, asleep or not. */
 #define CALLS_MAX 1024
+#define ARGUMENTS 6
 
 typedef bool entry_hook(void *state, unsigned long, unsigned long,
 			unsigned long, unsigned long, unsigned long);
@@ -25,7 +26,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct provcap_site *site = site_of(instance);
 
-	return !site ||
+	return !site || !provcap_site_runs(site) ||
 	       !((entry_hook *)site->hook)(instance->data, regs->di, regs->si,
 					   regs->dx, regs->cx, regs->r8);
 }
@@ -40,33 +41,88 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
-int provcap_return_attach(struct provcap_attachment *attachment)
+static int on_security_entry(struct kretprobe_instance *instance,
+			     struct pt_regs *regs)
+{
+	const struct provcap_site *site = site_of(instance);
+	unsigned long *arguments = (void *)instance->data;
+
+	if (!site || !provcap_site_runs(site))
+		return 1;
+	for (int i = 0; i < ARGUMENTS; i++)
+		arguments[i] = regs_get_kernel_argument(regs, i);
+	return 0;
+}
+
+static int on_security_return(struct kretprobe_instance *instance,
+			      struct pt_regs *regs)
+{
+	const struct provcap_site *site = site_of(instance);
+	const unsigned long *arguments = (void *)instance->data;
+
+	if (site && (site->cannot_refuse || !(int)regs_return_value(regs)))
+		((provcap_hook *)site->hook)(arguments[0], arguments[1],
+					     arguments[2], arguments[3],
+					     arguments[4], arguments[5]);
+	return 0;
+}
+
+static int start_probe(struct provcap_attachment *attachment,
+		       kretprobe_handler_t entry, kretprobe_handler_t handler,
+		       size_t state_size)
 {
 	attachment->misses_counted = 0;
 	attachment->probe = (struct kretprobe){
-		.kp.symbol_name = attachment->site->name,
-		.entry_handler = on_entry,
-		.handler = on_return,
-		.data_size = attachment->site->state_size,
+		.kp.symbol_name = attachment->symbol,
+		.entry_handler = entry,
+		.handler = handler,
+		.data_size = state_size,
 		.maxactive = CALLS_MAX,
 	};
 	return provcap_kprobe_error(register_kretprobe(&attachment->probe));
 }
 
-void provcap_return_detach(struct provcap_attachment *attachment)
+static int attach(struct provcap_attachment *attachment)
 {
-	unregister_kretprobe(&attachment->probe);
+	const struct provcap_site *site = attachment->site;
+
+	strscpy(attachment->symbol, site->name, sizeof(attachment->symbol));
+	return start_probe(attachment, on_entry, on_return, site->state_size);
+}
+
+static int attach_security(struct provcap_attachment *attachment)
+{
+	const struct provcap_site *site = attachment->site;
+
+	snprintf(attachment->symbol, sizeof(attachment->symbol), "%s%s",
+		 site->caller ? "" : "security_", site->caller ?: site->name);
+	return start_probe(attachment, on_security_entry, on_security_return,
+			   ARGUMENTS * sizeof(long));
 }
 
 /* The kernel only counts the calls that it skips. Turn them into losses. */
-void provcap_return_count_misses(struct provcap_attachment *attachment)
+static void count_misses(struct provcap_attachment *attachment)
 {
 	unsigned long misses = READ_ONCE(attachment->probe.nmissed) +
 			       READ_ONCE(attachment->probe.kp.nmissed);
+	const u8 *events = attachment->site->events;
 
 	if (misses == attachment->misses_counted)
 		return;
-	provcap_stream_drop(attachment->site->class, PROVCAP_DROP_PROBE,
+	provcap_stream_drop(events ? provcap_event_info(*events)->class :
+				     PROVCAP_CLASS_SENSOR,
+			    PROVCAP_DROP_PROBE,
 			    misses - attachment->misses_counted);
 	attachment->misses_counted = misses;
 }
+
+static void detach(struct provcap_attachment *attachment)
+{
+	unregister_kretprobe(&attachment->probe);
+	count_misses(attachment);
+}
+
+const struct provcap_method provcap_return_method = { attach, detach,
+						      count_misses };
+const struct provcap_method provcap_security_method = { attach_security, detach,
+							count_misses };

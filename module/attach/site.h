@@ -33,37 +33,31 @@ struct provcap_site {
 	const char *name;
 	enum provcap_site_kind kind;
 	void *hook;
-	bool hot; /* it fires for every read or write */
 	void *done;
 	size_t state_size;
-	enum provcap_class class; /* of the events that a missed return loses */
+	/* Zero-ended. It is detached if all are disabled, and never if NULL. */
+	const u8 *events;
+	bool hot; /* it fires for every read or write */
+	/* It keeps state, or acts for another task, so no cgroup rule ends it. */
+	bool ungated;
+	/* For an LSM hook: the function that calls it, unless security_<name>. */
+	const char *caller;
+	bool cannot_refuse; /* that function returns nothing */
 };
 
-#define PROVCAP_LSM(site, function)                                         \
-	{                                                                   \
-		.name = #site, .kind = PROVCAP_SITE_LSM, .hook = (function) \
-	}
-#define PROVCAP_HOT_LSM(site, function)                                      \
-	{                                                                    \
-		.name = #site, .kind = PROVCAP_SITE_LSM, .hook = (function), \
-		.hot = true                                                  \
-	}
-#define PROVCAP_FUNCTION(site, function)                      \
-	{                                                     \
-		.name = #site, .kind = PROVCAP_SITE_FUNCTION, \
-		.hook = (function)                            \
-	}
-#define PROVCAP_TRACEPOINT(site, function)                      \
-	{                                                       \
-		.name = #site, .kind = PROVCAP_SITE_TRACEPOINT, \
-		.hook = (function)                              \
-	}
-#define PROVCAP_RETURN(site, event_class, state, on_entry, on_success) \
-	{                                                              \
-		.name = #site, .kind = PROVCAP_SITE_RETURN,            \
-		.hook = (on_entry), .done = (on_success),              \
-		.state_size = sizeof(state),                           \
-		.class = PROVCAP_CLASS_##event_class                   \
-	}
+/* Members of a site. */
+#define PROVCAP_SITE(site, site_kind, function) \
+	.name = #site, .kind = PROVCAP_SITE_##site_kind, .hook = (function)
+#define PROVCAP_LSM(site, function) PROVCAP_SITE(site, LSM, function)
+#define PROVCAP_FUNCTION(site, function) PROVCAP_SITE(site, FUNCTION, function)
+#define PROVCAP_TRACEPOINT(site, function) \
+	PROVCAP_SITE(site, TRACEPOINT, function)
+#define PROVCAP_RETURN(site, state, on_entry, on_success)           \
+	PROVCAP_SITE(site, RETURN, on_entry), .done = (on_success), \
+					      .state_size = sizeof(state)
+
+/* clang-format off */
+#define PROVCAP_FOR(...) .events = (const u8[]){ __VA_ARGS__, 0 }
+/* clang-format on */
 
 #endif

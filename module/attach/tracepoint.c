@@ -7,7 +7,8 @@ static void on_tracepoint(void *data, unsigned long a, unsigned long b,
 	const struct provcap_attachment *attachment = data;
 	provcap_hook *hook = attachment->site->hook;
 
-	hook(a, b, c, d, e, 0);
+	if (provcap_site_runs(attachment->site))
+		hook(a, b, c, d, e, 0);
 }
 
 static void match_name(struct tracepoint *tracepoint, void *data)
@@ -18,7 +19,7 @@ static void match_name(struct tracepoint *tracepoint, void *data)
 		attachment->tracepoint = tracepoint;
 }
 
-int provcap_tracepoint_attach(struct provcap_attachment *attachment)
+static int attach(struct provcap_attachment *attachment)
 {
 	for_each_kernel_tracepoint(match_name, attachment);
 	if (!attachment->tracepoint)
@@ -28,8 +29,10 @@ int provcap_tracepoint_attach(struct provcap_attachment *attachment)
 }
 
 /* Hooks may run until tracepoint_synchronize_unregister(). */
-void provcap_tracepoint_detach(struct provcap_attachment *attachment)
+static void detach(struct provcap_attachment *attachment)
 {
 	tracepoint_probe_unregister(attachment->tracepoint, on_tracepoint,
 				    attachment);
 }
+
+const struct provcap_method provcap_tracepoint_method = { attach, detach };

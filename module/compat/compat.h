@@ -8,6 +8,7 @@
 #include <linux/mm.h>
 #include <linux/ns_common.h>
 #include <linux/nsproxy.h>
+#include <net/genetlink.h>
 
 #include "features.h"
 
@@ -15,6 +16,11 @@
 #ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
 #define ftrace_regs_get_argument(fregs, n) \
 	regs_get_kernel_argument(&(fregs)->regs, n)
+#endif
+
+/* The flag for a privileged group has since got a name of its own. */
+#ifndef GENL_MCAST_CAP_NET_ADMIN
+#define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
 #ifndef HAVE_VM_FLAGS_CLEAR

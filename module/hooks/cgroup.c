@@ -18,6 +18,7 @@ static void record_cgroup(u16 type, struct cgroup *cgroup, const char *path,
 		return;
 
 	provcap_event_begin(&event, type);
+	provcap_event_concerns(&event, cgroup);
 	if (target) {
 		node = provcap_task_node(target);
 		provcap_event_add_node(&event, PROVCAP_FIELD_TARGET, &node);
@@ -47,8 +48,12 @@ static void on_populated(struct cgroup *cgroup, const char *path, int populated)
 }
 
 const struct provcap_site provcap_cgroup_sites[] = {
-	PROVCAP_TRACEPOINT(cgroup_mkdir, on_create),
-	PROVCAP_TRACEPOINT(cgroup_attach_task, on_move),
-	PROVCAP_TRACEPOINT(cgroup_notify_populated, on_populated),
+	{ PROVCAP_TRACEPOINT(cgroup_mkdir, on_create),
+	  PROVCAP_FOR(EVENT(CGROUP_CREATE)), .ungated = true },
+	{ PROVCAP_TRACEPOINT(cgroup_attach_task, on_move),
+	  PROVCAP_FOR(EVENT(CGROUP_MOVE)), .ungated = true },
+	{ PROVCAP_TRACEPOINT(cgroup_notify_populated, on_populated),
+	  PROVCAP_FOR(EVENT(CGROUP_FILL), EVENT(CGROUP_EMPTY)),
+	  .ungated = true },
 	{},
 };

@@ -95,7 +95,9 @@ static void on_capable(const struct cred *cred,
 }
 
 const struct provcap_site provcap_credential_sites[] = {
-	PROVCAP_FUNCTION(commit_creds, on_commit),
-	PROVCAP_LSM(capable, on_capable),
+	{ PROVCAP_FUNCTION(commit_creds, on_commit),
+	  PROVCAP_FOR(EVENT(CREDENTIAL_CHANGE)) },
+	{ PROVCAP_LSM(capable, on_capable),
+	  PROVCAP_FOR(EVENT(CAPABILITY_USE)) },
 	{},
 };

@@ -113,11 +113,17 @@ static void on_signal(struct task_struct *target, struct kernel_siginfo *info,
 }
 
 const struct provcap_site provcap_debug_sites[] = {
-	PROVCAP_FUNCTION(__ptrace_unlink, on_untrace),
-	PROVCAP_FUNCTION(__ptrace_link, provcap_record_tracing),
-	PROVCAP_LSM(ptrace_access_check, on_access_check),
-	PROVCAP_FUNCTION(mem_rw, on_proc_mem),
-	PROVCAP_FUNCTION(environ_read, on_proc_environ),
-	PROVCAP_LSM(task_kill, on_signal),
+	{ PROVCAP_FUNCTION(__ptrace_unlink, on_untrace),
+	  PROVCAP_FOR(EVENT(PROCESS_UNTRACE)), .ungated = true },
+	{ PROVCAP_FUNCTION(__ptrace_link, provcap_record_tracing),
+	  PROVCAP_FOR(EVENT(PROCESS_TRACE)), .ungated = true },
+	{ PROVCAP_LSM(ptrace_access_check, on_access_check),
+	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
+	{ PROVCAP_FUNCTION(mem_rw, on_proc_mem),
+	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
+	{ PROVCAP_FUNCTION(environ_read, on_proc_environ),
+	  PROVCAP_FOR(EVENT(MEMORY_READ)) },
+	{ PROVCAP_LSM(task_kill, on_signal),
+	  PROVCAP_FOR(EVENT(PROCESS_SIGNAL)) },
 	{},
 };

@@ -166,13 +166,20 @@ static void on_receive(struct file *file)
 }
 
 const struct provcap_site provcap_file_sites[] = {
-	PROVCAP_FUNCTION(revert_creds, on_cred_returned),
-	PROVCAP_LSM(inode_copy_up, on_copy_up),
-	PROVCAP_LSM(file_open, on_open),
-	PROVCAP_HOT_LSM(file_permission, on_permission),
-	PROVCAP_FUNCTION(dump_emit, on_dump),
-	PROVCAP_FUNCTION(fd_install, on_install),
-	PROVCAP_FUNCTION(do_dup2, on_dup2),
-	PROVCAP_LSM(file_receive, on_receive),
+	{ PROVCAP_FUNCTION(revert_creds, on_cred_returned), .ungated = true },
+	{ PROVCAP_LSM(inode_copy_up, on_copy_up) },
+	{ PROVCAP_LSM(file_open, on_open),
+	  PROVCAP_FOR(EVENT(FILE_OPEN), EVENT(FILE_CREATE),
+		      EVENT(FILE_OPEN_BY_HANDLE), EVENT(FILE_COPY_UP)) },
+	{ PROVCAP_LSM(file_permission, on_permission),
+	  PROVCAP_FOR(PROVCAP_FLOW_EVENTS), .hot = true },
+	{ PROVCAP_FUNCTION(dump_emit, on_dump),
+	  PROVCAP_FOR(EVENT(FILE_WRITE), EVENT(PIPE_WRITE)) },
+	{ PROVCAP_FUNCTION(fd_install, on_install),
+	  PROVCAP_FOR(EVENT(DESCRIPTOR_DUP)) },
+	{ PROVCAP_FUNCTION(do_dup2, on_dup2),
+	  PROVCAP_FOR(EVENT(DESCRIPTOR_DUP)) },
+	{ PROVCAP_LSM(file_receive, on_receive),
+	  PROVCAP_FOR(EVENT(DESCRIPTOR_RECEIVE)) },
 	{},
 };

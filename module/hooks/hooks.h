@@ -12,7 +12,12 @@
 #include "attach/site.h"
 #include "event.h"
 
-#define PROVCAP_ARGV_MAX 4096
+/* For the tables of sites. */
+#define EVENT(name) PROVCAP_EVENT_##name
+#define PROVCAP_FLOW_EVENTS                                                   \
+	EVENT(FILE_READ), EVENT(FILE_WRITE), EVENT(PIPE_READ),                \
+		EVENT(PIPE_WRITE), EVENT(SOCKET_RECEIVE), EVENT(SOCKET_SEND), \
+		EVENT(TERMINAL_READ), EVENT(TERMINAL_WRITE)
 
 /* The sites of a table are attached in order, and detached in reverse. */
 extern const struct provcap_site provcap_process_sites[];

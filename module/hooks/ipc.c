@@ -85,10 +85,15 @@ static void on_new_terminal(void *filesystem, int index,
 }
 
 const struct provcap_site provcap_ipc_sites[] = {
-	PROVCAP_LSM(msg_queue_msgsnd, on_sysv_send),
-	PROVCAP_LSM(msg_queue_msgrcv, on_sysv_receive),
-	PROVCAP_FUNCTION(do_mq_timedsend, on_posix_send),
-	PROVCAP_FUNCTION(do_mq_timedreceive, on_posix_receive),
-	PROVCAP_FUNCTION(devpts_pty_new, on_new_terminal),
+	{ PROVCAP_LSM(msg_queue_msgsnd, on_sysv_send),
+	  PROVCAP_FOR(EVENT(QUEUE_SEND)) },
+	{ PROVCAP_LSM(msg_queue_msgrcv, on_sysv_receive),
+	  PROVCAP_FOR(EVENT(QUEUE_RECEIVE)), .ungated = true },
+	{ PROVCAP_FUNCTION(do_mq_timedsend, on_posix_send),
+	  PROVCAP_FOR(EVENT(QUEUE_SEND)) },
+	{ PROVCAP_FUNCTION(do_mq_timedreceive, on_posix_receive),
+	  PROVCAP_FOR(EVENT(QUEUE_RECEIVE)) },
+	{ PROVCAP_FUNCTION(devpts_pty_new, on_new_terminal),
+	  PROVCAP_FOR(EVENT(TERMINAL_CREATE)) },
 	{},
 };

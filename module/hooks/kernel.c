@@ -59,11 +59,13 @@ static void on_anonymous_inode(struct inode *inode, const struct qstr *name)
 }
 
 const struct provcap_site provcap_kernel_sites[] = {
-	{ .name = "module_notifier",
-	  .kind = PROVCAP_SITE_MODULES,
-	  .hook = on_module },
-	PROVCAP_FUNCTION(perf_event_bpf_event, on_bpf),
-	PROVCAP_FUNCTION(kimage_terminate, on_kexec),
-	PROVCAP_LSM(inode_init_security_anon, on_anonymous_inode),
+	{ PROVCAP_SITE(module_notifier, MODULES, on_module),
+	  PROVCAP_FOR(EVENT(MODULE_LOAD), EVENT(MODULE_UNLOAD)) },
+	{ PROVCAP_FUNCTION(perf_event_bpf_event, on_bpf),
+	  PROVCAP_FOR(EVENT(BPF_LOAD)) },
+	{ PROVCAP_FUNCTION(kimage_terminate, on_kexec),
+	  PROVCAP_FOR(EVENT(KERNEL_KEXEC)) },
+	{ PROVCAP_LSM(inode_init_security_anon, on_anonymous_inode),
+	  PROVCAP_FOR(EVENT(MEMORY_USERFAULTFD)) },
 	{},
 };

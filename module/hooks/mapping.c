@@ -162,7 +162,9 @@ static void on_unmap(struct mmu_gather *tlb, void *tree,
 }
 
 const struct provcap_site provcap_mapping_sites[] = {
-	PROVCAP_FUNCTION(perf_event_mmap, on_mapped),
-	PROVCAP_FUNCTION(unmap_vmas, on_unmap),
+	{ PROVCAP_FUNCTION(perf_event_mmap, on_mapped),
+	  PROVCAP_FOR(EVENT(FILE_MAP), EVENT(MEMORY_EXECUTABLE)) },
+	{ PROVCAP_FUNCTION(unmap_vmas, on_unmap),
+	  PROVCAP_FOR(EVENT(FILE_UNMAP)) },
 	{},
 };

@@ -80,12 +80,19 @@ static void on_udp_received(struct sock *sk, struct sk_buff *skb)
 }
 
 const struct provcap_site provcap_message_sites[] = {
-	PROVCAP_LSM(socket_sendmsg, on_send),
-	PROVCAP_LSM(socket_recvmsg, on_receive),
-	PROVCAP_LSM(socket_getsockopt, on_option),
-	PROVCAP_LSM(unix_may_send, on_unix_datagram),
-	PROVCAP_FUNCTION(ip_send_skb, on_ipv4_datagram),
-	PROVCAP_FUNCTION(ip6_send_skb, on_ipv6_datagram),
-	PROVCAP_FUNCTION(skb_consume_udp, on_udp_received),
+	{ PROVCAP_LSM(socket_sendmsg, on_send),
+	  PROVCAP_FOR(EVENT(SOCKET_SEND)) },
+	{ PROVCAP_LSM(socket_recvmsg, on_receive),
+	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
+	{ PROVCAP_LSM(socket_getsockopt, on_option),
+	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
+	{ PROVCAP_LSM(unix_may_send, on_unix_datagram),
+	  PROVCAP_FOR(EVENT(SOCKET_SEND), EVENT(SOCKET_CONNECT)) },
+	{ PROVCAP_FUNCTION(ip_send_skb, on_ipv4_datagram),
+	  PROVCAP_FOR(EVENT(SOCKET_SEND)) },
+	{ PROVCAP_FUNCTION(ip6_send_skb, on_ipv6_datagram),
+	  PROVCAP_FOR(EVENT(SOCKET_SEND)) },
+	{ PROVCAP_FUNCTION(skb_consume_udp, on_udp_received),
+	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
 	{},
 };

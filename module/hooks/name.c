@@ -106,7 +106,8 @@ static void add_name(struct provcap_event *event, const struct name_call *call)
 		&call->path, provcap_event_scratch(event, PROVCAP_PATH_ROOM));
 
 	path.flags &= ~PROVCAP_VALUE_DELETED;
-	provcap_event_add_text(event, PROVCAP_FIELD_PATH, path);
+	provcap_event_add_printed_path(event, PROVCAP_FIELD_PATH, &call->path,
+				       path);
 }
 
 static void record_removal(u16 type, const struct name_call *call)
@@ -277,29 +278,38 @@ static void on_renamed(const struct rename_call *call)
 		record_move(&call->new, &call->old, &call->replaced);
 }
 
-/* No vfs_* probe may be attached without the hook that renews its note. */
+/* No vfs_* probe may ever run without the hook that renews its note. */
 const struct provcap_site provcap_name_sites[] = {
-	PROVCAP_LSM(path_rmdir, note_mount),
-	PROVCAP_LSM(path_mkdir, note_mount),
-	PROVCAP_LSM(path_mknod, note_mknod),
-	PROVCAP_LSM(path_symlink, note_mount),
-	PROVCAP_LSM(path_link, note_link),
-	PROVCAP_LSM(path_unlink, note_mount),
-	PROVCAP_LSM(path_rename, note_mount),
-	PROVCAP_RETURN(vfs_unlink, FILE, struct name_call, on_remove,
-		       on_unlinked),
-	PROVCAP_RETURN(vfs_rename, FILE, struct rename_call, on_rename,
-		       on_renamed),
-	PROVCAP_RETURN(vfs_rmdir, FILE, struct name_call, on_remove,
-		       on_rmdir_done),
-	PROVCAP_RETURN(vfs_mkdir, FILE, struct name_call, on_make,
-		       on_mkdir_done),
-	PROVCAP_RETURN(vfs_mknod, FILE, struct name_call, on_make,
-		       on_mknod_done),
-	PROVCAP_RETURN(vfs_create, FILE, struct name_call, on_make,
-		       on_mknod_done),
-	PROVCAP_RETURN(vfs_symlink, FILE, struct link_call, on_symlink,
-		       on_symlink_done),
-	PROVCAP_RETURN(vfs_link, FILE, struct name_call, on_link, on_link_done),
+	{ PROVCAP_LSM(path_rmdir, note_mount), PROVCAP_FOR(EVENT(FILE_RMDIR)),
+	  .ungated = true },
+	{ PROVCAP_LSM(path_mkdir, note_mount), PROVCAP_FOR(EVENT(FILE_MKDIR)),
+	  .ungated = true },
+	{ PROVCAP_LSM(path_mknod, note_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)),
+	  .ungated = true },
+	{ PROVCAP_LSM(path_symlink, note_mount),
+	  PROVCAP_FOR(EVENT(FILE_SYMLINK)), .ungated = true },
+	{ PROVCAP_LSM(path_link, note_link), PROVCAP_FOR(EVENT(FILE_LINK)),
+	  .ungated = true },
+	{ PROVCAP_LSM(path_unlink, note_mount), PROVCAP_FOR(EVENT(FILE_UNLINK)),
+	  .ungated = true },
+	{ PROVCAP_LSM(path_rename, note_mount), PROVCAP_FOR(EVENT(FILE_RENAME)),
+	  .ungated = true },
+	{ PROVCAP_RETURN(vfs_unlink, struct name_call, on_remove, on_unlinked),
+	  PROVCAP_FOR(EVENT(FILE_UNLINK)) },
+	{ PROVCAP_RETURN(vfs_rename, struct rename_call, on_rename, on_renamed),
+	  PROVCAP_FOR(EVENT(FILE_RENAME)) },
+	{ PROVCAP_RETURN(vfs_rmdir, struct name_call, on_remove, on_rmdir_done),
+	  PROVCAP_FOR(EVENT(FILE_RMDIR)) },
+	{ PROVCAP_RETURN(vfs_mkdir, struct name_call, on_make, on_mkdir_done),
+	  PROVCAP_FOR(EVENT(FILE_MKDIR)) },
+	{ PROVCAP_RETURN(vfs_mknod, struct name_call, on_make, on_mknod_done),
+	  PROVCAP_FOR(EVENT(FILE_MKNOD)) },
+	{ PROVCAP_RETURN(vfs_create, struct name_call, on_make, on_mknod_done),
+	  PROVCAP_FOR(EVENT(FILE_MKNOD)) },
+	{ PROVCAP_RETURN(vfs_symlink, struct link_call, on_symlink,
+			 on_symlink_done),
+	  PROVCAP_FOR(EVENT(FILE_SYMLINK)) },
+	{ PROVCAP_RETURN(vfs_link, struct name_call, on_link, on_link_done),
+	  PROVCAP_FOR(EVENT(FILE_LINK)) },
 	{},
 };

@@ -30,8 +30,7 @@ static struct task_struct *get_next_process(u32 *pid)
 		leader = pid_task(next, PIDTYPE_TGID);
 		if (!leader || leader->flags & PF_KTHREAD)
 			continue;
-		for_each_thread(leader, thread)
-		{
+		for_each_thread(leader, thread) {
 			if (READ_ONCE(thread->mm)) {
 				found = get_task_struct(thread);
 				break;
@@ -79,7 +78,11 @@ static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
 				     char *buffer)
 {
 	unsigned long start, size;
-	size_t copied = 0;
+	size_t copied = 0, limit;
+
+	preempt_disable();
+	limit = provcap_filter_rules()->argv_max;
+	preempt_enable();
 
 	spin_lock(&mm->arg_lock);
 	start = mm->arg_start;
@@ -87,8 +90,7 @@ static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
 	spin_unlock(&mm->arg_lock);
 
 	if (locked)
-		copied = copy_memory(mm, start,
-				     min_t(size_t, size, PROVCAP_ARGV_MAX),
+		copied = copy_memory(mm, start, min_t(size_t, size, limit),
 				     buffer);
 	return (struct provcap_text){ buffer, copied,
 				      copied < size ? PROVCAP_VALUE_TRUNCATED :
@@ -118,6 +120,8 @@ static void record_present(struct task_struct *task, struct mm_struct *mm,
 	struct provcap_event event;
 
 	provcap_event_begin_for(&event, PROVCAP_EVENT_PROCESS_PRESENT, task);
+	if (!provcap_event_wanted(&event, NULL))
+		return;
 	if (exe) {
 		provcap_node_of_file(&program, exe);
 		provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &program);
@@ -196,8 +200,7 @@ static void describe_threads(struct task_struct *task)
 	struct task_struct *thread;
 
 	rcu_read_lock();
-	for_each_thread(task, thread)
-	{
+	for_each_thread(task, thread) {
 		adopt_read(thread);
 		preempt_disable();
 		if (READ_ONCE(thread->ptrace) && pid_alive(thread))
@@ -241,10 +244,11 @@ static void describe(struct task_struct *task, char *buffer)
 	mmput(mm);
 }
 
-static bool ring_is_half_full(void)
+/* Well before the point from which the busiest processes are shed. */
+static bool recorder_must_read(void)
 {
 	return provcap_stream_unread_bytes() >
-	       provcap_stream.ring.cells * PROVCAP_CELL_SIZE / 2;
+	       provcap_stream.ring.cells * PROVCAP_CELL_SIZE / 4;
 }
 
 /*
@@ -268,7 +272,7 @@ int provcap_describe_running(u32 *next_pid)
 		describe(task, buffer);
 		put_task_struct(task);
 		cond_resched();
-	} while (!ring_is_half_full());
+	} while (!recorder_must_read());
 
 	kvfree(buffer);
 	return 0;

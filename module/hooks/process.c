@@ -35,6 +35,7 @@ static void on_new_task(struct task_struct *child, unsigned long clone_flags)
 		provcap_mark(current, PROVCAP_MARK_SHARES_MEMORY);
 
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_FORK);
+	provcap_event_concerns(&event, task_dfl_cgroup(child));
 	provcap_event_add_node(&event, PROVCAP_FIELD_CHILD, &node);
 	if (clone_flags & CLONE_VM)
 		provcap_event_add_string(&event, PROVCAP_FIELD_SHARING,
@@ -94,20 +95,20 @@ static void add_new_strings(struct provcap_event *event, u16 id,
 			  copy, size);
 }
 
-static void on_exec(struct task_struct *task, pid_t old_pid,
-		    struct linux_binprm *bprm)
+static void record_exec(struct linux_binprm *bprm)
 {
-	struct provcap_node previous = provcap_task_node(task), program, loader;
-	const struct mm_struct *mm = task->mm;
+	struct provcap_node previous = provcap_task_node(current), program,
+			    loader;
+	const struct provcap_rules *rules = provcap_filter_rules();
+	const struct mm_struct *mm = current->mm;
 	struct provcap_event event;
 
-	provcap_unmark(task, PROVCAP_MARK_READER);
-	if (!task->ptrace && list_empty(&task->ptraced))
-		provcap_unmark(task, PROVCAP_MARK_SHARES_MEMORY);
 	previous.generation--;
 	provcap_node_of_file(&program, bprm->file);
 
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_EXEC);
+	if (!provcap_event_wanted(&event, NULL))
+		return;
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &program);
 	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, &bprm->file->f_path);
 	provcap_event_add_version(&event, bprm->file);
@@ -117,13 +118,27 @@ static void on_exec(struct task_struct *task, pid_t old_pid,
 	add_loader(&event, &loader, &program);
 	provcap_event_add_node(&event, PROVCAP_FIELD_PREVIOUS, &previous);
 	add_new_strings(&event, PROVCAP_FIELD_ARGV, mm->arg_start, mm->arg_end,
-			PROVCAP_ARGV_MAX);
+			rules->argv_max);
+	if (provcap_rules_have(rules, PROVCAP_RULE_CAPTURE_ENV))
+		add_new_strings(&event, PROVCAP_FIELD_ENVIRONMENT,
+				mm->env_start, mm->env_end,
+				PROVCAP_ENVIRONMENT_MAX);
 	if (provcap_event_submit(&event)) {
 		provcap_imply_mapping(&program);
 		provcap_imply_mapping(&loader);
 	}
-	provcap_note_release(PROVCAP_NOTE_PATH, task);
 	provcap_programs_offer(bprm->file, &program, &event.header.process);
+}
+
+static void on_exec(struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	provcap_unmark(task, PROVCAP_MARK_READER);
+	if (!task->ptrace && list_empty(&task->ptraced))
+		provcap_unmark(task, PROVCAP_MARK_SHARES_MEMORY);
+	if (!provcap_filter_ends_hook())
+		record_exec(bprm);
+	provcap_note_release(PROVCAP_NOTE_PATH, task);
 }
 
 static void on_thread_exit(struct task_struct *task)
@@ -140,6 +155,8 @@ static void on_thread_exit(struct task_struct *task)
 	    !provcap_mark(task, PROVCAP_MARK_EXITED))
 		return;
 
+	if (provcap_filter_ends_hook())
+		return;
 	if (signal->flags & SIGNAL_GROUP_EXIT)
 		code = signal->group_exit_code;
 
@@ -154,9 +171,12 @@ static void on_thread_exit(struct task_struct *task)
 }
 
 const struct provcap_site provcap_process_sites[] = {
-	PROVCAP_TRACEPOINT(task_newtask, on_new_task),
-	PROVCAP_TRACEPOINT(sched_process_exit, on_thread_exit),
-	PROVCAP_TRACEPOINT(sched_process_exec, on_exec),
-	PROVCAP_LSM(bprm_check_security, on_exec_check),
+	{ PROVCAP_TRACEPOINT(task_newtask, on_new_task), .ungated = true },
+	{ PROVCAP_TRACEPOINT(sched_process_exit, on_thread_exit),
+	  .ungated = true },
+	{ PROVCAP_TRACEPOINT(sched_process_exec, on_exec), .ungated = true },
+	{ PROVCAP_LSM(bprm_check_security, on_exec_check),
+	  PROVCAP_FOR(EVENT(PROCESS_EXEC)), .ungated = true,
+	  .caller = "security_bprm_check" },
 	{},
 };

@@ -42,8 +42,11 @@ static void on_pipe_lookup(struct file *file)
 }
 
 const struct provcap_site provcap_splice_sites[] = {
-	PROVCAP_FUNCTION(do_splice, on_splice),
-	PROVCAP_FUNCTION(do_tee, on_tee),
-	PROVCAP_FUNCTION(get_pipe_info, on_pipe_lookup),
+	{ PROVCAP_FUNCTION(do_splice, on_splice),
+	  PROVCAP_FOR(PROVCAP_FLOW_EVENTS) },
+	{ PROVCAP_FUNCTION(do_tee, on_tee),
+	  PROVCAP_FOR(EVENT(PIPE_READ), EVENT(PIPE_WRITE)) },
+	{ PROVCAP_FUNCTION(get_pipe_info, on_pipe_lookup),
+	  PROVCAP_FOR(EVENT(PIPE_READ), EVENT(PIPE_WRITE)) },
 	{},
 };

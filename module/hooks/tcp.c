@@ -55,7 +55,9 @@ static void on_state_change(struct sock *sk, int old_state, int new_state)
 }
 
 const struct provcap_site provcap_tcp_sites[] = {
-	PROVCAP_TRACEPOINT(inet_sock_set_state, on_state_change),
-	PROVCAP_FUNCTION(tcp_connect, on_connecting),
+	{ PROVCAP_TRACEPOINT(inet_sock_set_state, on_state_change),
+	  .ungated = true },
+	{ PROVCAP_FUNCTION(tcp_connect, on_connecting),
+	  PROVCAP_FOR(EVENT(SOCKET_CONNECT), EVENT(SOCKET_SEND)) },
 	{},
 };

@@ -47,9 +47,11 @@ typedef __u64 u64;
 typedef __s32 s32;
 typedef __s64 s64;
 
+#define U32_MAX (~0U)
 #define U64_MAX (~0ULL)
 #define NSEC_PER_SEC 1000000000ULL
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (1UL << (n))
 #define DIV_ROUND_UP(n, unit) (((n) + (unit)-1) / (unit))
 #define ALIGN(n, unit) (DIV_ROUND_UP((size_t)(n), unit) * (unit))
 #define __printf(text, first) __attribute__((format(printf, text, first)))

@@ -39,6 +39,7 @@ const char *provcap_class_name(unsigned int class)
 		[PROVCAP_CLASS_CREDENTIAL] = "credential",
 		[PROVCAP_CLASS_KERNEL] = "kernel",
 		[PROVCAP_CLASS_MODULE] = "module",
+		[PROVCAP_CLASS_ENCLAVE] = "enclave",
 	};
 
 	return class < ARRAY_SIZE(names) ? names[class] : NULL;
@@ -86,6 +87,7 @@ static size_t least_size(const struct provcap_field *field)
 	case PROVCAP_VALUE_NUMBER:
 	case PROVCAP_VALUE_OCTAL:
 	case PROVCAP_VALUE_HEX:
+	case PROVCAP_VALUE_FLAG:
 		return sizeof(s64);
 	case PROVCAP_VALUE_ADDRESS:
 		return sizeof(struct provcap_address);

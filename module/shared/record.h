@@ -25,6 +25,13 @@ const struct provcap_field_info *provcap_field_info(unsigned int id);
 
 const char *provcap_class_name(unsigned int class);
 
+/* Of the other classes, only a cgroup rule or "disable" can hide an event. */
+static inline bool provcap_class_is_sampleable(unsigned int class)
+{
+	return class == PROVCAP_CLASS_FILE || class == PROVCAP_CLASS_NETWORK ||
+	       class == PROVCAP_CLASS_IPC;
+}
+
 void provcap_record_append(struct provcap_record *record, u16 id, u16 flags,
 			   const void *value, u32 size);
 void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,

@@ -96,6 +96,9 @@ static void put_field(struct line *line, const struct provcap_record *record,
 	case PROVCAP_VALUE_LIST:
 		put_list(line, field);
 		break;
+	case PROVCAP_VALUE_FLAG:
+		put(line, "%s", *(const u64 *)value ? "true" : "false");
+		break;
 	case PROVCAP_VALUE_NUMBER:
 		put(line, "%lld", *(const s64 *)value);
 		break;

@@ -16,12 +16,14 @@ BUILD = TOP / "build"
 GUEST_FILES = Path(__file__).resolve().parent / "guest"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 KERNELS = CACHE / "provcap" / "kernels"
+PACKAGES = CACHE / "provcap" / "packages"
 SERIES = ["6.1", "6.12"]
 
 DRIVERS = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay",
            "crc32c_generic", "ext4"]
 SBIN = {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
 BOOT_SECONDS = 180
+WITHOUT_BPF = "lsm=lockdown,capability,landlock,yama"
 
 # A line of the kernel's log at warning level or worse fails a job, but for these.
 HARMLESS = re.compile(
@@ -83,6 +85,7 @@ class Machine:
                  boot_options: str = "", files: Iterable[Path] = ()) -> None:
         """With `counted`, there is one CPU and an instruction takes 1 ns."""
         self.series = series
+        self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
         self.jobs = 0
         self.qemu: Optional[subprocess.Popen[bytes]] = None
         self.folder = Path(tempfile.mkdtemp(prefix="provcap-guest-"))

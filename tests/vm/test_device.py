@@ -7,8 +7,6 @@ import pytest
 
 from journal import ADDED, Journal, provcap, record
 
-FAILS = 'fails() { code=0; "$@" 2>>"$OUT/errors" || code=$?; [ $code = 1 ]; }\n'
-
 
 def test_ioctls_mapping_and_poll(guest):
     assert guest.run("load; device-abuse").read("stderr") == ""
@@ -70,7 +68,7 @@ def test_overtaken_observer_is_told(guest):
 
 
 def test_unprivileged_user_cannot_open_the_device(guest):
-    job = guest.run(FAILS + """
+    job = guest.run("""
         load; chmod 666 /dev/provcap
         nobody="setpriv --reuid 65534 --regid 65534 --clear-groups"
         fails $nobody cat /dev/provcap
@@ -84,7 +82,7 @@ def test_unprivileged_user_cannot_open_the_device(guest):
 
 
 def test_second_recorder_is_refused(guest):
-    job = record(guest, FAILS + """
+    job = record(guest, """
         fails provcap record -o second -- touch ran; fails provcap release
         [ ! -e second ] && [ ! -e ran ] && echo $recorder
     """).job

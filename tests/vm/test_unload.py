@@ -39,6 +39,6 @@ def test_load_is_refused_where_hooks_do_not_fire(series, machines):
     if series in machines:
         machines.pop(series).close()
     with Machine(series, boot_options="lsm=lockdown,capability,landlock,yama") as machine:
-        job = machine.run("if insmod /usr/local/bin/provcap.ko; then exit 1; fi",
+        job = machine.run("fails insmod /usr/local/bin/provcap.ko engine=lsm",
                           expected_log="do not fire")
         assert 'add "bpf" to the lsm= boot parameter' in job.read("kernel-log")

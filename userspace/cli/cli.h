@@ -22,7 +22,7 @@ struct command {
 };
 
 extern const struct command record_command, tail_command, export_command,
-	trace_command, status_command, release_command;
+	trace_command, status_command, policy_command, release_command;
 
 #define FORMAT_OPTION(variable)                                       \
 	{                                                             \
@@ -32,6 +32,7 @@ extern const struct command record_command, tail_command, export_command,
 
 bool parse_format(const char *name, enum provcap_format *format,
 		  GError **error);
+GBytes *read_policy(const char *path, GError **error);
 bool flush_output(GError **error);
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -8,8 +8,8 @@
 #include "format/name.h"
 
 static const struct command *const commands[] = {
-	&record_command, &tail_command,	  &export_command,
-	&trace_command,	 &status_command, &release_command,
+	&record_command, &tail_command,	  &export_command,  &trace_command,
+	&status_command, &policy_command, &release_command,
 };
 
 /* One line on standard error. It may quote names, so it is escaped. */

@@ -15,11 +15,12 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
-static char *folder;
+static char *folder, *policy_path;
 static gboolean quiet;
 
 struct session {
 	struct provcap_recorder recorder;
+	GBytes *policy; /* or NULL */
 	int signals;
 	sigset_t original_mask;
 	pid_t child; /* zero unless a command is running */
@@ -89,13 +90,34 @@ static bool take_signal(struct session *session)
 	return true;
 }
 
+/* A service that is restarted under a locked policy must still record. */
+static bool apply_policy(struct session *session, GError **error)
+{
+	GError *refusal = NULL;
+
+	if (!session->policy ||
+	    provcap_device_set_policy(session->recorder.device, session->policy,
+				      &refusal))
+		return true;
+	if (!g_error_matches(refusal, PROVCAP_ERROR, PROVCAP_ERROR_LOCKED)) {
+		g_propagate_error(error, refusal);
+		return false;
+	}
+	say("warning: recording without %s, since %s", policy_path,
+	    refusal->message);
+	g_error_free(refusal);
+	return true;
+}
+
 static bool record(struct session *session, char **command, GError **error)
 {
 	struct provcap_recorder *recorder = &session->recorder;
 	g_autoptr(GError) warning = NULL;
 	bool over = false;
 
-	if (!provcap_recorder_start(recorder, folder, error))
+	if (!provcap_recorder_open(recorder, folder, error) ||
+	    !apply_policy(session, error) ||
+	    !provcap_recorder_start(recorder, error))
 		return false;
 
 	if (*command)
@@ -127,12 +149,15 @@ static bool record(struct session *session, char **command, GError **error)
 
 static int run(char **command, GError **error)
 {
+	g_autoptr(GBytes) policy = NULL;
 	struct session session = { 0 };
 
 	if (!folder)
 		return provcap_fail_usage(
 			error, "no journal folder given: add -o DIR");
-	if (!catch_signals(&session, error))
+	if (policy_path)
+		session.policy = policy = read_policy(policy_path, error);
+	if ((policy_path && !policy) || !catch_signals(&session, error))
 		return EXIT_FAILURE;
 
 	record(&session, command, error);
@@ -144,6 +169,8 @@ static int run(char **command, GError **error)
 static const GOptionEntry options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &folder,
 	  "The journal to make or add to", "DIR" },
+	{ "policy", 'p', 0, G_OPTION_ARG_FILENAME, &policy_path,
+	  "Apply this policy first; it stays in force afterwards", "FILE" },
 	{ "quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet,
 	  "Report only losses and errors", NULL },
 	G_OPTION_ENTRY_NULL,

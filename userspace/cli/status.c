@@ -3,28 +3,48 @@
 
 #include "cli.h"
 #include "format/status.h"
-#include "lib/device.h"
+#include "lib/health.h"
 
-static gboolean json;
+static gboolean json, prometheus, watch;
+
+static bool print(const struct provcap_status *status, GError **error)
+{
+	if (json)
+		provcap_status_print_json(stdout, status);
+	else if (prometheus)
+		provcap_status_print_prometheus(stdout, status);
+	else if (watch)
+		provcap_status_print_line(stdout, status);
+	else
+		provcap_status_print_text(stdout, status);
+	return flush_output(error);
+}
 
 static int run(char **operands, GError **error)
 {
-	struct provcap_device *device = provcap_device_open(error);
+	struct provcap_health *health;
 	struct provcap_status status;
+	bool more;
 
-	if (device && provcap_device_status(device, &status, error)) {
-		if (json)
-			provcap_status_print_json(stdout, &status);
-		else
-			provcap_status_print_text(stdout, &status);
-	}
-	provcap_device_close(device);
+	if (json && prometheus)
+		return provcap_fail_usage(
+			error, "give one of --json and --prometheus");
+
+	health = provcap_health_open(watch, error);
+	more = health && provcap_health_ask(health, &status, error);
+	while (more && print(&status, error) && watch)
+		more = provcap_health_wait(health, &status, error);
+	provcap_health_close(health);
 	return EXIT_SUCCESS;
 }
 
 static const GOptionEntry options[] = {
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object",
 	  NULL },
+	{ "prometheus", 0, 0, G_OPTION_ARG_NONE, &prometheus,
+	  "Print metrics for node_exporter's textfile collector", NULL },
+	{ "watch", 'w', 0, G_OPTION_ARG_NONE, &watch,
+	  "Print again at each heartbeat and each change", NULL },
 	G_OPTION_ENTRY_NULL,
 };
 

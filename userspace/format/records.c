@@ -85,6 +85,10 @@ static void set_field(json_t *record, const struct provcap_field *field,
 	case PROVCAP_VALUE_NUMBER:
 		set_number(group, info->key, *(const s64 *)value);
 		break;
+	case PROVCAP_VALUE_FLAG:
+		json_object_set_new(group, info->key,
+				    json_boolean(*(const u64 *)value));
+		break;
 	case PROVCAP_VALUE_OCTAL:
 		json_object_set_new(group, info->key,
 				    json_sprintf("%04llo",

@@ -10,6 +10,12 @@
 	"save them with 'provcap record -o DIR', or give them up with 'provcap release'"
 
 void provcap_status_print_text(FILE *out, const struct provcap_status *status);
+void provcap_status_print_line(FILE *out, const struct provcap_status *status);
 void provcap_status_print_json(FILE *out, const struct provcap_status *status);
+void provcap_status_print_prometheus(FILE *out,
+				     const struct provcap_status *status);
+
+/* NULL for a cause that is newer than this program. */
+const char *provcap_drop_cause_name(unsigned int cause);
 
 #endif

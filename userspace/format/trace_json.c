@@ -36,7 +36,14 @@ static json_t *edge_json(const struct provcap_arc *arc)
 void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace)
 {
 	json_t *nodes = json_array(), *edges = json_array();
+	json_t *doubts = json_array();
 
+	for (int cause = 0; cause < PROVCAP_GAP_CAUSES; cause++) {
+		g_autofree char *reason = provcap_trace_doubt(trace, cause);
+
+		if (reason)
+			json_array_append_new(doubts, json_string(reason));
+	}
 	for (guint i = 0; i < trace->steps->len; i++) {
 		const struct provcap_step *step = trace->steps->pdata[i];
 
@@ -46,6 +53,7 @@ void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace)
 		json_array_append_new(edges, edge_json(trace->arcs->pdata[i]));
 
 	provcap_json_print(out,
-			   json_pack("{sb so so}", "complete", !trace->gaps,
-				     "nodes", nodes, "edges", edges));
+			   json_pack("{sb so so so}", "complete", !trace->gaps,
+				     "incomplete_because", doubts, "nodes",
+				     nodes, "edges", edges));
 }

@@ -231,13 +231,14 @@ static void print_summary(const struct tree *tree,
 		fprintf(tree->out,
 			"Not shown: %u unchanged system %s (--all shows everything).\n",
 			hidden, hidden == 1 ? "file" : "files");
-	if (trace->lost)
-		fprintf(tree->out,
-			"INCOMPLETE: %llu records were lost, and could have changed this answer.\n",
-			trace->lost);
-	else if (trace->gaps)
-		fputs("INCOMPLETE: part of this time was not recorded, which could have changed this answer.\n",
-		      tree->out);
+	for (int cause = 0; cause < PROVCAP_GAP_CAUSES; cause++) {
+		g_autofree char *reason = provcap_trace_doubt(trace, cause);
+
+		if (reason)
+			fprintf(tree->out,
+				"INCOMPLETE: %s, which could have changed this answer.\n",
+				reason);
+	}
 }
 
 /* With @all, nothing is left out or shortened. */

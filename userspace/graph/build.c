@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build.h"
 #include "channels.h"
+#include "gaps.h"
 #include "scene.h"
 #include "ties.h"
 
@@ -10,7 +11,7 @@ struct provcap_builder {
 	struct provcap_ties *ties;
 	struct provcap_containers *running;
 	GHashTable *containers; /* the graph's, by id */
-	u64 load_id;
+	struct provcap_gaps gaps;
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
 
@@ -18,7 +19,7 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 {
 	struct provcap_builder *builder = g_new0(struct provcap_builder, 1);
 
-	builder->graph = graph;
+	builder->graph = builder->gaps.graph = graph;
 	builder->channels = provcap_channels_new(graph);
 	builder->ties = provcap_ties_new(graph);
 	builder->running = provcap_containers_new();
@@ -29,6 +30,7 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 /* This completes the graph: what still lasts ends with the journal. */
 void provcap_builder_free(struct provcap_builder *builder)
 {
+	provcap_gaps_finish(&builder->gaps);
 	provcap_ties_free(builder->ties);
 	provcap_channels_free(builder->channels);
 	provcap_containers_free(builder->running);
@@ -224,35 +226,6 @@ static void follow_address_space(struct provcap_builder *builder,
 	}
 }
 
-/* Returns whether the record only stands for others that cannot be had. */
-static bool follow_gaps(struct provcap_builder *builder,
-			const struct provcap_entry *entry)
-{
-	const struct provcap_record *record = entry->record;
-	struct provcap_graph *graph = builder->graph;
-	bool started = graph->vertices->len;
-
-	/* Between two loads of the module, nothing was watching. */
-	if (started && builder->load_id != entry->origin->load_id)
-		provcap_graph_add_gap(graph, 0);
-	builder->load_id = entry->origin->load_id;
-
-	if (record->type == PROVCAP_EVENT_SENSOR_LOST) {
-		/* What is missing before the first event is history. */
-		if (started)
-			provcap_graph_add_gap(
-				graph, provcap_record_number(
-					       record, PROVCAP_FIELD_COUNT));
-		return true;
-	}
-	/* An event that is newer than this program may have been a flow. */
-	if (!provcap_event_info(record->type)) {
-		provcap_graph_add_gap(graph, 1);
-		return true;
-	}
-	return false;
-}
-
 void provcap_builder_add(struct provcap_builder *builder,
 			 const struct provcap_entry *entry)
 {
@@ -262,7 +235,7 @@ void provcap_builder_add(struct provcap_builder *builder,
 	if (provcap_entry_starts_boot(entry, builder->boot_id))
 		provcap_ties_end_all(builder->ties);
 	builder->graph->moment++;
-	if (follow_gaps(builder, entry))
+	if (provcap_gaps_follow(&builder->gaps, entry))
 		return;
 
 	set_scene(builder, entry, &scene);
@@ -281,5 +254,5 @@ void provcap_builder_add(struct provcap_builder *builder,
 void provcap_builder_add_damage(struct provcap_builder *builder)
 {
 	builder->graph->moment++;
-	provcap_graph_add_gap(builder->graph, 0);
+	provcap_gaps_add_damage(&builder->gaps);
 }

@@ -86,13 +86,6 @@ struct provcap_arc *provcap_graph_add_arc(struct provcap_graph *graph,
 	return arc;
 }
 
-void provcap_graph_add_gap(struct provcap_graph *graph, u64 lost)
-{
-	struct provcap_gap gap = { graph->moment, lost };
-
-	g_array_append_val(graph->gaps, gap);
-}
-
 /* A string that lasts as long as the graph. Equal ones are one pointer. */
 const char *provcap_graph_keep(struct provcap_graph *graph, const char *bytes,
 			       size_t size)

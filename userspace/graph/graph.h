@@ -59,10 +59,20 @@ struct provcap_vertex {
 	const char *addresses[2];
 };
 
-/* Something may have happened at @moment that the journal does not hold. */
+enum provcap_gap_cause {
+	PROVCAP_GAP_LOSS,
+	PROVCAP_GAP_UNRECORDED, /* no module, or a damaged journal */
+	PROVCAP_GAP_POLICY,
+	PROVCAP_GAP_BLINDNESS,
+	PROVCAP_GAP_CAUSES
+};
+
+/* Something may have happened in this time that the journal does not hold. */
 struct provcap_gap {
-	u64 moment;
-	u64 lost; /* records, or zero if that is not known */
+	enum provcap_gap_cause cause;
+	u64 begin;
+	u64 end;
+	u64 lost; /* records */
 };
 
 struct provcap_graph {
@@ -87,7 +97,6 @@ struct provcap_arc *provcap_graph_add_arc(struct provcap_graph *graph,
 					  struct provcap_vertex *from,
 					  struct provcap_vertex *to, u16 type,
 					  u64 time);
-void provcap_graph_add_gap(struct provcap_graph *graph, u64 lost);
 
 const char *provcap_graph_keep(struct provcap_graph *graph, const char *bytes,
 			       size_t size);

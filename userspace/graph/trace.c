@@ -209,9 +209,8 @@ static void count_gaps(struct provcap_trace *trace,
 		const struct provcap_gap *gap =
 			&g_array_index(graph->gaps, struct provcap_gap, i);
 
-		if (trace->backward ? gap->moment <= last :
-				      gap->moment >= first) {
-			trace->gaps++;
+		if (trace->backward ? gap->begin <= last : gap->end >= first) {
+			trace->gaps |= BIT(gap->cause);
 			trace->lost += gap->lost;
 		}
 	}
@@ -256,4 +255,21 @@ void provcap_trace_free(struct provcap_trace *trace)
 	g_ptr_array_unref(trace->steps);
 	g_ptr_array_unref(trace->arcs);
 	g_free(trace);
+}
+
+/* Why the trace may be incomplete, or NULL if @cause is no reason. */
+char *provcap_trace_doubt(const struct provcap_trace *trace,
+			  enum provcap_gap_cause cause)
+{
+	static const char *const reasons[] = {
+		[PROVCAP_GAP_UNRECORDED] = "part of this time was not recorded",
+		[PROVCAP_GAP_POLICY] = "a policy was hiding events",
+		[PROVCAP_GAP_BLINDNESS] = "some hooks were not firing",
+	};
+
+	if (!(trace->gaps & BIT(cause)))
+		return NULL;
+	if (cause == PROVCAP_GAP_LOSS)
+		return g_strdup_printf("%llu records were lost", trace->lost);
+	return g_strdup(reasons[cause]);
 }

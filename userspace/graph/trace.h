@@ -27,13 +27,15 @@ struct provcap_trace {
 	GPtrArray *roots;
 	GPtrArray *steps; /* each vertex once, the targets first */
 	GPtrArray *arcs; /* one for each pair and type, oldest first */
-	guint gaps; /* those that could have changed the answer */
+	guint gaps; /* a bit for the cause of each that could have changed the answer */
 	u64 lost; /* the records that are known to be missing in them */
 };
 
 struct provcap_trace *provcap_trace_run(const struct provcap_graph *graph,
 					const GPtrArray *targets,
 					bool backward);
+char *provcap_trace_doubt(const struct provcap_trace *trace,
+			  enum provcap_gap_cause cause);
 void provcap_trace_free(struct provcap_trace *trace);
 
 #endif

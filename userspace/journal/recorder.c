@@ -38,6 +38,18 @@ static bool store_added(struct provcap_recorder *recorder,
 	return true;
 }
 
+/* Processes and mappings that a policy hid have not been described. */
+static bool ends_hiding(const struct provcap_record *record)
+{
+	g_autofree char *action = NULL;
+
+	if (record->type != PROVCAP_EVENT_SENSOR_POLICY)
+		return false;
+	action = provcap_record_dup_text(record, PROVCAP_FIELD_POLICY_ACTION);
+	return !g_strcmp0(action, "apply") &&
+	       provcap_record_number(record, PROVCAP_FIELD_POLICY_HID);
+}
+
 /* @record is in the writer's room. */
 static void keep(struct provcap_recorder *recorder,
 		 const struct provcap_record *record)
@@ -47,6 +59,7 @@ static void keep(struct provcap_recorder *recorder,
 	g_autofree struct provcap_record *copy = NULL;
 
 	count(recorder, record);
+	recorder->must_restate |= ends_hiding(record);
 	if (recorder->present && record->type == PROVCAP_EVENT_PROCESS_PRESENT)
 		g_array_append_vals(recorder->present, &record->process, 1);
 	if (added) {
@@ -92,12 +105,10 @@ static bool drain(struct provcap_recorder *recorder, GError **error)
 	return store_hashes(recorder, false, error) && flush(recorder, error);
 }
 
-/* When this returns, running processes are described and the backlog is stored. */
-bool provcap_recorder_start(struct provcap_recorder *recorder,
-			    const char *folder, GError **error)
+bool provcap_recorder_open(struct provcap_recorder *recorder,
+			   const char *folder, GError **error)
 {
 	struct provcap_status before;
-	u32 next_pid = 0;
 
 	*recorder = (struct provcap_recorder){
 		.device = provcap_device_open(error),
@@ -121,11 +132,14 @@ bool provcap_recorder_start(struct provcap_recorder *recorder,
 	if (provcap_writer_resume_seq(recorder->writer))
 		recorder->device->reader.seq =
 			provcap_writer_resume_seq(recorder->writer);
+	return true;
+}
 
-	if (!drain(recorder, error))
-		return false;
-	recorder->present =
-		g_array_new(FALSE, FALSE, sizeof(struct provcap_process));
+static bool restate(struct provcap_recorder *recorder, GError **error)
+{
+	u32 next_pid = 0;
+
+	recorder->must_restate = false;
 	do {
 		if (!provcap_device_restate(recorder->device, &next_pid,
 					    error) ||
@@ -133,6 +147,16 @@ bool provcap_recorder_start(struct provcap_recorder *recorder,
 			return false;
 	} while (next_pid);
 	return true;
+}
+
+/* When this returns, running processes are described and the backlog is stored. */
+bool provcap_recorder_start(struct provcap_recorder *recorder, GError **error)
+{
+	if (!drain(recorder, error))
+		return false;
+	recorder->present =
+		g_array_new(FALSE, FALSE, sizeof(struct provcap_process));
+	return restate(recorder, error);
 }
 
 /*
@@ -168,7 +192,8 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, int until_fd,
 		    errno != EINTR)
 			return provcap_fail(error,
 					    "cannot wait for records: %m");
-		if (!drain(recorder, error))
+		if (!drain(recorder, error) ||
+		    (recorder->must_restate && !restate(recorder, error)))
 			return false;
 	}
 	return true;

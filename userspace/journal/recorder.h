@@ -17,14 +17,16 @@ struct provcap_recorder {
 	struct provcap_watcher *watcher;
 	struct provcap_hasher *hasher;
 	GArray *present; /* processes whose sockets are not yet described */
+	bool must_restate;
 	u64 added;
 	u64 recorded;
 	u64 lost;
 };
 
 /* Call provcap_recorder_close() whether or not these succeed. */
-bool provcap_recorder_start(struct provcap_recorder *recorder,
-			    const char *folder, GError **error);
+bool provcap_recorder_open(struct provcap_recorder *recorder,
+			   const char *folder, GError **error);
+bool provcap_recorder_start(struct provcap_recorder *recorder, GError **error);
 bool provcap_recorder_describe(struct provcap_recorder *recorder,
 			       GError **warning, GError **error);
 bool provcap_recorder_run(struct provcap_recorder *recorder, int until_fd,

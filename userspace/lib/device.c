@@ -36,9 +36,7 @@ static bool explain_open_failure(GError **error)
 				error,
 				"the module is loaded but " PROVCAP_DEVICE
 				" is not here: run on the host, or pass the device into this container");
-		return provcap_fail(
-			error,
-			"the provcap module is not loaded: run 'modprobe provcap' as root");
+		return provcap_fail(error, PROVCAP_NOT_LOADED);
 	case EACCES:
 	case EPERM:
 		return provcap_fail(
@@ -119,6 +117,50 @@ bool provcap_device_status(struct provcap_device *device,
 	memset(status, 0, sizeof(*status));
 	return request(device, PROVCAP_IOC_STATUS, &status->request,
 		       sizeof(*status), error);
+}
+
+bool provcap_device_set_policy(struct provcap_device *device, GBytes *rules,
+			       GError **error)
+{
+	struct provcap_policy policy = {
+		.rules = (uintptr_t)g_bytes_get_data(rules, NULL),
+		.rules_size = g_bytes_get_size(rules),
+	};
+	g_autoptr(GError) refusal = NULL;
+
+	if (request(device, PROVCAP_IOC_SET_POLICY, &policy.request,
+		    sizeof(policy), &refusal))
+		return true;
+	if (errno == EROFS)
+		g_set_error(
+			error, PROVCAP_ERROR, PROVCAP_ERROR_LOCKED,
+			"another policy is locked until reboot: 'provcap policy show' prints it");
+	else if (*policy.refusal)
+		(void)provcap_fail(error, "the module refused the policy: %s",
+				   policy.refusal);
+	else
+		g_propagate_error(error, g_steal_pointer(&refusal));
+	return false;
+}
+
+GBytes *provcap_device_get_policy(struct provcap_device *device, GError **error)
+{
+	g_autofree void *rules = g_malloc(PROVCAP_RULES_SIZE_MAX);
+	struct provcap_policy policy = { .rules = (uintptr_t)rules,
+					 .rules_size = PROVCAP_RULES_SIZE_MAX };
+
+	if (!request(device, PROVCAP_IOC_GET_POLICY, &policy.request,
+		     sizeof(policy), error))
+		return NULL;
+	return g_bytes_new(rules, policy.rules_size);
+}
+
+bool provcap_device_lock_policy(struct provcap_device *device, GError **error)
+{
+	struct provcap_request lock = { 0 };
+
+	return request(device, PROVCAP_IOC_LOCK_POLICY, &lock, sizeof(lock),
+		       error);
 }
 
 /* Tell the module that all which the reader has returned is dealt with. */

@@ -7,6 +7,9 @@
 #include "error.h"
 #include "shared/reader.h"
 
+#define PROVCAP_NOT_LOADED \
+	"the provcap module is not loaded: run 'modprobe provcap' as root"
+
 struct provcap_device {
 	int fd;
 	struct provcap_origin origin;
@@ -22,6 +25,12 @@ void provcap_device_close(struct provcap_device *device);
 bool provcap_device_status(struct provcap_device *device,
 			   struct provcap_status *status, GError **error);
 bool provcap_device_advance(struct provcap_device *device, GError **error);
+
+bool provcap_device_set_policy(struct provcap_device *device, GBytes *rules,
+			       GError **error);
+GBytes *provcap_device_get_policy(struct provcap_device *device,
+				  GError **error);
+bool provcap_device_lock_policy(struct provcap_device *device, GError **error);
 
 bool provcap_device_attach(struct provcap_device *device, GError **error);
 bool provcap_device_restate(struct provcap_device *device, u32 *next_pid,

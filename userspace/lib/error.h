@@ -14,6 +14,7 @@
 enum provcap_error_code {
 	PROVCAP_ERROR_FAILED,
 	PROVCAP_ERROR_USAGE,
+	PROVCAP_ERROR_LOCKED, /* another policy is */
 };
 
 /* Each of these sets *@error and gives false. */

@@ -29,6 +29,9 @@ static const struct {
 	{ PROVCAP_IOC_RESTATE, sizeof(struct provcap_restate) },
 	{ PROVCAP_IOC_TAKE_PROGRAM, sizeof(struct provcap_program) },
 	{ PROVCAP_IOC_DETACH, sizeof(struct provcap_request) },
+	{ PROVCAP_IOC_SET_POLICY, sizeof(struct provcap_policy) },
+	{ PROVCAP_IOC_GET_POLICY, sizeof(struct provcap_policy) },
+	{ PROVCAP_IOC_LOCK_POLICY, sizeof(struct provcap_request) },
 };
 
 #define REQUEST_COUNT (sizeof(requests) / sizeof(requests[0]))
@@ -58,7 +61,8 @@ static void check_arguments(int fd)
 		REFUSED(send_request(fd, i, PAGE + 8, 0, 0), E2BIG);
 		REFUSED(ioctl(fd, requests[i].number, NULL), EFAULT);
 		REFUSED(ioctl(fd, requests[i].number, -(long)PAGE), EFAULT);
-		MUST(send_request(fd, i, size + 8, 0, 0));
+		if (requests[i].number != PROVCAP_IOC_LOCK_POLICY)
+			MUST(send_request(fd, i, size + 8, 0, 0));
 	}
 	REFUSED(ioctl(fd, _IO(PROVCAP_IOC_MAGIC, 0), NULL), ENOTTY);
 	REFUSED(ioctl(fd, _IO(PROVCAP_IOC_MAGIC, 200), NULL), ENOTTY);
@@ -83,6 +87,59 @@ static void check_roles(int fd)
 	close(other);
 }
 
+static int pass_rules(int fd, unsigned long number, const void *rules,
+		      __u32 size, struct provcap_policy *policy)
+{
+	*policy = (struct provcap_policy)SIZED(provcap_policy);
+	policy->rules = (unsigned long)rules;
+	policy->rules_size = size;
+	return ioctl(fd, number, policy);
+}
+
+static void check_rules(int fd)
+{
+	const unsigned long set = PROVCAP_IOC_SET_POLICY,
+			    get = PROVCAP_IOC_GET_POLICY;
+	static struct provcap_rule rules[PROVCAP_RULES_MAX + 1];
+	const __u32 one = sizeof(*rules);
+	struct provcap_policy policy;
+	struct provcap_rule back[2];
+
+	for (__u32 i = 0; i <= PROVCAP_RULES_MAX; i++)
+		rules[i] =
+			(struct provcap_rule){ .kind = PROVCAP_RULE_EXCLUDE_UID,
+					       .number = 1000 + i };
+	MUST(pass_rules(fd, set, rules, sizeof(rules) - one, &policy));
+	MUST(pass_rules(fd, set, rules, 2 * one, &policy));
+
+	REFUSED(pass_rules(fd, set, rules, sizeof(rules), &policy), E2BIG);
+	EXPECT(strstr(policy.refusal, "16384 rules"));
+	REFUSED(pass_rules(fd, set, rules, -1U, &policy), E2BIG);
+	REFUSED(pass_rules(fd, set, rules, one + 1, &policy), EINVAL);
+	REFUSED(pass_rules(fd, set, NULL, one, &policy), EFAULT);
+	REFUSED(pass_rules(fd, set, (void *)-PAGE, one, &policy), EFAULT);
+	rules[2].kind = 999;
+	REFUSED(pass_rules(fd, set, rules, 3 * one, &policy), EINVAL);
+	EXPECT(policy.refused_offset == 2 * one);
+
+	REFUSED(pass_rules(fd, get, back, one, &policy), ENOSPC);
+	EXPECT(policy.rules_size == 2 * one);
+	REFUSED(pass_rules(fd, get, NULL, 2 * one, &policy), EFAULT);
+	MUST(pass_rules(fd, get, back, 2 * one, &policy));
+	EXPECT(memcmp(back, rules, sizeof(back)) == 0);
+	MUST(pass_rules(fd, set, NULL, 0, &policy));
+}
+
+static void catch_up(int fd, const struct provcap_ring_control *control,
+		     struct provcap_cursor *cursor)
+{
+	__u64 head = __atomic_load_n(&control->head, __ATOMIC_ACQUIRE);
+
+	cursor->position = PROVCAP_HEAD_POSITION(head);
+	cursor->seq = PROVCAP_HEAD_SEQ(head);
+	MUST(ioctl(fd, PROVCAP_IOC_ADVANCE, cursor));
+}
+
 static void check_mapping(int fd)
 {
 	struct provcap_layout layout = SIZED(provcap_layout);
@@ -91,7 +148,7 @@ static void check_mapping(int fd)
 	struct pollfd waiting = { .fd = fd, .events = POLLIN };
 	const struct provcap_record *record;
 	const __u64 *commits;
-	__u64 head, cell;
+	__u64 cell;
 	char *map;
 
 	MUST(ioctl(fd, PROVCAP_IOC_LAYOUT, &layout));
@@ -105,11 +162,12 @@ static void check_mapping(int fd)
 	control = (void *)(map + layout.control_offset);
 	commits = (void *)(map + layout.commit_offset);
 
+	/* Start just after a heartbeat, so that the next is far off. */
+	catch_up(fd, control, &cursor);
+	EXPECT(poll(&waiting, 1, 60000) == 1);
+
 	/* When caught up, poll() waits; then one lone event ends the wait. */
-	head = __atomic_load_n(&control->head, __ATOMIC_ACQUIRE);
-	cursor.position = PROVCAP_HEAD_POSITION(head);
-	cursor.seq = PROVCAP_HEAD_SEQ(head);
-	MUST(ioctl(fd, PROVCAP_IOC_ADVANCE, &cursor));
+	catch_up(fd, control, &cursor);
 	EXPECT(poll(&waiting, 1, 500) == 0);
 	close(MUST(open("/", O_RDONLY)));
 	EXPECT(poll(&waiting, 1, 60000) == 1);
@@ -135,6 +193,7 @@ int main(void)
 
 	check_arguments(fd);
 	check_roles(fd);
+	check_rules(fd);
 	check_mapping(fd);
 	check_dropped_privilege(fd);
 	return 0;

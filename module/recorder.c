@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mutex.h>
+
+#include "flow.h"
+#include "programs.h"
+#include "recorder.h"
+#include "stream.h"
+
+/* All of this, and changes to the ring's hold, are under recorder_lock. */
+static struct {
+	const struct provcap_client *client; /* NULL unless attached */
+	enum provcap_recorder_state state;
+	pid_t pid;
+	u64 seq; /* the first record that no recorder has taken */
+} recorder = { .seq = 1 };
+static DEFINE_MUTEX(recorder_lock);
+
+int provcap_recorder_attach(const struct provcap_client *client,
+			    struct provcap_cursor *cursor)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&recorder_lock);
+	if (!recorder.client) {
+		WRITE_ONCE(recorder.client, client);
+		recorder.state = PROVCAP_RECORDER_ATTACHED;
+		recorder.pid = current->tgid;
+
+		/* Its journal may end before the last recorder's cursor. */
+		cursor->position = provcap_ring_tail(&provcap_stream.ring);
+		cursor->seq = recorder.seq;
+		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
+		provcap_programs_enable(true);
+		provcap_flow_forget();
+		error = 0;
+	}
+	mutex_unlock(&recorder_lock);
+	return error;
+}
+
+void provcap_recorder_advance(const struct provcap_client *client,
+			      const struct provcap_cursor *cursor)
+{
+	mutex_lock(&recorder_lock);
+	if (recorder.client == client) {
+		recorder.seq = max(recorder.seq, cursor->seq);
+		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
+	}
+	mutex_unlock(&recorder_lock);
+}
+
+/*
+ * Returns whether @client was the recorder. One that is dead keeps its hold, or a
+ * kill and then a flood would erase the evidence of both.
+ */
+bool provcap_recorder_leave(const struct provcap_client *client,
+			    enum provcap_recorder_state state)
+{
+	bool left;
+
+	mutex_lock(&recorder_lock);
+	left = recorder.client == client;
+	if (left) {
+		WRITE_ONCE(recorder.client, NULL);
+		recorder.state = state;
+		provcap_programs_enable(false);
+	}
+	if (left && state == PROVCAP_RECORDER_NONE) {
+		recorder.pid = 0;
+		WRITE_ONCE(provcap_stream.ring.hold, PROVCAP_HOLD_NOTHING);
+	}
+	mutex_unlock(&recorder_lock);
+	return left;
+}
+
+bool provcap_recorder_is(const struct provcap_client *client)
+{
+	return READ_ONCE(recorder.client) == client;
+}
+
+void provcap_recorder_report(struct provcap_status *status)
+{
+	mutex_lock(&recorder_lock);
+	status->recorder = recorder.state;
+	status->recorder_pid = recorder.pid;
+	mutex_unlock(&recorder_lock);
+}

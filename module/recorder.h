@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The one recorder, and its hold on the ring. Process context. */
+#ifndef PROVCAP_RECORDER_H
+#define PROVCAP_RECORDER_H
+
+#include <provcap/ioctl.h>
+
+struct provcap_client;
+
+int provcap_recorder_attach(const struct provcap_client *client,
+			    struct provcap_cursor *cursor);
+void provcap_recorder_advance(const struct provcap_client *client,
+			      const struct provcap_cursor *cursor);
+bool provcap_recorder_leave(const struct provcap_client *client,
+			    enum provcap_recorder_state state);
+bool provcap_recorder_is(const struct provcap_client *client);
+void provcap_recorder_report(struct provcap_status *status);
+
+#endif

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The rules of a policy: checked, and indexed so that a lookup costs the same
+ * however many there are.
+ *
+ * Paths, cgroups, comms and uids each form a tree, and one hash table leads from a
+ * branch and a name to the branch below. A path is followed a component at a time.
+ */
+#ifndef PROVCAP_RULES_H
+#define PROVCAP_RULES_H
+
+#include <provcap/ioctl.h>
+
+#include "record.h"
+
+#define PROVCAP_NO_BRANCH 0
+
+/* What a lookup starts from. Below a tree of paths, "" is the root directory. */
+enum provcap_tree {
+	PROVCAP_TREE_PATHS = 1 << 30,
+	PROVCAP_TREE_CGROUPS,
+	PROVCAP_TREE_COMMS,
+	PROVCAP_TREE_UIDS,
+	PROVCAP_TREE_INCLUDE_ONLY, /* plus the type of the event */
+};
+
+struct provcap_branch {
+	u32 parent; /* PROVCAP_NO_BRANCH in an empty slot */
+	u32 name; /* an offset into the rules */
+	u16 length;
+	u16 kinds; /* a bit for each kind of rule that ends here */
+};
+
+struct provcap_rules {
+	const void *bytes;
+	u32 size;
+	u32 count;
+	u32 kinds; /* a bit for each kind of rule that there is */
+	u32 argv_max;
+	u32 kept[PROVCAP_CLASS_SLOTS]; /* of PROVCAP_SAMPLE_ALL */
+	bool disabled[PROVCAP_EVENT_LIMIT];
+	bool confined[PROVCAP_EVENT_LIMIT]; /* by include_only */
+	bool hides_flows; /* a trace could differ because of these rules */
+	u32 slots; /* how many branches to give provcap_rules_index() */
+	struct provcap_branch *branches;
+};
+
+struct provcap_refusal {
+	const char *reason;
+	u32 offset;
+	bool too_large;
+};
+
+const char *provcap_rule_key(unsigned int kind);
+const char *provcap_rule_fault(const struct provcap_rule *rule);
+size_t provcap_rule_print(char *text, size_t size,
+			  const struct provcap_rule *rule);
+
+bool provcap_rules_check(struct provcap_rules *rules, const void *bytes,
+			 u32 size, struct provcap_refusal *refusal);
+void provcap_rules_index(struct provcap_rules *rules,
+			 struct provcap_branch *branches);
+
+u32 provcap_rules_step(const struct provcap_rules *rules, u32 parent,
+		       const void *name, size_t length);
+u32 provcap_rules_match(const struct provcap_rules *rules, u32 tree,
+			const char *path, size_t length);
+
+static inline const char *provcap_rule_text(const struct provcap_rule *rule)
+{
+	return (const void *)(rule + 1);
+}
+
+static inline bool provcap_rules_have(const struct provcap_rules *rules,
+				      enum provcap_rule_kind kind)
+{
+	return rules->kinds & BIT(kind);
+}
+
+static inline u32 provcap_rules_at(const struct provcap_rules *rules,
+				   u32 branch)
+{
+	return branch == PROVCAP_NO_BRANCH ? 0 :
+					     rules->branches[branch - 1].kinds;
+}
+
+/* Only for rules that have been checked. */
+#define provcap_for_each_rule(rule, bytes, length)                    \
+	for ((rule) = (const void *)(bytes);                          \
+	     (const void *)(rule) < (const void *)(bytes) + (length); \
+	     (rule) = (const void *)(rule) + PROVCAP_RULE_SPAN((rule)->size))
+
+#endif

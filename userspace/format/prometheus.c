@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The status in Prometheus's text format. */
+#include <glib.h>
+
+#include "shared/record.h"
+#include "shared/status.h"
+#include "status.h"
+
+static void introduce(FILE *out, const char *name, const char *help)
+{
+	fprintf(out, "# HELP provcap_%s %s\n# TYPE provcap_%s %s\n", name, help,
+		name, g_str_has_suffix(name, "_total") ? "counter" : "gauge");
+}
+
+/* Zeros too, since a rate cannot be taken of a series that has only just begun. */
+static void print_drops(FILE *out, const struct provcap_status *status)
+{
+	introduce(out, "events_dropped_total", "Records lost.");
+	for (unsigned int i = 0; provcap_class_name(i); i++) {
+		for (unsigned int cause = 0; provcap_drop_cause_name(cause);
+		     cause++)
+			fprintf(out,
+				"provcap_events_dropped_total{class=\"%s\",cause=\"%s\"} %llu\n",
+				provcap_class_name(i),
+				provcap_drop_cause_name(cause),
+				status->dropped[i][cause]);
+	}
+}
+
+void provcap_status_print_prometheus(FILE *out,
+				     const struct provcap_status *status)
+{
+	const struct {
+		const char *name;
+		u64 value;
+		const char *help;
+	} metrics[] = {
+		{ "degraded", !!(status->state & PROVCAP_STATUS_DEGRADED),
+		  "Whether loss or blindness was seen in the last minute." },
+		{ "self_test_passed", !(status->state & PROVCAP_STATUS_BLIND),
+		  "Whether hooks fire." },
+		{ "missing_sites", status->missing_site_count,
+		  "Places to attach that this kernel lacks." },
+		{ "recorder_attached",
+		  status->recorder == PROVCAP_RECORDER_ATTACHED,
+		  "Whether a recorder is running." },
+		{ "ring_bytes", status->ring_bytes, "The size of the ring." },
+		{ "ring_unread_bytes", status->unread_bytes,
+		  "What the recorder has yet to read." },
+		{ "policy_rules", status->policy_rules, "Rules in force." },
+		{ "policy_locked",
+		  !!(status->state & PROVCAP_STATUS_POLICY_LOCKED),
+		  "Whether the policy is locked." },
+		{ "policy_changes_total", status->policy_generation,
+		  "Changes of policy." },
+		{ "events_emitted_total", status->emitted,
+		  "Records written to the ring." },
+		{ "events_filtered_total", status->filtered,
+		  "Events that the policy hid." },
+		{ "events_sampled_total", status->sampled,
+		  "Events that sampling left out." },
+		{ "events_dropped_ringbuf_total",
+		  provcap_status_drops(status, PROVCAP_RING_CAUSES),
+		  "Records lost or shed for want of room in the ring." },
+	};
+
+	introduce(out, "info", "The loaded module.");
+	fprintf(out, "provcap_info{version=\"%s\",engine=\"%s\"} 1\n",
+		status->version, status->engine);
+	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+		introduce(out, metrics[i].name, metrics[i].help);
+		fprintf(out, "provcap_%s %llu\n", metrics[i].name,
+			metrics[i].value);
+	}
+	print_drops(out, status);
+}

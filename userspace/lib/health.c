@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
+#include <poll.h>
+#include <provcap/netlink.h>
+#include <unistd.h>
+
+#include "device.h"
+#include "health.h"
+
+/* After this long with no heartbeat, the module may be gone. */
+#define SILENCE_MS (2 * PROVCAP_HEARTBEAT_SECONDS * 1000)
+
+struct provcap_health {
+	struct nl_sock *asking;
+	struct nl_sock *listening; /* or NULL */
+};
+
+static bool explain(int failure, GError **error)
+{
+	if (failure == -NLE_PERM)
+		return provcap_fail(
+			error,
+			"no permission to read the module's health: run as root on the host (it needs CAP_NET_ADMIN)");
+	if (failure != -NLE_OBJ_NOTFOUND)
+		return provcap_fail(error,
+				    "cannot read the module's health: %s",
+				    nl_geterror(failure));
+	if (access("/sys/module/provcap", F_OK) == 0)
+		return provcap_fail(
+			error,
+			"the module does not answer here: run in the host's network namespace");
+	return provcap_fail(error, PROVCAP_NOT_LOADED);
+}
+
+static int connect_socket(struct nl_sock **socket)
+{
+	*socket = nl_socket_alloc();
+	if (!*socket)
+		return -NLE_NOMEM;
+	nl_socket_disable_auto_ack(*socket);
+	nl_socket_disable_seq_check(*socket);
+	return genl_connect(*socket);
+}
+
+static int listen_for_changes(struct provcap_health *health)
+{
+	int group = genl_ctrl_resolve_grp(health->asking, PROVCAP_GENL_NAME,
+					  PROVCAP_GENL_GROUP);
+
+	if (group < 0)
+		return group;
+	return connect_socket(&health->listening) ?:
+		       nl_socket_add_membership(health->listening, group);
+}
+
+struct provcap_health *provcap_health_open(bool watch, GError **error)
+{
+	struct provcap_health *health = g_new0(struct provcap_health, 1);
+	int failure = connect_socket(&health->asking);
+
+	if (!failure && watch)
+		failure = listen_for_changes(health);
+	if (!failure)
+		return health;
+	explain(failure, error);
+	provcap_health_close(health);
+	return NULL;
+}
+
+void provcap_health_close(struct provcap_health *health)
+{
+	if (!health)
+		return;
+	nl_socket_free(health->asking);
+	nl_socket_free(health->listening);
+	g_free(health);
+}
+
+/* Anyone may write to a netlink socket, and only the kernel's port is zero. */
+static int on_message(struct nl_msg *message, void *status)
+{
+	struct nlattr *attribute = nlmsg_find_attr(
+		nlmsg_hdr(message), GENL_HDRLEN, PROVCAP_GENL_ATTRIBUTE_STATUS);
+
+	if (attribute && !nlmsg_get_src(message)->nl_pid)
+		nla_memcpy(status, attribute, sizeof(struct provcap_status));
+	return NL_OK;
+}
+
+static int receive(struct nl_sock *socket, struct provcap_status *status)
+{
+	memset(status, 0, sizeof(*status));
+	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, on_message,
+			    status);
+	return nl_recvmsgs_default(socket);
+}
+
+bool provcap_health_ask(struct provcap_health *health,
+			struct provcap_status *status, GError **error)
+{
+	int result = genl_ctrl_resolve(health->asking, PROVCAP_GENL_NAME);
+
+	if (result >= 0)
+		result = genl_send_simple(health->asking, result,
+					  PROVCAP_GENL_STATUS,
+					  PROVCAP_GENL_VERSION, 0);
+	if (result >= 0)
+		result = receive(health->asking, status);
+	if (result >= 0 && !status->request.size)
+		result = -NLE_MISSING_ATTR;
+	return result >= 0 || explain(result, error);
+}
+
+/* The status at the next heartbeat or change. If some were missed, as it is now. */
+bool provcap_health_wait(struct provcap_health *health,
+			 struct provcap_status *status, GError **error)
+{
+	struct pollfd source = { .fd = nl_socket_get_fd(health->listening),
+				 .events = POLLIN };
+
+	return (poll(&source, 1, SILENCE_MS) == 1 &&
+		receive(health->listening, status) == 0 &&
+		status->request.size) ||
+	       provcap_health_ask(health, status, error);
+}
