@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 #   make [KDIR=HEADERS]   build/provcap.ko and build/provcap
+#   make install, uninstall [PREFIX=/usr/local] [DESTDIR=], deb: see docs/install.md
 #   make deps             install missing packages, and unpack the test kernels
 #   make demo, test, test-full, lint, bench: see docs/testing.md
 
@@ -16,8 +17,8 @@ all: programs module
 # $(call kbuild,HEADERS,FOLDER,MORE ARGUMENTS)
 define kbuild
 	@mkdir -p $(2) && find $(2) -type l -delete
-	@cp -rs "$(CURDIR)/module" "$(CURDIR)/include" $(2)
-	@$(MAKE) -s -C $(1) M="$(abspath $(2))/module" PROVCAP_VERSION=$(VERSION) \
+	@cp -rs "$(CURDIR)/module" "$(CURDIR)/include" "$(CURDIR)/dkms.conf" $(2)
+	@$(MAKE) -s -C $(1) M="$(abspath $(2))/module" \
 		CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
 endef
 
@@ -35,4 +36,5 @@ clean:
 .PHONY: all module clean
 
 include userspace/Makefile
+include userspace/packaging/Makefile
 include tests/Makefile

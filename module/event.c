@@ -250,15 +250,16 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 
 bool provcap_event_submit(struct provcap_event *event)
 {
+	enum provcap_class class =
+		provcap_event_info(event->header.type)->class;
 	struct provcap_reservation reservation;
 	struct provcap_record *record;
 
 	if (unlikely(event->verdict.filter) &&
 	    !provcap_verdict_keeps(&event->verdict))
 		return false;
-	if (!provcap_stream_reserve(
-		    provcap_event_info(event->header.type)->class,
-		    &event->header, event->task, &reservation))
+	if (!provcap_stream_reserve(class, &event->header, event->task,
+				    &reservation))
 		return false;
 
 	record = reservation.data;
@@ -272,7 +273,7 @@ bool provcap_event_submit(struct provcap_event *event)
 		provcap_record_append(record, field->id, field->flags,
 				      event->fields[i].value, field->size);
 	}
-	provcap_stream_commit(&reservation);
+	provcap_stream_commit(class, &reservation);
 	return true;
 }
 

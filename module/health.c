@@ -55,6 +55,7 @@ static u64 examine(void)
 	if (latest.state & PROVCAP_STATUS_BLIND || latest.missing_site_count)
 		degraded_until = get_jiffies_64() + MINUTE;
 	if (dropped - history[oldest] >= DEGRADING_DROPS ||
+	    latest.state & PROVCAP_STATUS_STALLED ||
 	    get_jiffies_64() < degraded_until)
 		latest.state |= PROVCAP_STATUS_DEGRADED;
 	return dropped;

@@ -39,7 +39,8 @@ static int advance(struct provcap_client *client, void *argument)
 	if (cursor->position > head.position || cursor->seq > head.seq)
 		return -EINVAL;
 	WRITE_ONCE(client->seq, cursor->seq);
-	provcap_recorder_advance(client, cursor);
+	if (provcap_recorder_advance(client, cursor))
+		provcap_health_changed();
 	return 0;
 }
 
@@ -90,20 +91,21 @@ enum trait {
 	CHANGES_STATUS = 4,
 };
 
-#define COMMAND(name, function, type, traits)                            \
+#define COMMAND(name, function, type, ...)                               \
 	[_IOC_NR(PROVCAP_IOC_##name)] = { function, sizeof(struct type), \
-					  traits }
+					  __VA_ARGS__ }
 
 /* When an argument grows, its row must go on accepting the older size. */
 static const struct command {
 	int (*run)(struct provcap_client *client, void *argument);
 	size_t size;
 	unsigned int traits;
+	u32 flags; /* those that it knows */
 } commands[] = {
 	COMMAND(LAYOUT, get_layout, provcap_layout, REPLIES),
 	COMMAND(STATUS, get_status, provcap_status, REPLIES),
 	COMMAND(ATTACH, attach, provcap_cursor, REPLIES | CHANGES_STATUS),
-	COMMAND(ADVANCE, advance, provcap_cursor, 0),
+	COMMAND(ADVANCE, advance, provcap_cursor, 0, PROVCAP_ADVANCE_STALLED),
 	COMMAND(DETACH, detach, provcap_request, CHANGES_STATUS),
 	COMMAND(RESTATE, restate, provcap_restate, REPLIES | RECORDER_ONLY),
 	COMMAND(TAKE_PROGRAM, take_program, provcap_program,
@@ -121,7 +123,7 @@ static int run(const struct command *command, struct provcap_client *client,
 
 	if (error)
 		return error;
-	if (request->flags)
+	if (request->flags & ~command->flags)
 		return -EINVAL;
 
 	if (command->traits & RECORDER_ONLY && !provcap_recorder_is(client))

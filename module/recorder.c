@@ -11,6 +11,7 @@ static struct {
 	const struct provcap_client *client; /* NULL unless attached */
 	enum provcap_recorder_state state;
 	pid_t pid;
+	bool stalled;
 	u64 seq; /* the first record that no recorder has taken */
 } recorder = { .seq = 1 };
 static DEFINE_MUTEX(recorder_lock);
@@ -38,15 +39,22 @@ int provcap_recorder_attach(const struct provcap_client *client,
 	return error;
 }
 
-void provcap_recorder_advance(const struct provcap_client *client,
+/* Returns whether the recorder has stalled, or has got going again. */
+bool provcap_recorder_advance(const struct provcap_client *client,
 			      const struct provcap_cursor *cursor)
 {
+	bool stalled = cursor->request.flags & PROVCAP_ADVANCE_STALLED;
+	bool changed = false;
+
 	mutex_lock(&recorder_lock);
 	if (recorder.client == client) {
+		changed = recorder.stalled != stalled;
+		recorder.stalled = stalled;
 		recorder.seq = max(recorder.seq, cursor->seq);
 		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
 	}
 	mutex_unlock(&recorder_lock);
+	return changed;
 }
 
 /*
@@ -63,6 +71,7 @@ bool provcap_recorder_leave(const struct provcap_client *client,
 	if (left) {
 		WRITE_ONCE(recorder.client, NULL);
 		recorder.state = state;
+		recorder.stalled = false;
 		provcap_programs_enable(false);
 	}
 	if (left && state == PROVCAP_RECORDER_NONE) {
@@ -83,5 +92,7 @@ void provcap_recorder_report(struct provcap_status *status)
 	mutex_lock(&recorder_lock);
 	status->recorder = recorder.state;
 	status->recorder_pid = recorder.pid;
+	if (recorder.stalled)
+		status->state |= PROVCAP_STATUS_STALLED;
 	mutex_unlock(&recorder_lock);
 }

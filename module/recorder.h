@@ -9,7 +9,7 @@ struct provcap_client;
 
 int provcap_recorder_attach(const struct provcap_client *client,
 			    struct provcap_cursor *cursor);
-void provcap_recorder_advance(const struct provcap_client *client,
+bool provcap_recorder_advance(const struct provcap_client *client,
 			      const struct provcap_cursor *cursor);
 bool provcap_recorder_leave(const struct provcap_client *client,
 			    enum provcap_recorder_state state);

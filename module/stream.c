@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cgroup.h>
+#include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/random.h>
-#include <linux/timer.h>
 #include <linux/vmalloc.h>
 
 #include "shared/fairness.h"
@@ -15,8 +15,10 @@
 
 /* Readers are woken each time this share of the ring has been written... */
 #define WAKE_SHARE 8
-/* ...and at most this long after any record. */
-#define WAKE_DELAY (HZ / 10)
+/* ...at most this long after any record... */
+#define WAKE_DELAY (100 * NSEC_PER_MSEC)
+/* ...and this long after one that an intruder would want kept from the journal. */
+#define URGENT_WAKE_DELAY (9 * NSEC_PER_MSEC)
 
 #define SLICE_LEVEL 2
 
@@ -39,9 +41,14 @@ static struct provcap_fairness fairness;
  * Hooks run under locks that waking a task or arming a timer could take again,
  * so both are done from an irq_work.
  */
-static struct irq_work wake_work, arm_work;
-static struct timer_list wake_timer;
-static bool wake_promised; /* the timer is armed, or about to be */
+static struct irq_work wake_work;
+
+static struct alarm_clock {
+	struct irq_work arm_work;
+	struct hrtimer timer;
+	u64 delay;
+	bool promised; /* the timer is armed, or about to be */
+} usual = { .delay = WAKE_DELAY }, urgent = { .delay = URGENT_WAKE_DELAY };
 
 static void wake_readers(struct irq_work *work)
 {
@@ -55,22 +62,44 @@ static void wake_readers(struct irq_work *work)
 	wake_up_interruptible_all(&provcap_stream.readers);
 }
 
-static void on_wake_timer(struct timer_list *timer)
+static enum hrtimer_restart on_wake_timer(struct hrtimer *timer)
 {
+	struct alarm_clock *clock =
+		container_of(timer, struct alarm_clock, timer);
+
 	/* Pairs with the cmpxchg of the head that precedes promise_wake(). */
-	smp_store_mb(wake_promised, false);
+	smp_store_mb(clock->promised, false);
 	wake_readers(NULL);
+	return HRTIMER_NORESTART;
 }
 
 static void arm_wake_timer(struct irq_work *work)
 {
-	mod_timer(&wake_timer, jiffies + WAKE_DELAY);
+	struct alarm_clock *clock =
+		container_of(work, struct alarm_clock, arm_work);
+
+	hrtimer_start(&clock->timer, ns_to_ktime(clock->delay),
+		      HRTIMER_MODE_REL);
 }
 
-static void promise_wake(void)
+static void promise_wake(struct alarm_clock *clock)
 {
-	if (!READ_ONCE(wake_promised) && !xchg(&wake_promised, true))
-		irq_work_queue(&arm_work);
+	if (!READ_ONCE(urgent.promised) && !READ_ONCE(clock->promised) &&
+	    !xchg(&clock->promised, true))
+		irq_work_queue(&clock->arm_work);
+}
+
+static void start_clock(struct alarm_clock *clock)
+{
+	init_irq_work(&clock->arm_work, arm_wake_timer);
+	hrtimer_init(&clock->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	clock->timer.function = on_wake_timer;
+}
+
+static void stop_clock(struct alarm_clock *clock)
+{
+	irq_work_sync(&clock->arm_work);
+	hrtimer_cancel(&clock->timer);
 }
 
 void provcap_stream_drop(enum provcap_class class,
@@ -78,7 +107,7 @@ void provcap_stream_drop(enum provcap_class class,
 {
 	provcap_ring_skip(&provcap_stream.ring, count);
 	this_cpu_add(drops->count[class][cause], count);
-	promise_wake();
+	promise_wake(&usual);
 }
 
 static u64 slice_of(struct task_struct *task)
@@ -134,7 +163,8 @@ bool provcap_stream_reserve(enum provcap_class class,
 	return false;
 }
 
-void provcap_stream_commit(const struct provcap_reservation *reservation)
+void provcap_stream_commit(enum provcap_class class,
+			   const struct provcap_reservation *reservation)
 {
 	u64 end = reservation->position + reservation->cells;
 
@@ -143,7 +173,8 @@ void provcap_stream_commit(const struct provcap_reservation *reservation)
 	    provcap_stream.ring.cells / WAKE_SHARE)
 		irq_work_queue(&wake_work);
 	else
-		promise_wake();
+		promise_wake(provcap_class_is_sampleable(class) ? &usual :
+								  &urgent);
 }
 
 /* Wake readers now: what they must look up for the last record will not last. */
@@ -210,8 +241,8 @@ int provcap_stream_start(void)
 
 	init_waitqueue_head(&stream->readers);
 	init_irq_work(&wake_work, wake_readers);
-	init_irq_work(&arm_work, arm_wake_timer);
-	timer_setup(&wake_timer, on_wake_timer, 0);
+	start_clock(&usual);
+	start_clock(&urgent);
 	return 0;
 }
 
@@ -219,8 +250,8 @@ int provcap_stream_start(void)
 void provcap_stream_stop(void)
 {
 	irq_work_sync(&wake_work);
-	irq_work_sync(&arm_work);
-	timer_delete_sync(&wake_timer);
+	stop_clock(&usual);
+	stop_clock(&urgent);
 	vfree(provcap_stream.memory);
 	free_percpu(drops);
 }

@@ -25,7 +25,8 @@ bool provcap_stream_reserve(enum provcap_class class,
 			    const struct provcap_record *header,
 			    struct task_struct *task,
 			    struct provcap_reservation *reservation);
-void provcap_stream_commit(const struct provcap_reservation *reservation);
+void provcap_stream_commit(enum provcap_class class,
+			   const struct provcap_reservation *reservation);
 void provcap_stream_drop(enum provcap_class class,
 			 enum provcap_drop_cause cause, u32 count);
 

@@ -14,19 +14,37 @@ deps:
 		tests/tools/unpack-kernel $$series "$(KERNELS)/$$series" || exit; \
 	done
 
+full-deps: deps
+	@tests/tools/install-packages packages-full.txt
+
+# Only these parts of the kernels' source are unpacked.
+sources: deps
+	@for series in $(SERIES); do \
+		tests/tools/unpack-source $$series "$(CACHE)/sources/$$series" \
+			arch/x86/kernel/cpu/sgx fs/9p net/9p || exit; \
+	done
+
+cloud-kernels: sources
+	@for series in $(SERIES); do \
+		tests/tools/unpack-kernel $$series-cloud "$(KERNELS)/$$series-cloud" && \
+		tests/tools/add-9p "$(KERNELS)/$$series-cloud" "$(CACHE)/sources/$$series" || exit; \
+	done
+	@$(MAKE) -s $(JOBS) $(SERIES:%=module-%-cloud) >/dev/null
+
 # Everything that a guest needs. A second make runs only after deps is done.
 rig: deps
 	@echo "Building provcap, and its module for Linux $(subst $() , and ,$(SERIES))"
 	@$(MAKE) -s $(JOBS) programs guest-programs $(SERIES:%=module-%) >/dev/null
 
-$(SERIES:%=module-%): module-%:
+module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*)
 
 GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
 TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
 
 guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
-	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so manual-example)
+	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so manual-example window) \
+	$(BUILD)/synthesize
 
 $(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
 	@mkdir -p $(@D)
@@ -50,6 +68,13 @@ $(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) -O2 -shared -fPIC -o $@ $<
 
+# Test programs that are linked with the library.
+$(BUILD)/synthesize: $(call objects,tests/host/synthesize.c)
+$(BUILD)/guest/window: $(call objects,tests/bench/window.c)
+$(BUILD)/synthesize $(BUILD)/guest/window: $(BUILD)/libprovcap.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
+
 # The unit tests, and a provcap for reading the guests' journals, with sanitizers.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -61,31 +86,36 @@ sanitized:
 $(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/libprovcap.a
 	$(CC) $(CFLAGS) -o $@ $^ $(USER_LIBS) $(shell pkg-config --libs check)
 
--include $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.d)
+-include $(wildcard $(BUILD)/objects/tests/*/*.d)
 
-# T picks tests by name, and K one kernel: make test T=test_exec_of_script K=6.12
-PYTEST = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
-	$(if $(K),--kernel $(K)) tests/unit tests/host tests/vm
+# T picks tests by name, and K kernels: make test T=test_exec_of_script K=6.12
+pytest = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
+	$(addprefix --kernel=,$(or $(K),$(1))) tests/unit tests/host tests/vm
 
 servers: deps
-	@tests/tools/unpack-packages "$(CACHE)/packages" prometheus
+	@tests/tools/unpack-packages "$(CACHE)/packages" prometheus clickhouse-server \
+		postgresql-15 postgresql-client-15
 
-test test-full: rig servers
+test-rig: rig servers sources
 	@$(MAKE) sanitized
-	@$(PYTEST) $(if $(filter test,$@),-m "not full")
+
+test: test-rig
+	@$(call pytest,$(SERIES)) -m "not full"
+
+test-full: test-rig full-deps cloud-kernels
+	@$(call pytest,$(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud))
 
 demo: rig
 	@$(PYTHON) tests/demo/demo.py $(BUILD)/demo-journal
 
-bench: rig
+bench: rig full-deps
 	@$(PYTHON) tests/bench/bench.py $(or $(K),$(SERIES))
 
 reference: deps
 	@$(PYTHON) tests/tools/reference.py >docs/events.md
 
 C_FILES = $(shell find include module userspace tests -name '*.[ch]')
-SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' tests)
-USER_SOURCES = $(LIBRARY_SOURCES) $(CLI_SOURCES)
+SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' tests userspace)
 TEST_SOURCES = $(shell find tests -name '*.c')
 
 lint: deps
@@ -116,6 +146,6 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: deps rig servers guest-programs sanitized test test-full demo bench reference \
-	lint lint-format lint-scripts lint-types format $(SERIES:%=module-%) \
+.PHONY: test-rig deps rig servers guest-programs sanitized test test-full demo bench reference \
+	lint lint-format lint-scripts lint-types format full-deps sources cloud-kernels \
 	$(SERIES:%=lint-module-%)

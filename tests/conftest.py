@@ -9,23 +9,29 @@ from machine import SERIES, Machine
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kernel", choices=SERIES, help="run guest tests on this kernel only")
+    parser.addoption("--kernel", action="append", help="run guest tests on this kernel")
 
 
 def pytest_generate_tests(metafunc):
     if "series" in metafunc.fixturenames:
-        chosen = metafunc.config.getoption("kernel")
+        chosen = metafunc.config.getoption("kernel") or SERIES
+        if metafunc.definition.get_closest_marker("stock"):
+            chosen = [series for series in chosen if series in SERIES]
         metafunc.parametrize("series", [
             pytest.param(series, marks=pytest.mark.xdist_group(series))
-            for series in ([chosen] if chosen else SERIES)])
+            for series in chosen])
+
+
+def close_all(machines):
+    while machines:
+        machines.popitem()[1].close()
 
 
 @pytest.fixture(scope="session")
 def machines():
     running = {}
     yield running
-    for machine in running.values():
-        machine.close()
+    close_all(running)
 
 
 @pytest.fixture
@@ -34,6 +40,7 @@ def guest(machines, series):
     if series in machines and not machines[series].alive:
         machines.pop(series).close()
     if series not in machines:
+        close_all(machines)
         machines[series] = Machine(series)
     return machines[series]
 
@@ -42,8 +49,7 @@ def guest(machines, series):
 def own_guest(machines, series):
     """Boots a guest for this test alone, in place of the shared one."""
     def boot(**options):
-        if series in machines:
-            machines.pop(series).close()
+        close_all(machines)
         return stack.enter_context(Machine(series, **options))
 
     with ExitStack() as stack:

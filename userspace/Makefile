@@ -1,19 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 # Included by the top-level Makefile; paths are relative to that.
 
-LIBRARIES := glib-2.0 jansson libcyaml libnl-genl-3.0 libsodium libzstd yaml-0.1
+# Each program is linked with only those that it uses.
+LIBRARIES := glib-2.0 jansson libcurl libcyaml libnl-genl-3.0 libsodium libsystemd \
+	libzstd sqlite3 yaml-0.1 zlib
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
 	-DPROVCAP_VERSION='"$(VERSION)"' -Iinclude -iquote module -iquote userspace \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-USER_LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
 
-LIBRARY_SOURCES := $(wildcard module/shared/*.c \
-	$(addsuffix /*.c,$(addprefix userspace/,lib policy enrich journal graph format)))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
+SHIP_SOURCES := $(wildcard userspace/ship/*.c)
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(SHIP_SOURCES), \
+	$(wildcard module/shared/*.c userspace/*/*.c))
+USER_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SHIP_SOURCES)
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-programs: $(BUILD)/provcap
+programs: $(BUILD)/provcap $(BUILD)/provcap-ship
 
 libraries-present:
 	@pkg-config --exists $(LIBRARIES) || { echo "Development files are missing" \
@@ -24,14 +29,16 @@ $(BUILD)/objects/%.o: %.c dkms.conf | libraries-present
 	@echo "  CC      $<"
 	@$(CC) $(USER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/libprovcap.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o)
+$(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/provcap: $(CLI_SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/libprovcap.a
+$(BUILD)/provcap: $(call objects,$(CLI_SOURCES))
+$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/command.c)
+$(BUILD)/provcap $(BUILD)/provcap-ship: $(BUILD)/libprovcap.a
 	@echo "  LD      $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(USER_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 
--include $(patsubst %.c,$(BUILD)/objects/%.d,$(LIBRARY_SOURCES) $(CLI_SOURCES))
+-include $(patsubst %.c,$(BUILD)/objects/%.d,$(USER_SOURCES))
 
 .PHONY: programs libraries-present

@@ -197,14 +197,16 @@ enum provcap_value {
 	X(69, SENSOR_HEARTBEAT, "sensor.heartbeat", SENSOR, NONE, \
 	  "The module's health: every 5 s, when it changes, and when recording starts.") \
 	X(70, SENSOR_POLICY, "sensor.policy", SENSOR, NONE, \
-	  "The process changed or locked the policy, or began to record under it.")
+	  "The process changed or locked the policy, or began to record under it.") \
+	X(71, SENSOR_RETENTION, "sensor.retention", SENSOR, NONE, \
+	  "The recorder is about to remove the oldest segment of its journal.")
 
 /* X(number, identifier, value, JSON object or "", JSON key, meaning) */
 #define PROVCAP_FIELDS(X) \
 	X(1, COUNT, NUMBER, "", "count", \
 	  "How many records are missing.") \
 	X(2, CAUSE, TEXT, "", "cause", \
-	  "Why they are: `dropped`, `overwritten` or `damaged`.") \
+	  "Why they are: `dropped`, `overwritten` or `damaged`. Why a segment goes: `max-size` or `max-age`.") \
 	X(3, FILE, NODE, "file", "id", \
 	  "The file, directory, device, pipe, terminal or queue.") \
 	X(4, PATH, TEXT, "file", "path", \
@@ -388,7 +390,15 @@ enum provcap_value {
 	X(93, POLICY_HID, FLAG, "policy", "hid_flows", \
 	  "The policy that held until this record could.") \
 	X(94, POLICY_LOCKED, FLAG, "policy", "locked", \
-	  "It cannot be changed until reboot.")
+	  "It cannot be changed until reboot.") \
+	X(95, SEGMENT, NUMBER, "segment", "number", \
+	  "The number of a segment of the journal.") \
+	X(96, SEGMENT_SIZE, NUMBER, "segment", "size", \
+	  "Its size in bytes.") \
+	X(97, SEGMENT_CREATED, NUMBER, "segment", "created", \
+	  "When it was begun, in nanoseconds since 1970.") \
+	X(98, SEGMENT_DIGEST, TEXT, "segment", "digest", \
+	  "The digest of its last batch.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

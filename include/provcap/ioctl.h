@@ -66,6 +66,8 @@ enum provcap_drop_cause {
 /* Hooks did not fire in the latest self-test. */
 #define PROVCAP_STATUS_BLIND (1U << 2)
 #define PROVCAP_STATUS_POLICY_LOCKED (1U << 3)
+/* The recorder cannot write, as on a full disk. */
+#define PROVCAP_STATUS_STALLED (1U << 4)
 
 #define PROVCAP_HEARTBEAT_SECONDS 5
 
@@ -89,6 +91,9 @@ struct provcap_status {
 	__u32 policy_rules;
 	__u32 reserved;
 };
+
+/* A flag of the recorder's PROVCAP_IOC_ADVANCE, which holds until its next. */
+#define PROVCAP_ADVANCE_STALLED (1U << 0)
 
 struct provcap_cursor {
 	struct provcap_request request;

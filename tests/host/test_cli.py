@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from journal import PROVCAP, provcap
-from machine import TOP
+from machine import VERSION
 
 JOURNAL = Path(__file__).parent / "journal-v1"
 SCRIPT = "/home/demo/tool/setup.sh"
@@ -30,8 +30,7 @@ def segment(tmp_path):
 
 
 def test_help_and_version():
-    version = re.search(r'PACKAGE_VERSION="(.*)"', (TOP / "dkms.conf").read_text())[1]
-    assert provcap("--version").stdout == f"provcap {version}\n"
+    assert provcap("--version").stdout == f"provcap {VERSION}\n"
     commands = re.findall(r"^  (\w+) ", provcap("--help").stdout, re.M)
     assert {"record", "tail", "export", "trace", "status"} <= set(commands)
     for command in commands:
@@ -41,6 +40,11 @@ def test_help_and_version():
 @pytest.mark.parametrize("arguments, cause", [
     (["frobnicate"], "unknown command 'frobnicate'"),
     (["record"], "add -o DIR"),
+    (["record", "-o", "/proc/no", "--max-size", "10 furlongs"], "not a size"),
+    (["record", "-o", "/proc/no", "--max-size", "1K"], "64K"),
+    (["record", "-o", "/proc/no", "--max-age", "-3d"], "not a duration"),
+    (["export", JOURNAL, "--since", "2026-02-30"], "not a time"),
+    (["export", JOURNAL, "--type", "file.opne"], "no type of record"),
     (["export"], "too few arguments"),
     (["export", JOURNAL, "--format", "xml"], "unknown format 'xml'"),
     (["export", JOURNAL, "--colour"], "--colour"),
@@ -121,7 +125,7 @@ def test_damaged_batch_costs_only_itself_and_is_counted(segment):
     whole = provcap("export", JOURNAL).stdout.splitlines()
     data = bytearray(segment.read_bytes())
     batches = [match.start() for match in re.finditer(b"\x89PCB", data)]
-    data[batches[3] + 60] ^= 1
+    data[batches[3] + 140] ^= 1
     segment.write_bytes(data)
 
     result = provcap("export", segment.parent)
@@ -135,8 +139,18 @@ def test_damaged_batch_costs_only_itself_and_is_counted(segment):
 def test_half_written_batch_is_no_damage(segment):
     segment.write_bytes(segment.read_bytes()[:-10])
     result = provcap("export", segment.parent)
-    assert result.stderr == "" and result.stdout
+    assert "ended uncleanly" in result.stderr and "damaged" not in result.stderr and result.stdout
     assert provcap("export", JOURNAL).stdout.startswith(result.stdout)
+
+
+@pytest.mark.parametrize("at", [3, 20, 70])
+def test_damaged_header_costs_no_batch(segment, at):
+    data = bytearray(segment.read_bytes())
+    data[at] ^= 1
+    segment.write_bytes(data)
+    result = provcap("export", segment.parent)
+    assert "damaged at byte 0," in result.stderr
+    assert result.stdout == provcap("export", JOURNAL).stdout
 
 
 def test_newer_format_is_refused_by_name(segment):

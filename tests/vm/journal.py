@@ -11,7 +11,7 @@ from machine import BUILD
 PROVCAP = BUILD / "sanitized" / "provcap"
 NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups"
 # The recorder numbers these by itself.
-ADDED = {"file.hash", "socket.present", "container.start", "container.stop"}
+ADDED = {"file.hash", "socket.present", "container.start", "container.stop", "sensor.retention"}
 
 
 def provcap(*arguments, status=0):

@@ -18,6 +18,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 KERNELS = CACHE / "provcap" / "kernels"
 PACKAGES = CACHE / "provcap" / "packages"
 SERIES = ["6.1", "6.12"]
+VERSION = re.findall(r'PACKAGE_VERSION="(.*)"', (TOP / "dkms.conf").read_text())[0]
 
 DRIVERS = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay",
            "crc32c_generic", "ext4"]
@@ -52,7 +53,7 @@ class Job:
         return (self.folder / name).read_text(errors="backslashreplace")
 
 
-def make_initramfs(kernel: Path, folder: Path) -> Path:
+def make_initramfs(kernel: Path, folder: Path) -> None:
     root = folder / "initramfs"
     (root / "bin").mkdir(parents=True)
     (root / "modules").mkdir()
@@ -75,24 +76,38 @@ def make_initramfs(kernel: Path, folder: Path) -> Path:
 
     subprocess.run("find . | cpio --quiet -o -H newc -R 0:0 >../initramfs.cpio",
                    shell=True, cwd=root, check=True)
-    return folder / "initramfs.cpio"
 
 
 class Machine:
     """Boots when it is made. Use it as a context manager, or call close()."""
 
-    def __init__(self, series: str, *, counted: bool = False,
-                 boot_options: str = "", files: Iterable[Path] = ()) -> None:
-        """With `counted`, there is one CPU and an instruction takes 1 ns."""
-        self.series = series
+    def __init__(self, series: str, *, counted: bool = False, cpus: int = 2,
+                 boot_options: str = "", files: Iterable[Path] = (),
+                 root: Optional[Path] = None, link: Optional[socket.socket] = None) -> None:
+        """`series` names a folder of KERNELS; with "-probe" after it, that boots without bpf.
+
+        With `counted`, there is one CPU and an instruction takes 1 ns. `root` is a system to
+        boot in place of the host's programs. `link` is the cable of a network card.
+        """
+        self.series = series.removesuffix("-probe")
+        if series != self.series:
+            boot_options += f" {WITHOUT_BPF}"
         self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
+        self.boot_options = boot_options
+        self.processors = ("-accel tcg -icount shift=0,sleep=off -smp 1" if counted else
+                           f"-accel tcg,thread=multi -smp {cpus}").split()
+        self.link = link
         self.jobs = 0
         self.qemu: Optional[subprocess.Popen[bytes]] = None
         self.folder = Path(tempfile.mkdtemp(prefix="provcap-guest-"))
         self.share = self.folder / "share"
         try:
             self._fill_share(files)
-            self._boot(counted, boot_options)
+            make_initramfs(KERNELS / self.series, self.folder)
+            subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0",
+                            *(["-d", str(root)] if root else []), self.folder / "disk", "4G"],
+                           check=True, env=SBIN, stdout=subprocess.DEVNULL)
+            self.boot()
         except BaseException:
             self.close()
             raise
@@ -109,44 +124,48 @@ class Machine:
 
     def _fill_share(self, files: Iterable[Path]) -> None:
         (self.share / "bin").mkdir(parents=True)
-        for path in [BUILD / "provcap", *GUEST_FILES.iterdir(),
-                     BUILD / "kernels" / self.series / "module" / "provcap.ko",
+        for path in [BUILD / "provcap", BUILD / "provcap-ship", *GUEST_FILES.glob("[a-z]*"),
+                     *(BUILD / "kernels" / self.series).glob("*/*.ko"),
                      *(BUILD / "guest").glob("*"), *files]:
             shutil.copy(path, self.share / "bin")
 
-    def _boot(self, counted: bool, boot_options: str) -> None:
+    def boot(self) -> None:
+        """If the guest is running, this is a power cut. Only its disk is kept."""
+        self._stop()
         kernel = KERNELS / self.series
-        disk = self.folder / "disk"
-        subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0", disk, "2G"],
-                       check=True, env=SBIN, stdout=subprocess.DEVNULL)
-        if counted:
-            cpus = "-accel tcg -icount shift=0,sleep=off -smp 1"
-        else:
-            cpus = "-accel tcg,thread=multi -smp 2"
-
+        cables = [self.link.fileno()] if self.link else []
         self.port, guest_port = socket.socketpair()
         with guest_port:
             self.qemu = subprocess.Popen([
                 "setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64",
-                *cpus.split(), "-cpu", "qemu64", "-m", "2G", "-nodefaults",
-                "-display", "none", "-nic", "none", "-no-reboot",
+                *self.processors, "-cpu", "qemu64", "-m", "2G", "-nodefaults",
+                "-display", "none", "-nic",
+                f"socket,fd={cables[0]},model=virtio-net-pci,mac=52:54:00:00:00:{cables[0]:02x}"
+                if cables else "none", "-no-reboot",
                 "-kernel", kernel / "vmlinuz",
-                "-initrd", make_initramfs(kernel, self.folder),
+                "-initrd", self.folder / "initramfs.cpio",
                 "-append", "console=ttyS0 quiet panic=-1 oops=panic "
-                f"panic_on_warn=1 maxcpus=1 tsc=reliable {boot_options}",
+                f"panic_on_warn=1 maxcpus=1 tsc=reliable {self.boot_options}",
                 "-serial", f"file:{self.folder}/console",
                 "-chardev", f"socket,id=agent,fd={guest_port.fileno()}",
                 "-serial", "chardev:agent",
-                "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe",
+                "-drive", f"file={self.folder}/disk,format=raw,if=virtio,cache=unsafe",
                 "-virtfs", "local,path=/,mount_tag=host,readonly=on,"
                 "security_model=none,multidevs=remap",
                 "-virtfs", f"local,path={kernel}/lib/modules,mount_tag=modules,"
                 "readonly=on,security_model=none",
                 "-virtfs", f"local,path={self.share},mount_tag=share,"
                 "security_model=none",
-            ], stdin=subprocess.DEVNULL, pass_fds=[guest_port.fileno()])
+            ], stdin=subprocess.DEVNULL, pass_fds=[guest_port.fileno(), *cables])
         self.answers = self.port.makefile()
         self._await_answer(BOOT_SECONDS)
+
+    def reboot(self) -> None:
+        """Of a guest that runs systemd."""
+        self.run("systemd-run --on-active=1 systemctl reboot", expected_log=".")
+        assert self.qemu
+        self.qemu.wait(BOOT_SECONDS)
+        self.boot()
 
     def _await_answer(self, seconds: int) -> str:
         self.port.settimeout(seconds)

@@ -37,8 +37,9 @@ def test_podman(guest):
     assert first["process"]["namespaces"]["mnt"] != journal.one(
         "file.create", file="result")["process"]["namespaces"]["mnt"]
 
-    inside = journal.one("file.write", file="/data/out")
-    assert journal.one("file.read", file="shared/out")["file"]["id"] == inside["file"]["id"]
+    outside = journal.one("file.read", file="shared/out")["file"]["id"]
+    # cat writes once for each file that it has read.
+    assert [r["file"]["id"] for r in journal.find("file.write", file="/data/out")] == [outside] * 2
     assert first["file"]["id"] in {node["id"] for node in journal.backward("result").nodes}
     assert journal.path("result") in journal.forward("container:one")
     assert journal.path("result") not in journal.forward("container:brief")

@@ -86,9 +86,9 @@ def test_delivered_and_counted_equal_what_happened(guest):
     others = [r for r in journal.records
               if r["seq"] > start and r["type"] not in ("file.open", "sensor.lost", *ADDED)]
     assert [(r["type"], r["process"]["comm"]) for r in others
-            if r["process"]["comm"] != "provcap"] == [("process.signal", "sh")]
-    # Two signals met the full ring too, and so may the recorder's first read or write.
-    assert 3002 <= opens + journal.lost() <= 3002 + 3
+            if r["process"]["comm"] != "provcap"] == [("process.signal", "sh")] * 3
+    # The signals got into the reserve. The recorder's first read or write may have been dropped.
+    assert 3000 <= opens + journal.lost() <= 3000 + 3
 
 
 def test_dropped_flow_is_not_remembered(guest):

@@ -3,6 +3,7 @@
 
 import json
 import re
+import shlex
 
 from journal import Journal, provcap, record
 from machine import TOP
@@ -39,14 +40,16 @@ def test_policy_from_before_the_journal_is_known_to_it(guest):
 
 
 def test_show_gives_what_apply_takes_and_a_bad_file_changes_nothing(guest):
-    job = guest.run(f"""
+    copies = "".join(f"printf %s {shlex.quote(path.read_text())} >{path.name}\n"
+                     for path in POLICIES.iterdir())
+    job = guest.run(copies + """
         load; policy
-        for file in {POLICIES}/*.yaml; do
+        for file in *.yaml; do
             provcap policy apply "$file"; provcap policy show >shown
             provcap policy check "$file" | cmp - shown
             provcap policy apply shown; provcap policy show | cmp - shown
         done
-        fails policy "exclude_comms: [a]" "sample: {{process: 0.5}}"
+        fails policy "exclude_comms: [a]" "sample: {process: 0.5}"
         provcap policy show | cmp - shown; cat shown
         fails provcap record -o never --policy /run/policy.yaml; [ ! -e never ]
     """)
@@ -66,7 +69,7 @@ def test_swaps_under_load_lose_nothing_that_both_policies_keep(guest):
         : >swapped; wait $load
     """, seconds=600)
     rounds, later_rounds = len(journal.job.read("stdout")), len(journal.job.read("stderr"))
-    changes = journal.find("sensor.policy")
+    changes = journal.find("sensor.policy", policy_action="apply")
     assert len(changes) == 10010 and journal.lost() == 0
     for kind in "file.create", "file.write", "file.unlink":
         records = journal.find(kind, process_comm="churn")

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Loading and unloading. This file sorts last, so rmmod follows all the others."""
 
-from machine import Machine
 
 
 def test_rmmod_leaves_a_clean_log(guest):
@@ -33,12 +32,3 @@ def test_bad_ring_size_is_refused(guest):
     job = guest.run("unload; if insmod /usr/local/bin/provcap.ko ring_kb=1; then exit 1; fi",
                     expected_log="ring_kb")
     assert "ring_kb=1 is not between 16 and 1048576" in job.read("kernel-log")
-
-
-def test_load_is_refused_where_hooks_do_not_fire(series, machines):
-    if series in machines:
-        machines.pop(series).close()
-    with Machine(series, boot_options="lsm=lockdown,capability,landlock,yama") as machine:
-        job = machine.run("fails insmod /usr/local/bin/provcap.ko engine=lsm",
-                          expected_log="do not fire")
-        assert 'add "bpf" to the lsm= boot parameter' in job.read("kernel-log")

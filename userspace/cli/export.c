@@ -4,45 +4,54 @@
 #include "cli.h"
 #include "journal/journal.h"
 
+#define FORMATS "text|json|ocsf"
+
 static char *format_name;
 
-static bool print_entry(void *printer, const struct provcap_entry *entry,
-			GError **error)
+static void export_records(const char *folder, struct provcap_printer *printer,
+			   GError **error)
 {
-	provcap_printer_print(printer, entry);
-	return !ferror(stdout) || flush_output(error);
-}
+	struct provcap_journal *journal =
+		provcap_journal_open(folder, warn_of_journal, NULL, error);
+	const struct provcap_entry *entry;
 
-static void warn_of_damage(void *printer, const char *message)
-{
-	say("%s", message);
+	while (journal && !ferror(stdout) &&
+	       (entry = provcap_journal_next(journal, error)))
+		print_selected(printer, entry);
+	if (!*error && flush_output(error))
+		provcap_journal_has_records(journal, error);
+	provcap_journal_close(journal);
 }
 
 static int run(char **operands, GError **error)
 {
-	struct provcap_journal_visitor visitor = { print_entry, warn_of_damage,
-						   NULL };
+	struct provcap_selection *selection;
+	struct provcap_printer *printer;
 	enum provcap_format format;
 
-	if (!parse_format(format_name, &format, error))
+	if (!provcap_parse_format(format_name, FORMATS, &format, error))
 		return EXIT_USAGE;
-
-	visitor.context = provcap_printer_new(stdout, format);
-	provcap_journal_read(operands[0], &visitor, error);
-	provcap_printer_free(visitor.context);
+	selection = provcap_selection_new(&selectors, error);
+	if (!selection)
+		return EXIT_USAGE;
+	printer = provcap_printer_new(format, selection);
+	export_records(operands[0], printer, error);
+	provcap_printer_free(printer);
+	provcap_selection_free(selection);
 	return EXIT_SUCCESS;
 }
 
 static const GOptionEntry options[] = {
-	FORMAT_OPTION(format_name),
+	FORMAT_OPTION(format_name, FORMATS),
 	G_OPTION_ENTRY_NULL,
 };
 
 const struct command export_command = {
 	.name = "export",
 	.operands = "DIR",
-	.summary = "Print the records of a journal, one a line",
+	.summary = "Print the records of a journal, or its graph",
 	.options = options,
+	.more_options = selection_options,
 	.least_operands = 1,
 	.most_operands = 1,
 	.run = run,

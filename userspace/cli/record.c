@@ -3,25 +3,33 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "cli.h"
 #include "journal/recorder.h"
+#include "lib/units.h"
 
 /* As a shell has them. */
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
-static char *folder, *policy_path;
+/* So that a busy host does not keep an urgent record from the journal. */
+#define NICENESS (-10)
+
+static char *folder, *policy_path, *max_size, *max_age;
 static gboolean quiet;
 
 struct session {
+	struct provcap_recorder_owner owner; /* its descriptor is a signalfd */
 	struct provcap_recorder recorder;
+	uint64_t watchdog; /* systemd's period in microseconds, or zero */
+	gint64 watchdog_due;
 	GBytes *policy; /* or NULL */
-	int signals;
 	sigset_t original_mask;
 	pid_t child; /* zero unless a command is running */
 	int status;
@@ -43,8 +51,8 @@ static bool catch_signals(struct session *session, GError **error)
 	signal(SIGCHLD, SIG_DFL);
 
 	sigprocmask(SIG_BLOCK, &set, &session->original_mask);
-	session->signals = signalfd(-1, &set, SFD_CLOEXEC);
-	return session->signals >= 0 ||
+	session->owner.fd = signalfd(-1, &set, SFD_CLOEXEC);
+	return session->owner.fd >= 0 ||
 	       provcap_fail(error, "cannot catch signals: %m");
 }
 
@@ -68,12 +76,13 @@ static bool start_command(struct session *session, char **argv)
 }
 
 /* Take one signal, and return whether recording is over. */
-static bool take_signal(struct session *session)
+static bool take_signal(struct provcap_recorder_owner *owner)
 {
+	struct session *session = (struct session *)owner;
 	struct signalfd_siginfo info;
 	int status;
 
-	if (read(session->signals, &info, sizeof(info)) != sizeof(info))
+	if (read(session->owner.fd, &info, sizeof(info)) != sizeof(info))
 		return false;
 	if (!session->child)
 		return info.ssi_signo != SIGCHLD;
@@ -88,6 +97,23 @@ static bool take_signal(struct session *session)
 				  EXIT_SIGNALLED + WTERMSIG(status) :
 				  WEXITSTATUS(status);
 	return true;
+}
+
+static void feed_watchdog(struct provcap_recorder_owner *owner)
+{
+	struct session *session = (struct session *)owner;
+
+	if (!session->watchdog ||
+	    g_get_monotonic_time() < session->watchdog_due)
+		return;
+	session->watchdog_due =
+		g_get_monotonic_time() + (gint64)session->watchdog / 3;
+	sd_notify(0, "WATCHDOG=1");
+}
+
+static void warn(const char *message)
+{
+	say("%s", message);
 }
 
 /* A service that is restarted under a locked policy must still record. */
@@ -112,31 +138,25 @@ static bool apply_policy(struct session *session, GError **error)
 static bool record(struct session *session, char **command, GError **error)
 {
 	struct provcap_recorder *recorder = &session->recorder;
-	g_autoptr(GError) warning = NULL;
-	bool over = false;
 
-	if (!provcap_recorder_open(recorder, folder, error) ||
-	    !apply_policy(session, error) ||
-	    !provcap_recorder_start(recorder, error))
+	if (!provcap_recorder_open(recorder, error) ||
+	    !apply_policy(session, error))
 		return false;
-
+	/* The ring is held from here on, and a full disk must not hold up a boot. */
+	sd_notify(0, "READY=1");
+	if (!provcap_recorder_start(recorder, error))
+		return false;
 	if (*command)
-		over = !start_command(session, command);
-	if (!provcap_recorder_describe(recorder, &warning, error))
+		recorder->must_end = !start_command(session, command);
+	/* Of this thread alone, so neither the command nor hashing gains by it. */
+	setpriority(PRIO_PROCESS, 0, NICENESS);
+	if (!provcap_recorder_describe(recorder, error))
 		return false;
-	if (warning)
-		say("%s", warning->message);
 	if (!*command && !quiet)
 		say("recording to %s until interrupted", folder);
-
-	while (!over) {
-		if (!provcap_recorder_run(recorder, session->signals, error))
-			return false;
-		over = take_signal(session);
-	}
-	if (!provcap_recorder_finish(recorder, error))
+	if (!provcap_recorder_run(recorder, error) ||
+	    !provcap_recorder_finish(recorder, error))
 		return false;
-
 	if (recorder->lost)
 		say("wrote %llu records to %s; %llu were lost: a larger ring_kb gives the recorder more time",
 		    recorder->recorded + recorder->added, folder,
@@ -150,11 +170,23 @@ static bool record(struct session *session, char **command, GError **error)
 static int run(char **command, GError **error)
 {
 	g_autoptr(GBytes) policy = NULL;
-	struct session session = { 0 };
+	struct session session = {
+		.owner = { -1, take_signal, feed_watchdog, warn },
+		.recorder = { .folder = folder, .owner = &session.owner },
+	};
+	struct provcap_limits *limits = &session.recorder.limits;
 
 	if (!folder)
 		return provcap_fail_usage(
 			error, "no journal folder given: add -o DIR");
+	if (!provcap_parse_size(max_size, &limits->size, error) ||
+	    !provcap_parse_duration(max_age, &limits->age, error))
+		return EXIT_USAGE;
+	if (max_size && limits->size < PROVCAP_MAX_SIZE_MIN)
+		return provcap_fail_usage(
+			error, "--max-size %s is below the least, which is 64K",
+			max_size);
+	sd_watchdog_enabled(0, &session.watchdog);
 	if (policy_path)
 		session.policy = policy = read_policy(policy_path, error);
 	if ((policy_path && !policy) || !catch_signals(&session, error))
@@ -162,7 +194,7 @@ static int run(char **command, GError **error)
 
 	record(&session, command, error);
 	provcap_recorder_close(&session.recorder);
-	close(session.signals);
+	close(session.owner.fd);
 	return session.status;
 }
 
@@ -171,6 +203,11 @@ static const GOptionEntry options[] = {
 	  "The journal to make or add to", "DIR" },
 	{ "policy", 'p', 0, G_OPTION_ARG_FILENAME, &policy_path,
 	  "Apply this policy first; it stays in force afterwards", "FILE" },
+	{ "max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
+	  "Remove the oldest records to stay within this, such as 20G",
+	  "SIZE" },
+	{ "max-age", 0, 0, G_OPTION_ARG_FILENAME, &max_age,
+	  "Remove records that are older than this, such as 30d", "AGE" },
 	{ "quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet,
 	  "Report only losses and errors", NULL },
 	G_OPTION_ENTRY_NULL,

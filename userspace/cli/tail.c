@@ -9,6 +9,8 @@
 #include "format/status.h"
 #include "lib/device.h"
 
+#define FORMATS "text|json|ocsf"
+
 static char *format_name;
 static gboolean from_start;
 
@@ -39,10 +41,10 @@ static void take(struct follower *follower, const struct provcap_record *record)
 	struct provcap_entry entry = { record, &follower->device->origin };
 
 	if (follower->device->reader.seq <= follower->first_seq) {
-		provcap_printer_skip(follower->printer, &entry);
+		provcap_printer_print(follower->printer, &entry, NULL);
 		return;
 	}
-	provcap_printer_print(follower->printer, &entry);
+	print_selected(follower->printer, &entry);
 	if (record->type == PROVCAP_EVENT_SENSOR_LOST)
 		warn_of_dead_recorder(follower);
 }
@@ -85,32 +87,43 @@ static bool follow(struct follower *follower, GError **error)
 	return true;
 }
 
-static int run(char **operands, GError **error)
+static void tail(struct provcap_printer *printer, GError **error)
 {
 	g_autofree struct follower *follower = g_new0(struct follower, 1);
-	enum provcap_format format;
 
-	if (!parse_format(format_name, &format, error))
-		return EXIT_USAGE;
 	follower->device = provcap_device_open(error);
 	if (!follower->device)
-		return EXIT_FAILURE;
-
-	follower->printer = provcap_printer_new(stdout, format);
+		return;
+	follower->printer = printer;
 	follower->watcher = provcap_watcher_new();
 	if (!from_start)
 		follower->first_seq =
 			provcap_ring_head(&follower->device->ring).seq;
 	follow(follower, error);
-
 	provcap_watcher_free(follower->watcher);
-	provcap_printer_free(follower->printer);
 	provcap_device_close(follower->device);
+}
+
+static int run(char **operands, GError **error)
+{
+	struct provcap_selection *selection;
+	struct provcap_printer *printer;
+	enum provcap_format format;
+
+	if (!provcap_parse_format(format_name, FORMATS, &format, error))
+		return EXIT_USAGE;
+	selection = provcap_selection_new(&selectors, error);
+	if (!selection)
+		return EXIT_USAGE;
+	printer = provcap_printer_new(format, selection);
+	tail(printer, error);
+	provcap_printer_free(printer);
+	provcap_selection_free(selection);
 	return EXIT_SUCCESS;
 }
 
 static const GOptionEntry options[] = {
-	FORMAT_OPTION(format_name),
+	FORMAT_OPTION(format_name, FORMATS),
 	{ "from-start", 0, 0, G_OPTION_ARG_NONE, &from_start,
 	  "Begin with the oldest record that the ring still holds", NULL },
 	G_OPTION_ENTRY_NULL,
@@ -122,5 +135,6 @@ const struct command tail_command = {
 	.details =
 		"Any number of these can run beside the recorder, and none holds it up.",
 	.options = options,
+	.more_options = selection_options,
 	.run = run,
 };

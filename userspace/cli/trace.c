@@ -10,28 +10,28 @@
 static char *format_name, *backward_target, *forward_target;
 static gboolean all;
 
-static bool add_entry(void *builder, const struct provcap_entry *entry,
-		      GError **error)
-{
-	provcap_builder_add(builder, entry);
-	return true;
-}
-
-static void add_damage(void *builder, const char *message)
+static void add_damage(void *builder, const char *message, bool damage)
 {
 	say("%s", message);
-	provcap_builder_add_damage(builder);
+	if (damage)
+		provcap_builder_add_damage(builder);
 }
 
 static bool load(struct provcap_graph *graph, const char *folder,
 		 GError **error)
 {
-	struct provcap_journal_visitor visitor = { add_entry, add_damage,
-						   provcap_builder_new(graph) };
-	bool loaded = provcap_journal_read(folder, &visitor, error);
+	struct provcap_builder *builder = provcap_builder_new(graph);
+	struct provcap_journal *journal =
+		provcap_journal_open(folder, add_damage, builder, error);
+	const struct provcap_entry *entry;
 
-	provcap_builder_free(visitor.context);
-	return loaded;
+	while (journal && (entry = provcap_journal_next(journal, error)))
+		provcap_builder_add(builder, entry);
+	if (!*error)
+		provcap_journal_has_records(journal, error);
+	provcap_journal_close(journal);
+	provcap_builder_free(builder);
+	return !*error;
 }
 
 static void answer(const struct provcap_graph *graph,
@@ -60,7 +60,7 @@ static int run(char **operands, GError **error)
 		return provcap_fail_usage(
 			error,
 			"give one of --backward TARGET and --forward TARGET");
-	if (!parse_format(format_name, &format, error))
+	if (!provcap_parse_format(format_name, "text|json", &format, error))
 		return EXIT_USAGE;
 
 	graph = provcap_graph_new();
@@ -75,7 +75,7 @@ static const GOptionEntry options[] = {
 	  "Show where TARGET came from", "TARGET" },
 	{ "forward", 0, 0, G_OPTION_ARG_FILENAME, &forward_target,
 	  "Show where TARGET went", "TARGET" },
-	FORMAT_OPTION(format_name),
+	FORMAT_OPTION(format_name, "text|json"),
 	{ "all", 'a', 0, G_OPTION_ARG_NONE, &all,
 	  "Leave nothing out of the text form", NULL },
 	G_OPTION_ENTRY_NULL,

@@ -139,6 +139,12 @@ int provcap_hasher_fd(const struct provcap_hasher *hasher)
 	return hasher->wake;
 }
 
+/* Have each version hashed again when it next runs. */
+void provcap_hasher_forget(struct provcap_hasher *hasher)
+{
+	g_hash_table_remove_all(hasher->known);
+}
+
 /* The module may offer a version again, since it remembers only in a cache. */
 static bool is_new(struct provcap_hasher *hasher,
 		   const struct provcap_program *program)
@@ -147,7 +153,7 @@ static bool is_new(struct provcap_hasher *hasher,
 				   program->changed };
 
 	if (g_hash_table_size(hasher->known) == KNOWN_MAX)
-		g_hash_table_remove_all(hasher->known);
+		provcap_hasher_forget(hasher);
 	return g_hash_table_add(hasher->known,
 				g_bytes_new(&version, sizeof(version)));
 }

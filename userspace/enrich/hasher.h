@@ -15,6 +15,7 @@ void provcap_hasher_free(struct provcap_hasher *hasher);
 
 /* Can be read while a result is waiting. */
 int provcap_hasher_fd(const struct provcap_hasher *hasher);
+void provcap_hasher_forget(struct provcap_hasher *hasher);
 void provcap_hasher_feed(struct provcap_hasher *hasher,
 			 struct provcap_device *device);
 struct provcap_record *provcap_hasher_next(struct provcap_hasher *hasher,

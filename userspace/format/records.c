@@ -1,176 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/programs.h"
 #include "name.h"
+#include "record_json.h"
 #include "records.h"
 #include "shared/text.h"
 
 struct provcap_printer {
-	FILE *out;
 	enum provcap_format format;
+	const struct provcap_selection *selection;
 	struct provcap_programs *programs;
 	struct provcap_containers *containers;
 	char line[PROVCAP_LINE_MAX];
 };
 
-static void set_number(json_t *object, const char *key, s64 number)
+/* @choices reads as "text|json", with the default first. */
+bool provcap_parse_format(const char *name, const char *choices,
+			  enum provcap_format *format, GError **error)
 {
-	json_object_set_new(object, key, json_integer(number));
-}
+	static const char *const names[] = {
+		[PROVCAP_FORMAT_TEXT] = "text",
+		[PROVCAP_FORMAT_JSON] = "json",
+		[PROVCAP_FORMAT_OCSF] = "ocsf",
+		[PROVCAP_FORMAT_DOT] = "dot",
+		[PROVCAP_FORMAT_SVG] = "svg",
+		[PROVCAP_FORMAT_HTML] = "html",
+		[PROVCAP_FORMAT_PROV_JSON] = "prov-json",
+		[PROVCAP_FORMAT_PIDSMAKER] = "pidsmaker",
+	};
+	g_auto(GStrv) allowed = g_strsplit(choices, "|", -1);
 
-static void set_string(json_t *object, const char *key, const char *string)
-{
-	json_object_set_new(object, key, json_string(string));
-}
-
-static void set_node(json_t *object, const struct provcap_node *node,
-		     const struct provcap_origin *origin)
-{
-	char id[PROVCAP_NODE_ID_MAX];
-
-	provcap_node_id(id, node, origin);
-	set_string(object, "id", id);
-	if (node->kind == PROVCAP_NODE_PROCESS)
-		set_number(object, "pid", (s64)node->number);
-}
-
-static void set_list(json_t *object, const char *key,
-		     const struct provcap_field *field)
-{
-	json_t *list = json_array();
-	size_t offset = 0, length;
-	const char *item;
-	bool exact = true;
-
-	while ((item = provcap_list_next(field, &offset, &length))) {
-		json_array_append_new(list, provcap_json_name(item, length));
-		exact = exact && g_utf8_validate_len(item, length, NULL);
+	name = name ?: allowed[0];
+	for (*format = 0; *format < G_N_ELEMENTS(names); (*format)++) {
+		if (!strcmp(name, names[*format]) &&
+		    g_strv_contains((const char *const *)allowed, name))
+			return true;
 	}
-	json_object_set_new(object, key, list);
-	if (!exact)
-		provcap_json_set_base64(object, key, provcap_field_value(field),
-					field->size);
+	return provcap_fail_usage(error, "unknown format '%s': use one of %s",
+				  name, choices);
 }
 
-static json_t *group_of(json_t *record, const char *group)
-{
-	if (!*group)
-		return record;
-	if (!json_object_get(record, group))
-		json_object_set_new(record, group, json_object());
-	return json_object_get(record, group);
-}
-
-static void set_field(json_t *record, const struct provcap_field *field,
-		      const struct provcap_origin *origin)
-{
-	const struct provcap_field_info *info = provcap_field_info(field->id);
-	const void *value = provcap_field_value(field);
-	char address[PROVCAP_ADDRESS_MAX];
-	json_t *group;
-
-	if (!info)
-		return;
-
-	group = group_of(record, info->group);
-	switch (info->value) {
-	case PROVCAP_VALUE_NODE:
-		set_node(group, value, origin);
-		break;
-	case PROVCAP_VALUE_TEXT:
-		provcap_json_set_name(group, info->key, value, field->size);
-		break;
-	case PROVCAP_VALUE_LIST:
-		set_list(group, info->key, field);
-		break;
-	case PROVCAP_VALUE_NUMBER:
-		set_number(group, info->key, *(const s64 *)value);
-		break;
-	case PROVCAP_VALUE_FLAG:
-		json_object_set_new(group, info->key,
-				    json_boolean(*(const u64 *)value));
-		break;
-	case PROVCAP_VALUE_OCTAL:
-		json_object_set_new(group, info->key,
-				    json_sprintf("%04llo",
-						 *(const u64 *)value));
-		break;
-	case PROVCAP_VALUE_HEX:
-		json_object_set_new(group, info->key,
-				    json_sprintf("0x%llx",
-						 *(const u64 *)value));
-		break;
-	case PROVCAP_VALUE_ADDRESS:
-		provcap_text_address(address, value);
-		set_string(group, info->key, address);
-		break;
-	}
-
-	if (field->flags & PROVCAP_VALUE_DELETED)
-		json_object_set_new(group, "deleted", json_true());
-	if (field->flags & PROVCAP_VALUE_TRUNCATED)
-		json_object_set_new(record, "truncated", json_true());
-}
-
-static json_t *process_json(const struct provcap_entry *entry, const char *exe)
-{
-	const struct provcap_process *process = &entry->record->process;
-	struct provcap_node node = provcap_process_node(process);
-	json_t *object = json_object();
-
-	set_node(object, &node, entry->origin);
-	set_number(object, "tid", process->tid);
-	set_number(object, "uid", process->uid);
-	set_number(object, "euid", process->euid);
-	provcap_json_set_name(object, "comm", process->comm,
-			      strnlen(process->comm, sizeof(process->comm)));
-	provcap_json_set_name(object, "exe", exe, strlen(exe));
-	set_number(object, "cgroup", (s64)process->cgroup);
-	json_object_set_new(object, "namespaces",
-			    json_pack("{sI sI sI sI}", "mnt",
-				      (json_int_t)process->mnt_ns, "pid",
-				      (json_int_t)process->pid_ns, "net",
-				      (json_int_t)process->net_ns, "user",
-				      (json_int_t)process->user_ns));
-	return object;
-}
-
-static json_t *record_json(const struct provcap_entry *entry, const char *exe,
-			   const struct provcap_container *container)
-{
-	const struct provcap_record *record = entry->record;
-	const struct provcap_event_info *info =
-		provcap_event_info(record->type);
-	const struct provcap_field *field;
-	json_t *object = json_object();
-	char time[PROVCAP_TIME_MAX];
-
-	provcap_text_time(time, record->time);
-	set_number(object, "seq", (s64)record->seq);
-	set_string(object, "time", time);
-	json_object_set_new(object, "type",
-			    info ? json_string(info->name) :
-				   json_sprintf("unknown.%u", record->type));
-	json_object_set_new(object, "process", process_json(entry, exe));
-	provcap_for_each_field(field, record)
-		set_field(object, field, entry->origin);
-	if (container && !json_object_get(object, "container"))
-		json_object_set_new(object, "container",
-				    provcap_json_container(container));
-	json_object_set_new(object, "stream",
-			    json_sprintf("%016llx",
-					 provcap_entry_stream(entry)));
-	provcap_json_set_name(object, "host", entry->origin->host,
-			      strlen(entry->origin->host));
-	return object;
-}
-
-struct provcap_printer *provcap_printer_new(FILE *out,
-					    enum provcap_format format)
+struct provcap_printer *
+provcap_printer_new(enum provcap_format format,
+		    const struct provcap_selection *selection)
 {
 	struct provcap_printer *printer = g_new(struct provcap_printer, 1);
 
-	printer->out = out;
 	printer->format = format;
+	printer->selection = selection;
 	printer->programs = provcap_programs_new();
 	printer->containers = provcap_containers_new();
 	return printer;
@@ -183,26 +59,28 @@ void provcap_printer_free(struct provcap_printer *printer)
 	g_free(printer);
 }
 
-void provcap_printer_skip(struct provcap_printer *printer,
-			  const struct provcap_entry *entry)
+bool provcap_printer_print(struct provcap_printer *printer,
+			   const struct provcap_entry *entry, FILE *out)
 {
-	provcap_programs_follow(printer->programs, entry);
-	provcap_containers_follow(printer->containers, entry);
-}
+	const char *exe = provcap_programs_follow(printer->programs, entry);
+	const struct provcap_container *container =
+		provcap_containers_follow(printer->containers, entry);
+	json_t *json;
 
-void provcap_printer_print(struct provcap_printer *printer,
-			   const struct provcap_entry *entry)
-{
-	const struct provcap_container *container;
-	const char *exe;
-
+	if (printer->selection &&
+	    !provcap_selection_has(printer->selection, entry->record, exe,
+				   container))
+		return false;
+	if (!out)
+		return true;
 	if (printer->format == PROVCAP_FORMAT_TEXT) {
 		fwrite(printer->line, 1,
-		       provcap_text_record(printer->line, entry->record),
-		       printer->out);
-		return;
+		       provcap_text_record(printer->line, entry->record), out);
+		return true;
 	}
-	exe = provcap_programs_follow(printer->programs, entry);
-	container = provcap_containers_follow(printer->containers, entry);
-	provcap_json_print(printer->out, record_json(entry, exe, container));
+	json = provcap_record_json(entry, exe, container);
+	if (printer->format == PROVCAP_FORMAT_OCSF)
+		json = provcap_record_ocsf(entry->record, json);
+	provcap_json_print(out, json);
+	return true;
 }

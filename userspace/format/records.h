@@ -3,25 +3,36 @@
 #ifndef PROVCAP_RECORDS_H
 #define PROVCAP_RECORDS_H
 
-#include <glib.h>
-
-#include "lib/entry.h"
+#include "selection.h"
 
 enum provcap_format {
 	PROVCAP_FORMAT_TEXT,
 	PROVCAP_FORMAT_JSON,
+	PROVCAP_FORMAT_OCSF,
+	/* These are of graphs. */
+	PROVCAP_FORMAT_DOT,
+	PROVCAP_FORMAT_SVG,
+	PROVCAP_FORMAT_HTML,
+	PROVCAP_FORMAT_PROV_JSON,
+	PROVCAP_FORMAT_PIDSMAKER,
 };
+
+bool provcap_parse_format(const char *name, const char *choices,
+			  enum provcap_format *format, GError **error);
 
 struct provcap_printer;
 
-struct provcap_printer *provcap_printer_new(FILE *out,
-					    enum provcap_format format);
+/* @selection may be NULL. */
+struct provcap_printer *
+provcap_printer_new(enum provcap_format format,
+		    const struct provcap_selection *selection);
 void provcap_printer_free(struct provcap_printer *printer);
 
-/* Learn from a record what later ones need, without printing it. */
-void provcap_printer_skip(struct provcap_printer *printer,
-			  const struct provcap_entry *entry);
-void provcap_printer_print(struct provcap_printer *printer,
-			   const struct provcap_entry *entry);
+/*
+ * Give every record to this, in order. With no @out it only learns what later
+ * records need. Returns whether the record is selected.
+ */
+bool provcap_printer_print(struct provcap_printer *printer,
+			   const struct provcap_entry *entry, FILE *out);
 
 #endif

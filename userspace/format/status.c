@@ -77,7 +77,10 @@ void provcap_status_print_text(FILE *out, const struct provcap_status *status)
 		status->state & PROVCAP_STATUS_POLICY_LOCKED ? ", locked" : "");
 
 	if (status->recorder == PROVCAP_RECORDER_ATTACHED)
-		fprintf(out, "recorder    pid %u\n", status->recorder_pid);
+		fprintf(out, "recorder    pid %u%s\n", status->recorder_pid,
+			status->state & PROVCAP_STATUS_STALLED ?
+				", waiting for room on its disk" :
+				"");
 	else if (status->recorder == PROVCAP_RECORDER_DEAD)
 		fprintf(out, "recorder    " PROVCAP_DEAD_RECORDER_ADVICE "\n");
 	else
@@ -138,7 +141,7 @@ void provcap_status_print_json(FILE *out, const struct provcap_status *status)
 
 	/* clang-format off */
 	provcap_json_print(out, json_pack(
-		"{ss ss ss ss sb sb sb ss si sI sI sI sI sI sI sI so so s{si sI sb}}",
+		"{ss ss ss ss sb sb sb ss si sb sI sI sI sI sI sI sI so so s{si sI sb}}",
 		"version", status->version,
 		"engine", status->engine,
 		"engine_cost", engine_cost(status),
@@ -148,6 +151,7 @@ void provcap_status_print_json(FILE *out, const struct provcap_status *status)
 		"flow_cache", status->state & PROVCAP_STATUS_FLOW_CACHE,
 		"recorder", NAME_IN(recorder_names, status->recorder),
 		"recorder_pid", status->recorder_pid,
+		"recorder_stalled", status->state & PROVCAP_STATUS_STALLED,
 		"ring_bytes", status->ring_bytes,
 		"ring_unread_bytes", status->unread_bytes,
 		"events_emitted", status->emitted,

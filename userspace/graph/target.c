@@ -121,17 +121,6 @@ static bool find_ip(const struct provcap_graph *graph, const char *text,
 	return true;
 }
 
-static bool is_called(const struct provcap_container *container,
-		      const char *name)
-{
-	const char *id = container->details[PROVCAP_CONTAINER_ID] ?: "";
-
-	return !g_strcmp0(container->details[PROVCAP_CONTAINER_NAME], name) ||
-	       (strlen(name) < PROVCAP_CONTAINER_SHORT_ID ?
-			!strcmp(id, name) :
-			g_str_has_prefix(id, name));
-}
-
 /* Every process of the container or, from NAME:PATH, its file with that path. */
 static bool find_container(const struct provcap_graph *graph, const char *text,
 			   GPtrArray *found, GError **error)
@@ -146,14 +135,15 @@ static bool find_container(const struct provcap_graph *graph, const char *text,
 		struct provcap_vertex *vertex = graph->vertices->pdata[i];
 
 		if (!path && vertex->kind == PROVCAP_NODE_PROCESS &&
-		    vertex->container && is_called(vertex->container, name))
+		    vertex->container &&
+		    provcap_container_is_called(vertex->container, name))
 			g_ptr_array_add(found, vertex);
 	}
 	for (guint i = graph->containers->len; path && !found->len && i--;) {
 		const struct provcap_container *container =
 			graph->containers->pdata[i];
 
-		if (is_called(container, name))
+		if (provcap_container_is_called(container, name))
 			add_if_found(found, provcap_graph_at_path(
 						    graph, container, path));
 	}

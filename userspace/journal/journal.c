@@ -1,158 +1,231 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <unistd.h>
-#include <zstd.h>
-
+#include "encoding.h"
 #include "journal.h"
-#include "segment.h"
+#include "walk.h"
 
-struct reading {
-	const struct provcap_journal_visitor *visitor;
-	const char *path;
-	struct provcap_segment segment;
-	u64 load_id;
-	u64 next_seq; /* in that load */
-	bool any; /* a record has been handed out */
+struct provcap_journal {
+	struct provcap_walk walk;
+	provcap_journal_warn *warn;
+	void *context;
+	struct provcap_place place;
+	struct provcap_entry entry;
+	char *unclean; /* a warning that a later batch of this load withdraws */
+	size_t size; /* of @records */
+	u64 loss[64];
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
 };
 
-static bool hand_out(struct reading *reading, const void *record,
-		     GError **error)
+struct provcap_journal *provcap_journal_open(const char *folder,
+					     provcap_journal_warn *warn,
+					     void *context, GError **error)
 {
-	struct provcap_entry entry = { record,
-				       &reading->segment.header.origin };
+	struct provcap_journal *journal = g_new0(struct provcap_journal, 1);
 
-	reading->any = true;
-	if (!(entry.record->flags & PROVCAP_RECORD_ADDED)) {
-		reading->load_id = entry.origin->load_id;
-		reading->next_seq = provcap_record_next_seq(record);
-	}
-	return reading->visitor->entry(reading->visitor->context, &entry,
-				       error);
+	journal->warn = warn;
+	journal->context = context;
+	journal->entry.origin = &journal->walk.segment.header.origin;
+	if (provcap_walk_start(&journal->walk, folder, 0, error))
+		return journal;
+	provcap_journal_close(journal);
+	return NULL;
 }
 
-static void report_damage(const struct reading *reading, size_t offset)
+void provcap_journal_close(struct provcap_journal *journal)
+{
+	if (!journal)
+		return;
+	provcap_walk_finish(&journal->walk);
+	g_free(journal->unclean);
+	g_free(journal);
+}
+
+static void warn_of_damage(const struct provcap_journal *journal, u64 from,
+			   u64 to)
 {
 	g_autofree char *message = g_strdup_printf(
-		"%s is damaged at byte %zu; what is intact is still read",
-		reading->path, offset);
+		"%s is damaged at byte %llu, up to byte %llu; what is intact is still read",
+		journal->walk.path, from, to);
 
-	reading->visitor->damage(reading->visitor->context, message);
+	journal->warn(journal->context, message, true);
 }
 
-/* A recorder accounts for every number, so a jump is harm done since. */
-static bool account_for_jump(struct reading *reading,
-			     const struct provcap_record *next, GError **error)
+static void note_unclean_end(struct provcap_journal *journal)
 {
-	u64 loss[64];
+	const struct provcap_walk *walk = &journal->walk;
 
-	if (!reading->next_seq || next->flags & PROVCAP_RECORD_ADDED ||
-	    reading->load_id != reading->segment.header.origin.load_id ||
-	    next->seq <= reading->next_seq)
-		return true;
-	provcap_record_make_loss((void *)loss, reading->next_seq,
-				 next->seq - reading->next_seq, next->time,
-				 "damaged");
-	return hand_out(reading, loss, error);
+	if (provcap_segment_ends_damaged(&walk->segment))
+		warn_of_damage(journal, walk->from, walk->to);
+	if (!journal->unclean)
+		journal->unclean = g_strdup_printf(
+			"%s ended uncleanly, as by a kill or a power cut; it is whole up to byte %llu",
+			walk->path, walk->from);
 }
 
-static bool read_batch(struct reading *reading,
-		       const struct provcap_batch *batch, GError **error)
+/* A recorder that goes on in the same load counts whatever was missed. */
+static void settle_unclean_end(struct provcap_journal *journal, bool resumed)
 {
-	const struct provcap_record *record;
-	size_t size, offset = 0;
+	if (journal->unclean && !resumed)
+		journal->warn(journal->context, journal->unclean, false);
+	g_clear_pointer(&journal->unclean, g_free);
+}
 
-	if (batch->header.encoding != PROVCAP_BATCH_ZSTD)
-		return provcap_fail(
-			error,
-			"%s uses encoding %u, which this program cannot read: use a newer provcap",
-			reading->path, batch->header.encoding);
+static bool take_batch(struct provcap_journal *journal, GError **error)
+{
+	const struct provcap_walk *walk = &journal->walk;
+	const struct provcap_batch *batch = &walk->batch;
+	struct provcap_place *place = &journal->place;
 
-	size = ZSTD_decompress(reading->records, sizeof(reading->records),
-			       batch->stored, batch->header.stored_size);
-	while (size == batch->header.records_size && offset < size) {
-		record = (void *)reading->records + offset;
-		if (!provcap_record_valid(record, size - offset))
+	if (!provcap_batch_is_decodable(batch, error))
+		return false;
+	settle_unclean_end(journal,
+			   place->load_id == journal->entry.origin->load_id);
+	place->segment = walk->number;
+	place->batch = batch->offset;
+	memcpy(place->digest, batch->header.digest, sizeof(place->digest));
+	place->offset = 0;
+	journal->size = batch->header.records_size;
+	if (!provcap_batch_decode(batch, journal->records)) {
+		warn_of_damage(journal, batch->offset, walk->segment.offset);
+		journal->size = 0;
+	}
+	return true;
+}
+
+/* Returns false at the end, or after an error. */
+static bool find_records(struct provcap_journal *journal, GError **error)
+{
+	struct provcap_walk *walk = &journal->walk;
+
+	while (journal->place.offset >= journal->size) {
+		switch (provcap_walk_next(walk, error)) {
+		case PROVCAP_WALK_BATCH:
+			if (!take_batch(journal, error))
+				return false;
 			break;
-		if (!account_for_jump(reading, record, error) ||
-		    !hand_out(reading, record, error))
+		case PROVCAP_WALK_DAMAGE:
+			warn_of_damage(journal, walk->from, walk->to);
+			break;
+		case PROVCAP_WALK_UNCLEAN:
+			note_unclean_end(journal);
+			break;
+		case PROVCAP_WALK_END:
+			settle_unclean_end(journal, false);
 			return false;
-		offset += record->size;
+		case PROVCAP_WALK_FAILED:
+			return false;
+		}
 	}
-	if (offset != size)
-		report_damage(reading, batch->offset);
 	return true;
 }
 
-static bool read_segment(struct reading *reading, GError **error)
+/*
+ * The next record, which lasts until the next call. NULL is an error or the end;
+ * after the end, a later call gives what has been written since.
+ */
+const struct provcap_entry *
+provcap_journal_next(struct provcap_journal *journal, GError **error)
 {
-	struct provcap_segment *segment = &reading->segment;
-	size_t expected = segment->damaged ? 0 : segment->offset;
-	struct provcap_batch batch;
+	struct provcap_place *place = &journal->place;
+	const struct provcap_record *record;
 
-	while (provcap_segment_next(segment, &batch)) {
-		if (batch.offset != expected)
-			report_damage(reading, expected);
-		expected = segment->offset;
-		if (!read_batch(reading, &batch, error))
-			return false;
+	if (!find_records(journal, error))
+		return NULL;
+	record = (void *)journal->records + place->offset;
+	journal->entry.record = record;
+	if (record->flags & PROVCAP_RECORD_ADDED) {
+		place->offset += record->size;
+		return &journal->entry;
 	}
-	if (provcap_segment_ends_damaged(segment))
-		report_damage(reading, expected);
-	return true;
+	/* A recorder accounts for every number, so a jump is harm done since. */
+	if (place->next_seq && record->seq > place->next_seq &&
+	    place->load_id == journal->entry.origin->load_id) {
+		provcap_record_make_loss((void *)journal->loss, place->next_seq,
+					 record->seq - place->next_seq,
+					 record->time, "damaged");
+		journal->entry.record = (void *)journal->loss;
+		place->next_seq = record->seq;
+		return &journal->entry;
+	}
+	place->offset += record->size;
+	place->load_id = journal->entry.origin->load_id;
+	place->next_seq = provcap_record_next_seq(record);
+	return &journal->entry;
 }
 
-static bool check_folder(const char *folder, GError **error)
+/* For a command that has read to the end, and has no use for an empty journal. */
+bool provcap_journal_has_records(const struct provcap_journal *journal,
+				 GError **error)
 {
-	if (g_file_test(folder, G_FILE_TEST_IS_REGULAR))
-		return provcap_fail(
-			error,
-			"%s is a file, and a journal is a folder: give the folder that was given to 'provcap record -o'",
-			folder);
-	if (access(folder, R_OK | X_OK) == 0)
+	return journal->place.next_seq ||
+	       provcap_fail(
+		       error,
+		       "the journal %s is empty: record into it first with 'provcap record -o DIR'",
+		       journal->walk.folder);
+}
+
+const struct provcap_place *
+provcap_journal_place(const struct provcap_journal *journal)
+{
+	return &journal->place;
+}
+
+static void start_at(struct provcap_journal *journal, u64 segment)
+{
+	g_autofree char *folder = g_strdup(journal->walk.folder);
+
+	provcap_walk_finish(&journal->walk);
+	provcap_walk_start(&journal->walk, folder, segment, NULL);
+	journal->place = (struct provcap_place){ 0 };
+	journal->size = 0;
+}
+
+static bool starts_record(const struct provcap_journal *journal, u64 offset)
+{
+	size_t at = 0;
+
+	while (at < MIN(offset, journal->size))
+		at += ((struct provcap_record *)((void *)journal->records + at))
+			      ->size;
+	return at == offset;
+}
+
+/*
+ * Go on from @place. If the journal no longer has that batch, this returns false,
+ * and reading starts from the beginning.
+ */
+bool provcap_journal_resume(struct provcap_journal *journal,
+			    const struct provcap_place *place)
+{
+	struct provcap_walk *walk = &journal->walk;
+
+	start_at(journal, place->segment);
+	if (provcap_walk_seek(walk, place->batch) &&
+	    walk->number == place->segment &&
+	    !memcmp(walk->batch.header.digest, place->digest,
+		    sizeof(place->digest)) &&
+	    take_batch(journal, NULL) &&
+	    starts_record(journal, place->offset)) {
+		journal->place = *place;
 		return true;
-	if (errno == ENOENT)
-		return provcap_fail(
-			error,
-			"there is no journal at %s: check the path, or make one with 'provcap record -o DIR'",
-			folder);
-	return provcap_fail(
-		error,
-		"cannot read the journal %s (%m): run as a user who may, or read a copy",
-		folder);
+	}
+	start_at(journal, 0);
+	return false;
 }
 
-/* Hand every record of the journal to @visitor, in order. */
-bool provcap_journal_read(const char *folder,
-			  const struct provcap_journal_visitor *visitor,
-			  GError **error)
+/* Go back to where the running processes were last described. */
+void provcap_journal_rewind_segment(struct provcap_journal *journal)
 {
-	g_autofree struct reading *reading = g_new0(struct reading, 1);
-	g_autoptr(GPtrArray) paths = NULL;
+	start_at(journal, journal->place.segment);
+}
 
-	if (!check_folder(folder, error))
-		return false;
-	paths = provcap_segment_list(folder, error);
-	if (!paths)
-		return false;
+/* From 0 to 1, taking all segments to be of one size. */
+double provcap_journal_progress(const struct provcap_journal *journal)
+{
+	const struct provcap_walk *walk = &journal->walk;
 
-	reading->visitor = visitor;
-	for (guint i = 0; i < paths->len; i++) {
-		bool done;
-
-		reading->path = paths->pdata[i];
-		if (!provcap_segment_open(&reading->segment, reading->path,
-					  error))
-			return false;
-		done = read_segment(reading, error);
-		provcap_segment_close(&reading->segment);
-		if (!done)
-			return false;
-	}
-	if (!reading->any)
-		return provcap_fail(
-			error,
-			"the journal %s is empty: record into it first with 'provcap record -o DIR'",
-			folder);
-	return true;
+	if (!walk->numbers->len || !walk->segment.size)
+		return 0;
+	return (walk->next +
+		(double)walk->segment.offset / (double)walk->segment.size) /
+	       walk->numbers->len;
 }

@@ -1,22 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading a journal. Nothing in it is trusted. */
+/* Reading the records of a journal. Nothing in it is trusted. */
 #ifndef PROVCAP_JOURNAL_H
 #define PROVCAP_JOURNAL_H
 
-#include "lib/entry.h"
-#include "lib/error.h"
+#include "segment.h"
 
-struct provcap_journal_visitor {
-	/* @entry lasts only for the call. Return false to stop with an error. */
-	bool (*entry)(void *context, const struct provcap_entry *entry,
-		      GError **error);
-	/* Part of the journal, at this point in it, cannot be read. */
-	void (*damage)(void *context, const char *message);
-	void *context;
+/* Where the next record is, and what the one before it was. */
+struct provcap_place {
+	u64 segment; /* its number; zero is the start of the journal */
+	u64 batch; /* its offset in the segment */
+	u8 digest[PROVCAP_DIGEST_SIZE]; /* of that batch */
+	u64 offset; /* among the records of the batch */
+	u64 load_id;
+	u64 next_seq; /* in that load */
 };
 
-bool provcap_journal_read(const char *folder,
-			  const struct provcap_journal_visitor *visitor,
-			  GError **error);
+/* With @damage, records at this point in the journal cannot be read. */
+typedef void provcap_journal_warn(void *context, const char *message,
+				  bool damage);
+
+struct provcap_journal;
+
+struct provcap_journal *provcap_journal_open(const char *folder,
+					     provcap_journal_warn *warn,
+					     void *context, GError **error);
+void provcap_journal_close(struct provcap_journal *journal);
+
+const struct provcap_entry *
+provcap_journal_next(struct provcap_journal *journal, GError **error);
+bool provcap_journal_has_records(const struct provcap_journal *journal,
+				 GError **error);
+
+const struct provcap_place *
+provcap_journal_place(const struct provcap_journal *journal);
+bool provcap_journal_resume(struct provcap_journal *journal,
+			    const struct provcap_place *place);
+void provcap_journal_rewind_segment(struct provcap_journal *journal);
+double provcap_journal_progress(const struct provcap_journal *journal);
 
 #endif

@@ -3,14 +3,7 @@
 #include <poll.h>
 
 #include "enrich/sockets.h"
-#include "recorder.h"
-
-/* The ring is freed only after the write, so a kill in between loses nothing. */
-static bool flush(struct provcap_recorder *recorder, GError **error)
-{
-	return provcap_writer_flush(recorder->writer, error) &&
-	       provcap_device_advance(recorder->device, error);
-}
+#include "store.h"
 
 static void count(struct provcap_recorder *recorder,
 		  const struct provcap_record *record)
@@ -22,19 +15,13 @@ static void count(struct provcap_recorder *recorder,
 		recorder->lost += provcap_record_next_seq(record) - record->seq;
 }
 
-static void keep_added(struct provcap_recorder *recorder,
-		       struct provcap_record *record)
-{
-	record->seq = ++recorder->added;
-	provcap_writer_keep(recorder->writer, record);
-}
-
 static bool store_added(struct provcap_recorder *recorder,
 			struct provcap_record *record, GError **error)
 {
-	if (!provcap_writer_room(recorder->writer) && !flush(recorder, error))
+	if (!provcap_writer_room(recorder->writer) &&
+	    !provcap_store_flush(recorder, error))
 		return false;
-	keep_added(recorder, record);
+	provcap_store_keep_added(recorder, record);
 	return true;
 }
 
@@ -64,7 +51,7 @@ static void keep(struct provcap_recorder *recorder,
 		g_array_append_vals(recorder->present, &record->process, 1);
 	if (added) {
 		record = copy = g_memdup2(record, record->size);
-		keep_added(recorder, added);
+		provcap_store_keep_added(recorder, added);
 	}
 	provcap_writer_keep(recorder->writer, record);
 }
@@ -94,7 +81,7 @@ static bool drain(struct provcap_recorder *recorder, GError **error)
 			provcap_writer_room(recorder->writer);
 
 		if (!room) {
-			if (!flush(recorder, error))
+			if (!provcap_store_flush(recorder, error))
 				return false;
 		} else if (provcap_reader_next(reader, room)) {
 			keep(recorder, room);
@@ -102,18 +89,16 @@ static bool drain(struct provcap_recorder *recorder, GError **error)
 		/* Otherwise a hook is between reserve and commit, briefly. */
 	}
 	provcap_hasher_feed(recorder->hasher, recorder->device);
-	return store_hashes(recorder, false, error) && flush(recorder, error);
+	return store_hashes(recorder, false, error) &&
+	       provcap_store_flush(recorder, error);
 }
 
-bool provcap_recorder_open(struct provcap_recorder *recorder,
-			   const char *folder, GError **error)
+bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 {
 	struct provcap_status before;
 
-	*recorder = (struct provcap_recorder){
-		.device = provcap_device_open(error),
-		.watcher = provcap_watcher_new(),
-	};
+	recorder->device = provcap_device_open(error);
+	recorder->watcher = provcap_watcher_new();
 	if (recorder->device)
 		recorder->hasher = provcap_hasher_new(error);
 	if (!recorder->hasher ||
@@ -121,8 +106,9 @@ bool provcap_recorder_open(struct provcap_recorder *recorder,
 	    !provcap_device_attach(recorder->device, error))
 		return false;
 
-	recorder->writer =
-		provcap_writer_open(folder, &recorder->device->origin, error);
+	recorder->writer = provcap_writer_open(
+		recorder->folder, &recorder->device->origin,
+		provcap_limits_batch_size(&recorder->limits), error);
 	if (!recorder->writer) {
 		/* Leave the ring as it was found. */
 		if (before.recorder == PROVCAP_RECORDER_NONE)
@@ -140,12 +126,14 @@ static bool restate(struct provcap_recorder *recorder, GError **error)
 	u32 next_pid = 0;
 
 	recorder->must_restate = false;
+	recorder->restating = true;
 	do {
 		if (!provcap_device_restate(recorder->device, &next_pid,
 					    error) ||
 		    !drain(recorder, error))
 			return false;
 	} while (next_pid);
+	recorder->restating = false;
 	return true;
 }
 
@@ -164,12 +152,14 @@ bool provcap_recorder_start(struct provcap_recorder *recorder, GError **error)
  * that a command can be started first and does not descend from what is read here.
  */
 bool provcap_recorder_describe(struct provcap_recorder *recorder,
-			       GError **warning, GError **error)
+			       GError **error)
 {
 	g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GArray) present = g_steal_pointer(&recorder->present);
+	g_autoptr(GError) warning = NULL;
 
-	provcap_sockets_describe(present, records, warning);
+	if (!provcap_sockets_describe(present, records, &warning))
+		recorder->owner->warn(warning->message);
 	for (guint i = 0; i < records->len; i++) {
 		if (!store_added(recorder, records->pdata[i], error))
 			return false;
@@ -177,23 +167,28 @@ bool provcap_recorder_describe(struct provcap_recorder *recorder,
 	return drain(recorder, error);
 }
 
-/* Record until @until_fd can be read. */
-bool provcap_recorder_run(struct provcap_recorder *recorder, int until_fd,
-			  GError **error)
+/* Record until the owner says to end. */
+bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 {
 	struct pollfd sources[] = {
-		{ .fd = until_fd, .events = POLLIN },
+		{ .fd = recorder->owner->fd, .events = POLLIN },
 		{ .fd = recorder->device->fd, .events = POLLIN },
 		{ .fd = provcap_hasher_fd(recorder->hasher), .events = POLLIN },
 	};
 
-	while (!sources[0].revents) {
+	while (!recorder->must_end) {
+		if (recorder->must_restate && !restate(recorder, error))
+			return false;
+		if (recorder->must_end)
+			break;
 		if (poll(sources, G_N_ELEMENTS(sources), -1) < 0 &&
 		    errno != EINTR)
 			return provcap_fail(error,
 					    "cannot wait for records: %m");
-		if (!drain(recorder, error) ||
-		    (recorder->must_restate && !restate(recorder, error)))
+		if (sources[0].revents &&
+		    recorder->owner->attend(recorder->owner))
+			recorder->must_end = true;
+		else if (!drain(recorder, error))
 			return false;
 	}
 	return true;
@@ -202,7 +197,8 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, int until_fd,
 /* No more programs are taken, or a stream of new ones could keep this going. */
 static bool finish_hashing(struct provcap_recorder *recorder, GError **error)
 {
-	return store_hashes(recorder, true, error) && flush(recorder, error);
+	return store_hashes(recorder, true, error) &&
+	       provcap_store_flush(recorder, error);
 }
 
 bool provcap_recorder_finish(struct provcap_recorder *recorder, GError **error)
@@ -212,7 +208,7 @@ bool provcap_recorder_finish(struct provcap_recorder *recorder, GError **error)
 	/* Asking for the status makes the module count the probes it missed. */
 	return provcap_device_status(recorder->device, &status, error) &&
 	       drain(recorder, error) && finish_hashing(recorder, error) &&
-	       provcap_writer_sync(recorder->writer, error) &&
+	       provcap_store_end_segment(recorder, error) &&
 	       provcap_device_detach(recorder->device, error);
 }
 

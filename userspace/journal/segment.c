@@ -1,182 +1,225 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Segments are read and not mapped, since one can shrink or lie on a bad disk. */
+#include <errno.h>
+#include <fcntl.h>
 #include <sodium.h>
-#include <zstd.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "segment.h"
 
 #define NAME_DIGITS 10
 #define NAME_SUFFIX ".seg"
 #define HEADER_MAX 4096
+#define BUFFER_SIZE (HEADER_MAX + PROVCAP_STORED_MAX)
+#define SEARCH_STEP 4096
+/* A crafted segment could claim a long batch every few bytes. */
+#define WASTE_MAX(segment) (4 * (segment)->size)
 
-_Static_assert(sizeof(struct provcap_segment_header) == 144, "on disk");
-_Static_assert(sizeof(struct provcap_batch_header) == 48, "on disk");
+_Static_assert(sizeof(struct provcap_segment_header) == 152, "on disk");
+_Static_assert(sizeof(struct provcap_batch_header) == 136, "on disk");
 
-static int compare_paths(const void *a, const void *b)
+static int compare_numbers(const void *first, const void *second)
 {
-	return strcmp(*(char *const *)a, *(char *const *)b);
+	const u64 *a = first, *b = second;
+
+	return (*a > *b) - (*a < *b);
 }
 
-/* The paths of the segments in @folder, oldest first. */
-GPtrArray *provcap_segment_list(const char *folder, GError **error)
+/* The numbers of the segments in @folder, oldest first, each a u64. */
+GArray *provcap_segment_list(const char *folder, GError **error)
 {
 	g_autoptr(GDir) directory = g_dir_open(folder, 0, error);
-	GPtrArray *paths;
 	const char *name;
+	GArray *numbers;
 
 	if (!directory)
 		return NULL;
-
-	paths = g_ptr_array_new_with_free_func(g_free);
+	numbers = g_array_new(FALSE, FALSE, sizeof(u64));
 	while ((name = g_dir_read_name(directory))) {
-		if (strspn(name, "0123456789") == NAME_DIGITS &&
+		u64 number = g_ascii_strtoull(name, NULL, 10);
+
+		if (number && strspn(name, "0123456789") == NAME_DIGITS &&
 		    !strcmp(name + NAME_DIGITS, NAME_SUFFIX))
-			g_ptr_array_add(paths,
-					g_build_filename(folder, name, NULL));
+			g_array_append_val(numbers, number);
 	}
-	g_ptr_array_sort(paths, compare_paths);
-	return paths;
+	g_array_sort(numbers, compare_numbers);
+	return numbers;
 }
 
-char *provcap_segment_next_path(const char *folder, const GPtrArray *paths)
+char *provcap_segment_path(const char *folder, u64 number)
 {
-	u64 number = 0;
-
-	if (paths->len) {
-		const char *last = paths->pdata[paths->len - 1];
-
-		number = g_ascii_strtoull(strrchr(last, '/') + 1, NULL, 10);
-	}
 	return g_strdup_printf("%s/%0*llu" NAME_SUFFIX, folder, NAME_DIGITS,
-			       number + 1);
+			       number);
 }
 
-void provcap_segment_digest(u8 *digest, const void *header, size_t size)
+void provcap_segment_digest(u8 *id, const void *header, size_t size)
 {
 	size_t start = offsetof(struct provcap_segment_header, created);
 
-	crypto_generichash(digest, PROVCAP_DIGEST_SIZE, header + start,
+	crypto_generichash(id, PROVCAP_SEGMENT_ID_SIZE, header + start,
 			   size - start, NULL, 0);
 }
 
-void provcap_batch_digest(u8 *digest, const void *batch, size_t size,
-			  const struct provcap_segment_header *segment)
+void provcap_batch_digest(u8 *digest, const void *batch, size_t size)
 {
 	size_t start = offsetof(struct provcap_batch_header, header_size);
 
 	crypto_generichash(digest, PROVCAP_DIGEST_SIZE, batch + start,
-			   size - start, segment->digest,
-			   sizeof(segment->digest));
+			   size - start, NULL, 0);
 }
 
-static const char *bytes_of(const struct provcap_segment *segment)
+/* Bytes that the disk will not give are damage like any other. */
+static bool read_at(const struct provcap_segment *segment, void *bytes,
+		    size_t size, u64 offset)
 {
-	return g_mapped_file_get_contents(segment->file);
-}
-
-static size_t size_of(const struct provcap_segment *segment)
-{
-	return g_mapped_file_get_length(segment->file);
+	return offset + size <= segment->size &&
+	       pread(segment->fd, bytes, size, (off_t)offset) == (ssize_t)size;
 }
 
 static bool read_header(struct provcap_segment *segment)
 {
 	struct provcap_segment_header *header = &segment->header;
-	u8 digest[PROVCAP_DIGEST_SIZE];
+	u8 id[PROVCAP_SEGMENT_ID_SIZE];
 
-	if (size_of(segment) < sizeof(*header))
+	if (!read_at(segment, header, sizeof(*header), 0))
 		return false;
-	memcpy(header, bytes_of(segment), sizeof(*header));
+	header->origin.host[sizeof(header->origin.host) - 1] = '\0';
 	if (memcmp(header->magic, PROVCAP_SEGMENT_MAGIC,
 		   sizeof(header->magic)) != 0 ||
 	    header->header_size < sizeof(*header) ||
-	    header->header_size > MIN(size_of(segment), HEADER_MAX))
+	    header->header_size > HEADER_MAX ||
+	    !read_at(segment, segment->buffer, header->header_size, 0))
 		return false;
-
-	header->origin.host[sizeof(header->origin.host) - 1] = '\0';
-	provcap_segment_digest(digest, bytes_of(segment), header->header_size);
-	return memcmp(digest, header->digest, sizeof(digest)) == 0;
+	provcap_segment_digest(id, segment->buffer, header->header_size);
+	return memcmp(id, header->id, sizeof(id)) == 0;
 }
 
-/* A damaged segment opens, and has no batches. */
+/* A segment that is not there fails with G_FILE_ERROR_NOENT. */
 bool provcap_segment_open(struct provcap_segment *segment, const char *path,
 			  GError **error)
 {
-	*segment = (struct provcap_segment){ 0 };
-	if (g_file_test(path, G_FILE_TEST_EXISTS) &&
-	    !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+	struct stat status;
+
+	*segment = (struct provcap_segment){
+		.buffer = g_malloc(BUFFER_SIZE),
+		.fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC),
+	};
+	if (segment->fd < 0 || fstat(segment->fd, &status) != 0) {
+		g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(errno),
+			    "cannot read %s: %m", path);
+		return false;
+	}
+	if (!S_ISREG(status.st_mode))
 		return provcap_fail(
 			error,
 			"%s is not a regular file: move it out of the journal",
 			path);
-	segment->file = g_mapped_file_new(path, FALSE, error);
-	if (!segment->file)
-		return false;
-
+	segment->size = status.st_size;
 	segment->damaged = !read_header(segment);
-	if (!segment->damaged &&
-	    segment->header.version != PROVCAP_SEGMENT_VERSION) {
-		provcap_segment_close(segment);
-		return provcap_fail(
-			error,
-			"%s has journal format %u, and this program reads format %u: use a newer provcap",
-			path, segment->header.version, PROVCAP_SEGMENT_VERSION);
-	}
-	segment->offset = segment->damaged ? size_of(segment) :
-					     segment->header.header_size;
-	return true;
+	if (segment->damaged)
+		return true;
+	segment->offset = segment->header.header_size;
+	return segment->header.version == PROVCAP_SEGMENT_VERSION ||
+	       provcap_fail(
+		       error,
+		       "%s has journal format %u, and this program reads format %u: use a newer provcap",
+		       path, segment->header.version, PROVCAP_SEGMENT_VERSION);
+}
+
+/* With its header damaged, the first intact batch tells a segment's id. */
+static bool lacks_id(const struct provcap_segment *segment)
+{
+	return segment->damaged && !segment->offset;
 }
 
 /* The size that the batch at @offset claims, or zero if none can start there. */
-static size_t claimed_size(const struct provcap_segment *segment, size_t offset,
+static size_t claimed_size(const struct provcap_segment *segment, u64 offset,
 			   struct provcap_batch_header *header)
 {
-	if (size_of(segment) - offset < sizeof(*header))
-		return 0;
-	memcpy(header, bytes_of(segment) + offset, sizeof(*header));
-	if (memcmp(header->magic, PROVCAP_BATCH_MAGIC, sizeof(header->magic)) !=
+	if (!read_at(segment, header, sizeof(*header), offset) ||
+	    memcmp(header->magic, PROVCAP_BATCH_MAGIC, sizeof(header->magic)) !=
 		    0 ||
 	    header->header_size < sizeof(*header) ||
+	    header->header_size > HEADER_MAX ||
 	    header->records_size > PROVCAP_BATCH_MAX ||
-	    header->stored_size > ZSTD_compressBound(PROVCAP_BATCH_MAX))
+	    header->stored_size > PROVCAP_STORED_MAX)
+		return 0;
+	if (!lacks_id(segment) && memcmp(header->segment, segment->header.id,
+					 sizeof(header->segment)) != 0)
 		return 0;
 	return (size_t)header->header_size + header->stored_size;
 }
 
-static bool read_batch(struct provcap_segment *segment, size_t offset,
+static bool read_batch(struct provcap_segment *segment, u64 offset,
 		       struct provcap_batch *batch)
 {
 	size_t size = claimed_size(segment, offset, &batch->header);
-	const char *start = bytes_of(segment) + offset;
 	u8 digest[PROVCAP_DIGEST_SIZE];
 
-	if (!size || size > size_of(segment) - offset)
+	if (!size || segment->wasted > WASTE_MAX(segment) ||
+	    !read_at(segment, segment->buffer, size, offset))
 		return false;
-	provcap_batch_digest(digest, start, size, &segment->header);
-	if (memcmp(digest, batch->header.digest, sizeof(digest)) != 0)
+	/* The file may have changed since its header was read. */
+	provcap_batch_digest(digest, segment->buffer, size);
+	if (memcmp(digest, batch->header.digest, sizeof(digest)) != 0 ||
+	    memcmp(segment->buffer, &batch->header, sizeof(batch->header)) !=
+		    0) {
+		segment->wasted += size;
 		return false;
-
-	batch->stored = start + batch->header.header_size;
+	}
+	memcpy(segment->header.id, batch->header.segment,
+	       sizeof(segment->header.id));
+	batch->stored = segment->buffer + batch->header.header_size;
 	batch->offset = offset;
 	segment->offset = offset + size;
 	return true;
 }
 
-/* Find the next intact batch, past any damage. */
+/* The next place from @offset on that has a batch's magic, or the end. */
+static u64 find_magic(const struct provcap_segment *segment, u64 offset)
+{
+	const size_t length = strlen(PROVCAP_BATCH_MAGIC);
+	char bytes[SEARCH_STEP];
+
+	while (offset + length <= segment->size) {
+		size_t size = MIN(sizeof(bytes), segment->size - offset);
+		const char *magic = read_at(segment, bytes, size, offset) ?
+					    memmem(bytes, size,
+						   PROVCAP_BATCH_MAGIC,
+						   length) :
+					    NULL;
+		/* A sparse file costs nothing to make, and may be endless. */
+		off_t data;
+
+		if (magic)
+			return offset + (magic - bytes);
+		offset += size - (length - 1);
+		data = lseek(segment->fd, (off_t)offset, SEEK_DATA);
+		if (data < 0 && errno == ENXIO)
+			break;
+		offset = MAX((off_t)offset, data);
+	}
+	return segment->size;
+}
+
+/* Find the next intact batch, past any damage. More may be written later. */
 bool provcap_segment_next(struct provcap_segment *segment,
 			  struct provcap_batch *batch)
 {
-	size_t offset = segment->offset;
+	struct stat status;
 
-	while (offset < size_of(segment)) {
-		const char *magic = memmem(bytes_of(segment) + offset,
-					   size_of(segment) - offset,
-					   PROVCAP_BATCH_MAGIC,
-					   sizeof(batch->header.magic));
-
-		if (!magic)
-			break;
-		offset = magic - bytes_of(segment);
-		if (read_batch(segment, offset++, batch))
+	if (read_batch(segment, segment->offset, batch))
+		return true;
+	if (fstat(segment->fd, &status) == 0)
+		segment->size = status.st_size;
+	if (lacks_id(segment) && read_header(segment)) {
+		segment->damaged = false;
+		segment->offset = segment->header.header_size;
+	}
+	for (u64 offset = segment->offset; offset < segment->size;
+	     offset = find_magic(segment, offset + 1)) {
+		if (read_batch(segment, offset, batch))
 			return true;
 	}
 	return false;
@@ -188,16 +231,31 @@ bool provcap_segment_next(struct provcap_segment *segment,
  */
 bool provcap_segment_ends_damaged(const struct provcap_segment *segment)
 {
-	size_t left = size_of(segment) - segment->offset;
 	struct provcap_batch_header header;
 
-	if (segment->damaged)
-		return size_of(segment) >= sizeof(segment->header);
-	return left >= sizeof(header) &&
-	       claimed_size(segment, segment->offset, &header) <= left;
+	return segment->offset + sizeof(segment->header) <= segment->size &&
+	       segment->offset + claimed_size(segment, segment->offset,
+					      &header) <=
+		       segment->size;
 }
 
 void provcap_segment_close(struct provcap_segment *segment)
 {
-	g_clear_pointer(&segment->file, g_mapped_file_unref);
+	if (segment->buffer && segment->fd >= 0)
+		close(segment->fd);
+	g_clear_pointer(&segment->buffer, g_free);
+}
+
+/* Tell readers that @fd is being written, for as long as it is open. */
+void provcap_segment_claim(int fd)
+{
+	fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK });
+}
+
+bool provcap_segment_is_claimed(const struct provcap_segment *segment)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+
+	return fcntl(segment->fd, F_OFD_GETLK, &lock) == 0 &&
+	       lock.l_type != F_UNLCK;
 }

@@ -6,63 +6,82 @@
 #ifndef PROVCAP_SEGMENT_H
 #define PROVCAP_SEGMENT_H
 
+#include <zstd.h>
+
 #include "lib/entry.h"
 #include "lib/error.h"
 
 #define PROVCAP_SEGMENT_MAGIC "PROVCAP\n"
 #define PROVCAP_SEGMENT_VERSION 1
+#define PROVCAP_SEGMENT_ID_SIZE 16
 #define PROVCAP_BATCH_MAGIC "\x89PCB"
-#define PROVCAP_BATCH_ZSTD 1
 #define PROVCAP_BATCH_MAX (1 << 20) /* bytes of records */
-#define PROVCAP_DIGEST_SIZE 16
+#define PROVCAP_STORED_MAX ZSTD_COMPRESSBOUND(PROVCAP_BATCH_MAX)
+#define PROVCAP_DIGEST_SIZE 32
+#define PROVCAP_SEAL_SIZE 20
 
-/* Both headers may grow. The digest of each covers all that follows it. */
+/* Both headers may grow. The digest in each covers all that follows it. */
 struct provcap_segment_header {
 	char magic[8];
 	__u32 version;
 	__u32 header_size;
-	__u8 digest[PROVCAP_DIGEST_SIZE];
+	__u8 id[PROVCAP_SEGMENT_ID_SIZE]; /* its digest */
 	__u64 created;
+	__u64 number;
 	struct provcap_origin origin;
 };
 
+#define PROVCAP_BATCH_FIRST (1U << 0) /* of its segment */
+#define PROVCAP_BATCH_LAST (1U << 1)
+#define PROVCAP_BATCH_NOTE (1U << 2) /* it has a sensor.retention */
+
 struct provcap_batch_header {
 	char magic[4];
-	/* Keyed by the segment's, so a record's bytes cannot pass for a batch. */
+	__u8 seal[PROVCAP_SEAL_SIZE];
 	__u8 digest[PROVCAP_DIGEST_SIZE];
 	__u16 header_size;
 	__u16 encoding;
+	__u32 flags;
 	__u32 stored_size;
 	__u32 records_size;
-	__u64 first_seq;
 	__u64 next_seq;
+	__u64 serial; /* of the key that sealed it, or zero */
+	/* No user knows this, so the bytes of a record cannot pass for a batch. */
+	__u8 segment[PROVCAP_SEGMENT_ID_SIZE];
+	__u8 previous[PROVCAP_DIGEST_SIZE];
 };
 
 struct provcap_segment {
 	struct provcap_segment_header header;
-	bool damaged; /* the header is, so nothing can be read */
-	GMappedFile *file;
-	size_t offset;
+	bool damaged; /* the header is, so its content is a guess */
+	int fd;
+	u64 size; /* when it was last looked at */
+	u64 offset; /* where the last intact batch ends */
+	u64 wasted; /* bytes that were hashed in vain */
+	char *buffer;
 };
 
 struct provcap_batch {
 	struct provcap_batch_header header;
-	const void *stored;
-	size_t offset;
+	const void *stored; /* lasts until the next batch is read */
+	u64 offset;
 };
 
-GPtrArray *provcap_segment_list(const char *folder, GError **error);
-char *provcap_segment_next_path(const char *folder, const GPtrArray *paths);
+GArray *provcap_segment_list(const char *folder, GError **error);
+char *provcap_segment_path(const char *folder, u64 number);
 
-void provcap_segment_digest(u8 *digest, const void *header, size_t size);
-void provcap_batch_digest(u8 *digest, const void *batch, size_t size,
-			  const struct provcap_segment_header *segment);
+void provcap_segment_digest(u8 *id, const void *header, size_t size);
+void provcap_batch_digest(u8 *digest, const void *batch, size_t size);
 
+/* Call provcap_segment_close() whether or not this succeeds. */
 bool provcap_segment_open(struct provcap_segment *segment, const char *path,
 			  GError **error);
 bool provcap_segment_next(struct provcap_segment *segment,
 			  struct provcap_batch *batch);
 bool provcap_segment_ends_damaged(const struct provcap_segment *segment);
 void provcap_segment_close(struct provcap_segment *segment);
+
+void provcap_segment_claim(int fd);
+bool provcap_segment_is_claimed(const struct provcap_segment *segment);
 
 #endif

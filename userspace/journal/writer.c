@@ -1,107 +1,140 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <sodium.h>
 #include <unistd.h>
-#include <zstd.h>
 
-#include "segment.h"
+#include "encoding.h"
+#include "folder.h"
+#include "keyfile.h"
+#include "syncer.h"
 #include "writer.h"
 
-#define COMPRESSION_LEVEL 1
+/* How often to look whether "provcap keygen" has been run. */
+#define KEY_POLL (G_USEC_PER_SEC / 4)
 
 struct provcap_writer {
-	char *path;
-	FILE *file;
-	struct provcap_segment_header header;
+	char *folder;
+	char *path; /* of the segment */
+	int fd; /* negative until the segment is made */
+	struct provcap_writer_extent extent;
+	struct provcap_journal_end end;
 	u64 resume_seq;
-	ZSTD_CCtx *compressor;
-	size_t used; /* bytes of @records */
+	char *warning;
+
+	int key_fd; /* negative if batches are not sealed */
+	struct provcap_key key;
+	gint64 key_due;
+	struct provcap_syncer *syncer;
+
+	ZSTD_CCtx *encoder;
+	size_t batch_size;
+	bool encoded; /* @stored holds @records, which are no longer of use */
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
+	/* As they lie in the file, so that one write starts a segment. */
 	struct {
-		struct provcap_batch_header header;
-		char stored[ZSTD_COMPRESSBOUND(PROVCAP_BATCH_MAX)];
-	} batch;
+		struct provcap_segment_header segment;
+		struct provcap_batch_header batch;
+		char stored[PROVCAP_STORED_MAX];
+	} out;
 };
 
-static bool fail_to_write(const struct provcap_writer *writer, GError **error)
-{
-	return provcap_fail(error, "cannot write %s: %m", writer->path);
-}
-
-static bool append(struct provcap_writer *writer, const void *bytes,
-		   size_t size, GError **error)
-{
-	return fwrite(bytes, size, 1, writer->file) == 1 ||
-	       fail_to_write(writer, error);
-}
-
-/* The newest segments are the only ones that can be of the current load. */
-static bool find_resume_seq(struct provcap_writer *writer,
-			    const GPtrArray *paths, GError **error)
-{
-	bool older = false;
-
-	for (guint i = paths->len; i-- && !writer->resume_seq && !older;) {
-		struct provcap_segment segment;
-		struct provcap_batch batch;
-
-		if (!provcap_segment_open(&segment, paths->pdata[i], error))
-			return false;
-		older = !segment.damaged &&
-			segment.header.origin.load_id !=
-				writer->header.origin.load_id;
-		while (!older && provcap_segment_next(&segment, &batch))
-			writer->resume_seq =
-				MAX(writer->resume_seq, batch.header.next_seq);
-		provcap_segment_close(&segment);
-	}
-	return true;
-}
-
-static bool start_segment(struct provcap_writer *writer, const char *folder,
+static bool fail_to_write(const struct provcap_writer *writer, int number,
 			  GError **error)
 {
-	struct provcap_segment_header *header = &writer->header;
-	g_autoptr(GPtrArray) paths = NULL;
-	int fd;
+	g_set_error(error, PROVCAP_ERROR,
+		    number == ENOSPC || number == EDQUOT ? PROVCAP_ERROR_FULL :
+							   PROVCAP_ERROR_FAILED,
+		    "cannot write %s: %s", writer->path, g_strerror(number));
+	return false;
+}
 
-	/* Journals hold command lines, which are not for everyone. */
-	if (g_mkdir_with_parents(folder, 0750))
-		return provcap_fail(
-			error, "cannot make the journal folder %s: %m", folder);
-	paths = provcap_segment_list(folder, error);
-	if (!paths || !find_resume_seq(writer, paths, error))
+/* The kernel may have dropped the pages, so this is never worth repeating. */
+static bool check_sync(const struct provcap_writer *writer, int failure,
+		       GError **error)
+{
+	return !failure || provcap_fail(error, "cannot sync %s: %s",
+					writer->path, g_strerror(failure));
+}
+
+static void name_next_segment(struct provcap_writer *writer)
+{
+	writer->extent =
+		(struct provcap_writer_extent){ .number =
+							++writer->end.number };
+	g_free(writer->path);
+	writer->path = provcap_segment_path(writer->folder, writer->end.number);
+}
+
+/* Evidence without a seal is better than none, so no key stops the recorder. */
+static void look_for_key(struct provcap_writer *writer)
+{
+	g_autoptr(GError) failure = NULL;
+
+	writer->key_fd = provcap_key_state_open(writer->folder, O_RDWR,
+						&writer->key, &failure);
+	writer->key_due = failure ? G_MAXINT64 :
+				    g_get_monotonic_time() + KEY_POLL;
+	if (failure)
+		writer->warning = g_strconcat(
+			failure->message, "; recording without seals", NULL);
+}
+
+static bool find_end(struct provcap_writer *writer, u64 load_id, GError **error)
+{
+	if (!provcap_folder_make(writer->folder, error))
 		return false;
-
-	writer->path = provcap_segment_next_path(folder, paths);
-	fd = open(writer->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0640);
-	writer->file = fd < 0 ? NULL : fdopen(fd, "w");
-	if (!writer->file)
-		return fail_to_write(writer, error);
-	setbuf(writer->file, NULL);
-
-	memcpy(header->magic, PROVCAP_SEGMENT_MAGIC, sizeof(header->magic));
-	header->version = PROVCAP_SEGMENT_VERSION;
-	header->header_size = sizeof(*header);
-	header->created = provcap_now();
-	provcap_segment_digest(header->digest, header, sizeof(*header));
-	return append(writer, header, sizeof(*header), error);
+	look_for_key(writer);
+	if (!provcap_folder_find_end(writer->folder, load_id,
+				     writer->key.serial, &writer->end, error))
+		return false;
+	writer->resume_seq = writer->end.next_seq;
+	if (writer->key_fd >= 0)
+		provcap_key_advance(&writer->key, writer->end.serial + 1);
+	else if (writer->end.serial && !writer->warning)
+		writer->warning = g_strdup_printf(
+			"%s was sealed, but its key state is gone; recording without seals",
+			writer->folder);
+	name_next_segment(writer);
+	return access(writer->folder, W_OK) == 0 ||
+	       fail_to_write(writer, errno, error);
 }
 
 struct provcap_writer *provcap_writer_open(const char *folder,
 					   const struct provcap_origin *origin,
-					   GError **error)
+					   size_t batch_size, GError **error)
 {
 	struct provcap_writer *writer = g_new0(struct provcap_writer, 1);
 
-	writer->header.origin = *origin;
-	writer->compressor = ZSTD_createCCtx();
-	if (!writer->compressor)
-		g_error("out of memory");
-	if (start_segment(writer, folder, error))
+	writer->folder = g_strdup(folder);
+	writer->fd = writer->key_fd = -1;
+	writer->out.segment.origin = *origin;
+	writer->batch_size =
+		MIN(batch_size, PROVCAP_BATCH_MAX - 2UL * PROVCAP_RECORD_MAX);
+	writer->encoder = provcap_encoder_new();
+	writer->syncer = provcap_syncer_new();
+	if (find_end(writer, origin->load_id, error))
 		return writer;
 	provcap_writer_close(writer);
 	return NULL;
+}
+
+/* Records that were not flushed are discarded. */
+void provcap_writer_close(struct provcap_writer *writer)
+{
+	if (!writer)
+		return;
+	provcap_syncer_free(writer->syncer);
+	if (writer->fd >= 0)
+		close(writer->fd);
+	if (writer->key_fd >= 0)
+		close(writer->key_fd);
+	sodium_memzero(&writer->key, sizeof(writer->key));
+	ZSTD_freeCCtx(writer->encoder);
+	g_free(writer->warning);
+	g_free(writer->path);
+	g_free(writer->folder);
+	g_free(writer);
 }
 
 /* The first record of this load that the journal lacks, or zero if it has none. */
@@ -110,73 +143,153 @@ u64 provcap_writer_resume_seq(const struct provcap_writer *writer)
 	return writer->resume_seq;
 }
 
+char *provcap_writer_take_warning(struct provcap_writer *writer)
+{
+	return g_steal_pointer(&writer->warning);
+}
+
+const struct provcap_writer_extent *
+provcap_writer_extent(const struct provcap_writer *writer)
+{
+	return &writer->extent;
+}
+
 /* Room for two more records, or NULL if the batch must be flushed first. */
 struct provcap_record *provcap_writer_room(struct provcap_writer *writer)
 {
-	if (writer->used + 2UL * PROVCAP_RECORD_MAX > sizeof(writer->records))
+	if (writer->out.batch.records_size >= writer->batch_size)
 		return NULL;
-	return (void *)writer->records + writer->used;
+	return (void *)writer->records + writer->out.batch.records_size;
 }
 
 /* Add @record to the batch. It costs no copy if it was put in the room. */
 void provcap_writer_keep(struct provcap_writer *writer,
 			 const struct provcap_record *record)
 {
-	struct provcap_batch_header *header = &writer->batch.header;
-	void *end = (void *)writer->records + writer->used;
+	struct provcap_batch_header *batch = &writer->out.batch;
+	void *end = (void *)writer->records + batch->records_size;
 
 	if (record != end)
 		memcpy(end, record, record->size);
-	writer->used += record->size;
-	if (record->flags & PROVCAP_RECORD_ADDED)
-		return;
-	header->first_seq = header->first_seq ?: record->seq;
-	header->next_seq = provcap_record_next_seq(record);
+	batch->records_size += record->size;
+	if (!(record->flags & PROVCAP_RECORD_ADDED))
+		batch->next_seq = provcap_record_next_seq(record);
+	else if (record->type == PROVCAP_EVENT_SENSOR_RETENTION)
+		batch->flags |= PROVCAP_BATCH_NOTE;
 }
 
-/* After this the batch outlives the process, though not yet a power cut. */
+static bool make_segment(struct provcap_writer *writer, GError **error)
+{
+	struct provcap_segment_header *header = &writer->out.segment;
+
+	writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			  0640);
+	if (writer->fd < 0)
+		return fail_to_write(writer, errno, error);
+	provcap_segment_claim(writer->fd);
+	memcpy(header->magic, PROVCAP_SEGMENT_MAGIC, sizeof(header->magic));
+	header->version = PROVCAP_SEGMENT_VERSION;
+	header->header_size = sizeof(*header);
+	header->created = provcap_now();
+	header->number = writer->extent.number;
+	provcap_segment_digest(header->id, header, sizeof(*header));
+	return provcap_folder_sync(writer->folder) ||
+	       check_sync(writer, errno, error);
+}
+
+/* Writes all of it or, as far as the disk allows, nothing. */
+static bool append(struct provcap_writer *writer, const void *bytes,
+		   size_t size, GError **error)
+{
+	off_t start = (off_t)writer->extent.size;
+
+	for (size_t done = 0; done < size;) {
+		ssize_t written = pwrite(writer->fd, bytes + done, size - done,
+					 start + (off_t)done);
+		int failure = errno;
+
+		if (written <= 0) {
+			if (done && ftruncate(writer->fd, start) != 0)
+				failure = errno;
+			return fail_to_write(writer, failure, error);
+		}
+		done += written;
+	}
+	if (!start)
+		writer->extent.started = g_get_monotonic_time();
+	writer->extent.size += size;
+	return true;
+}
+
+/* The key moves on only once the batch is written. */
+static bool append_batch(struct provcap_writer *writer, GError **error)
+{
+	struct provcap_batch_header *batch = &writer->out.batch;
+	size_t size = sizeof(*batch) + batch->stored_size;
+	struct provcap_key next = writer->key;
+	bool written;
+
+	memcpy(batch->magic, PROVCAP_BATCH_MAGIC, sizeof(batch->magic));
+	batch->header_size = sizeof(*batch);
+	batch->flags |= writer->extent.size ? 0 : PROVCAP_BATCH_FIRST;
+	batch->serial = writer->key.serial;
+	memcpy(batch->segment, writer->out.segment.id, sizeof(batch->segment));
+	memcpy(batch->previous, writer->end.digest, sizeof(batch->previous));
+	provcap_batch_digest(batch->digest, batch, size);
+	if (batch->serial)
+		provcap_key_seal(&next, batch->digest, batch->seal);
+	written = writer->extent.size ?
+			  append(writer, batch, size, error) :
+			  append(writer, &writer->out,
+				 sizeof(writer->out.segment) + size, error);
+	if (written)
+		writer->key = next;
+	sodium_memzero(&next, sizeof(next));
+	return written;
+}
+
+/* After this the batch outlives the process, and soon a power cut. */
 bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 {
-	struct provcap_batch_header *header = &writer->batch.header;
-	bool written;
-	size_t size;
+	struct provcap_batch_header *batch = &writer->out.batch;
 
-	if (!writer->used)
+	if (!batch->records_size && !batch->flags)
 		return true;
-
-	size = ZSTD_compressCCtx(writer->compressor, writer->batch.stored,
-				 sizeof(writer->batch.stored), writer->records,
-				 writer->used, COMPRESSION_LEVEL);
-	if (ZSTD_isError(size))
-		return provcap_fail(error, "cannot compress records: %s",
-				    ZSTD_getErrorName(size));
-
-	memcpy(header->magic, PROVCAP_BATCH_MAGIC, sizeof(header->magic));
-	header->header_size = sizeof(*header);
-	header->encoding = PROVCAP_BATCH_ZSTD;
-	header->stored_size = size;
-	header->records_size = writer->used;
-	size += sizeof(*header);
-	provcap_batch_digest(header->digest, &writer->batch, size,
-			     &writer->header);
-	written = append(writer, &writer->batch, size, error);
-	writer->used = header->first_seq = header->next_seq = 0;
-	return written;
+	if (writer->key_fd < 0 && g_get_monotonic_time() >= writer->key_due)
+		look_for_key(writer);
+	writer->encoded = writer->encoded ||
+			  provcap_batch_encode(writer->encoder, batch,
+					       writer->out.stored,
+					       writer->records, error);
+	if (!writer->encoded ||
+	    (writer->fd < 0 && !make_segment(writer, error)) ||
+	    !append_batch(writer, error))
+		return false;
+	memcpy(writer->end.digest, batch->digest, sizeof(batch->digest));
+	*batch = (struct provcap_batch_header){ 0 };
+	writer->encoded = false;
+	return check_sync(writer,
+			  provcap_syncer_offer(writer->syncer, writer->fd,
+					       writer->key_fd, &writer->key),
+			  error);
 }
 
 bool provcap_writer_sync(struct provcap_writer *writer, GError **error)
 {
-	return fsync(fileno(writer->file)) == 0 || fail_to_write(writer, error);
+	return provcap_writer_flush(writer, error) &&
+	       check_sync(writer, provcap_syncer_wait(writer->syncer), error);
 }
 
-/* Records that were not flushed are discarded. */
-void provcap_writer_close(struct provcap_writer *writer)
+/* Any later batch starts a new segment. */
+bool provcap_writer_end_segment(struct provcap_writer *writer, GError **error)
 {
-	if (!writer)
-		return;
-	if (writer->file)
-		fclose(writer->file);
-	ZSTD_freeCCtx(writer->compressor);
-	g_free(writer->path);
-	g_free(writer);
+	if (!writer->extent.size && !writer->out.batch.records_size)
+		return true;
+	writer->out.batch.flags |= PROVCAP_BATCH_LAST;
+	if (!provcap_writer_sync(writer, error))
+		return false;
+	close(writer->fd);
+	writer->fd = -1;
+	name_next_segment(writer);
+	return true;
 }

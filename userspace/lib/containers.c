@@ -28,6 +28,18 @@ void provcap_container_unref(void *container)
 	g_rc_box_release_full(container, clear_container);
 }
 
+/* By its name, its id or as many digits of that as runtimes show, or more. */
+bool provcap_container_is_called(const struct provcap_container *container,
+				 const char *name)
+{
+	const char *id = container->details[PROVCAP_CONTAINER_ID] ?: "";
+
+	return !g_strcmp0(container->details[PROVCAP_CONTAINER_NAME], name) ||
+	       (strlen(name) < PROVCAP_CONTAINER_SHORT_ID ?
+			!strcmp(id, name) :
+			g_str_has_prefix(id, name));
+}
+
 /* The outermost container of the table that holds the cgroup @path, or NULL. */
 struct provcap_container *provcap_container_around(GHashTable *by_cgroup_path,
 						   const char *path)

@@ -27,6 +27,8 @@ struct provcap_container {
 
 struct provcap_container *provcap_container_new(void);
 void provcap_container_unref(void *container);
+bool provcap_container_is_called(const struct provcap_container *container,
+				 const char *name);
 struct provcap_container *provcap_container_around(GHashTable *by_cgroup_path,
 						   const char *path);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "host.h"
 
 #define BOOT_ID_FILE "/proc/sys/kernel/random/boot_id"
 
@@ -31,12 +32,12 @@ static bool explain_open_failure(GError **error)
 	case ENOENT:
 	case ENODEV:
 	case ENXIO:
-		if (access("/sys/module/provcap", F_OK) == 0)
+		if (provcap_host_has_module())
 			return provcap_fail(
 				error,
 				"the module is loaded but " PROVCAP_DEVICE
 				" is not here: run on the host, or pass the device into this container");
-		return provcap_fail(error, PROVCAP_NOT_LOADED);
+		return provcap_fail_not_loaded(error);
 	case EACCES:
 	case EPERM:
 		return provcap_fail(
@@ -166,13 +167,20 @@ bool provcap_device_lock_policy(struct provcap_device *device, GError **error)
 /* Tell the module that all which the reader has returned is dealt with. */
 bool provcap_device_advance(struct provcap_device *device, GError **error)
 {
-	struct provcap_cursor cursor = {
+	device->advanced = (struct provcap_cursor){
 		.position = device->reader.position,
 		.seq = device->reader.seq,
 	};
+	return request(device, PROVCAP_IOC_ADVANCE, &device->advanced.request,
+		       sizeof(device->advanced), error);
+}
 
-	return request(device, PROVCAP_IOC_ADVANCE, &cursor.request,
-		       sizeof(cursor), error);
+/* Tell the module that the recorder can get no further, until it advances. */
+bool provcap_device_report_stall(struct provcap_device *device, GError **error)
+{
+	device->advanced.request.flags = PROVCAP_ADVANCE_STALLED;
+	return request(device, PROVCAP_IOC_ADVANCE, &device->advanced.request,
+		       sizeof(device->advanced), error);
 }
 
 /* Become the recorder, and read on from where the last one stopped. */
@@ -186,6 +194,7 @@ bool provcap_device_attach(struct provcap_device *device, GError **error)
 		    &refusal)) {
 		provcap_reader_start(&device->reader, &device->ring,
 				     cursor.seq);
+		device->advanced = cursor;
 		return true;
 	}
 	if (errno != EBUSY || !provcap_device_status(device, &status, NULL)) {

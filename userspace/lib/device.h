@@ -7,15 +7,13 @@
 #include "error.h"
 #include "shared/reader.h"
 
-#define PROVCAP_NOT_LOADED \
-	"the provcap module is not loaded: run 'modprobe provcap' as root"
-
 struct provcap_device {
 	int fd;
 	struct provcap_origin origin;
 	struct provcap_layout layout;
 	struct provcap_ring ring;
 	struct provcap_reader reader; /* starts at the oldest record kept */
+	struct provcap_cursor advanced; /* what the module was last told */
 	void *map;
 };
 
@@ -26,6 +24,7 @@ bool provcap_device_status(struct provcap_device *device,
 			   struct provcap_status *status, GError **error);
 bool provcap_device_advance(struct provcap_device *device, GError **error);
 
+bool provcap_device_report_stall(struct provcap_device *device, GError **error);
 bool provcap_device_set_policy(struct provcap_device *device, GBytes *rules,
 			       GError **error);
 GBytes *provcap_device_get_policy(struct provcap_device *device,

@@ -15,6 +15,7 @@ enum provcap_error_code {
 	PROVCAP_ERROR_FAILED,
 	PROVCAP_ERROR_USAGE,
 	PROVCAP_ERROR_LOCKED, /* another policy is */
+	PROVCAP_ERROR_FULL, /* the disk is */
 };
 
 /* Each of these sets *@error and gives false. */

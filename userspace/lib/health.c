@@ -3,10 +3,9 @@
 #include <netlink/genl/genl.h>
 #include <poll.h>
 #include <provcap/netlink.h>
-#include <unistd.h>
 
-#include "device.h"
 #include "health.h"
+#include "host.h"
 
 /* After this long with no heartbeat, the module may be gone. */
 #define SILENCE_MS (2 * PROVCAP_HEARTBEAT_SECONDS * 1000)
@@ -26,11 +25,11 @@ static bool explain(int failure, GError **error)
 		return provcap_fail(error,
 				    "cannot read the module's health: %s",
 				    nl_geterror(failure));
-	if (access("/sys/module/provcap", F_OK) == 0)
+	if (provcap_host_has_module())
 		return provcap_fail(
 			error,
 			"the module does not answer here: run in the host's network namespace");
-	return provcap_fail(error, PROVCAP_NOT_LOADED);
+	return provcap_fail_not_loaded(error);
 }
 
 static int connect_socket(struct nl_sock **socket)

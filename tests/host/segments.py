@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The journal's format as docs/journal.md gives it, with none of provcap's code."""
+import struct
+import subprocess
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from machine import BUILD
+
+SEGMENT_HEADER, BATCH_HEADER = 152, 136
+
+
+def synthesize(folder, *numbers):
+    subprocess.run([BUILD / "synthesize", folder, *map(str, numbers)], check=True)
+    return folder
+
+
+def segments_of(folder):
+    return sorted(folder.glob("*.seg"))
+
+
+@dataclass
+class Segment:
+    header: bytes
+    batches: list
+
+    @classmethod
+    def read(cls, path):
+        data = path.read_bytes()
+        segment, offset = cls(data[:SEGMENT_HEADER], []), SEGMENT_HEADER
+        while offset < len(data):
+            end = offset + BATCH_HEADER + struct.unpack_from("<I", data, offset + 64)[0]
+            segment.batches.append(data[offset:end])
+            offset = end
+        return segment
+
+    def __bytes__(self):
+        return self.header + b"".join(self.batches)
+
+
+def derive(key, purpose):
+    return blake2b(digest_size=32, key=key, salt=struct.pack("<Q", purpose),
+                   person=b"provcap1").digest()
+
+
+def key_for(root, serial):
+    link = root
+    for digit in serial.to_bytes(6, "big"):
+        link = derive(link, 2)
+        for _ in range(digit):
+            link = derive(link, 1)
+    return link
+
+
+class KeyState:
+    """What root finds on the host."""
+
+    def __init__(self, data):
+        self.start = data[:24]
+        self.serial, = struct.unpack_from("<Q", data, 24)
+        self.links = [data[32 * n:32 * n + 32] for n in range(1, 7)]
+
+    def take(self):
+        serial, key = self.serial, self.links[5]
+        self.serial += 1
+        level = 5
+        while self.serial >> 8 * (5 - level) & 255 == 0:
+            level -= 1
+        if level == 5:
+            self.links[5] = derive(key, 1)
+        for each in range(level, 5):
+            self.links[each:each + 2] = derive(self.links[each], 1), derive(self.links[each], 2)
+        return serial, key
+
+    def __bytes__(self):
+        return self.start + struct.pack("<Q", self.serial) + b"".join(self.links)
+
+
+def serial_of(batch):
+    return struct.unpack_from("<Q", batch, 80)[0]
+
+
+def digest_of(batch):
+    return batch[24:56]
+
+
+def remake(batch, previous, serial, key):
+    """The batch with a right digest, and a seal by `key` unless that is None."""
+    body = batch[56:80] + struct.pack("<Q", serial) + batch[88:104] + previous + batch[136:]
+    digest = blake2b(body, digest_size=32).digest()
+    seal = blake2b(digest, digest_size=20, key=key).digest() if key else bytes(20)
+    return batch[:4] + seal + digest + body

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The journal under kills, power cuts, a full disk and retention."""
+import json
+import random
+import re
+import time
+
+import pytest
+
+from journal import ADDED, Journal, provcap, record
+
+KEYGEN = 'provcap keygen /run/journal --key "$OUT/key"'
+
+
+def verify(journal, key=None):
+    return provcap("verify", journal.folder, "--key", key or journal.job.folder / "key").stdout
+
+
+@pytest.mark.parametrize("kills", [15, pytest.param(100, marks=pytest.mark.full)])
+def test_kills_leave_each_number_exactly_once(guest, kills):
+    pauses = random.Random(kills)
+    journal = record(guest, f"""
+        (while [ ! -e over ]; do churn files 50; churn execs 2; echo; sleep 0.1; done) & load=$!
+        for pause in {" ".join(f"{pauses.uniform(0, 0.9):.3f}" for _ in range(kills))}; do
+            sleep $pause; kill -KILL $recorder; wait $recorder || true
+            provcap record -q -o /run/journal & recorder=$!
+        done
+        kill -KILL $recorder; wait $recorder || true
+        : >over; wait $load; start_recorder
+    """, before=KEYGEN, seconds=600)
+    assert journal.lost() == 0
+    rounds = len(journal.job.read("stdout"))
+    assert len(journal.find("file.unlink", process_comm="churn")) == 50 * rounds
+    ids = [(r["stream"], r["seq"]) for r in journal.records]
+    assert len(ids) == len(set(ids))
+    assert len(list(journal.folder.glob("*.seg"))) > kills / 3
+    assert "OK" in verify(journal)
+
+
+@pytest.mark.stock
+@pytest.mark.parametrize("cuts", [2, pytest.param(10, marks=pytest.mark.full)])
+def test_power_cuts_leave_a_journal_that_opens_and_verifies(own_guest, cuts):
+    machine, pauses = own_guest(), random.Random(cuts)
+    key = machine.run('provcap keygen /scratch/journal --key "$OUT/key"').folder / "key"
+    for boot in range(cuts):
+        machine.run(f"""
+            insmod /usr/local/bin/provcap.ko
+            provcap record -o /scratch/journal 2>log & await grep -q recording log
+            touch /scratch/boot{boot}; sleep 2
+            (while :; do churn files 100; churn execs 3; done) &
+        """)
+        time.sleep(pauses.uniform(0, 1))
+        machine.boot()
+        journal = Journal(machine.run('cp -r /scratch/journal "$OUT"'))
+        assert verify(journal, key).count("ended uncleanly") == boot + 1
+    assert provcap("export", journal.folder).stderr.count("ended uncleanly") == cuts
+    assert len({journal.one("file.create", file=f"/scratch/boot{boot}")["stream"]
+                for boot in range(cuts)}) == cuts
+
+
+def test_full_disk_degrades_and_resumes_with_the_loss_counted(guest):
+    journal = Journal(guest.run(f"""
+        unload; load ring_kb=256; mkdir /run/journal; mount -t tmpfs -o size=1M small /run/journal
+        {KEYGEN}; start_recorder
+        cat /dev/zero >/run/journal/filler 2>/dev/null || true
+        stalled() {{ churn files 20; provcap status --json | tee "$OUT/status" | grep -q stalled.:true; }}
+        await stalled; churn files 1000
+        rm /run/journal/filler; await grep -q "room again" /run/recorder.log
+        caught_up() {{ provcap status | grep -q ' [0-9]% unread'; }}
+        await caught_up; touch afterwards; provcap status --json >"$OUT/after"
+        kill $recorder; wait $recorder; cp /run/recorder.log "$OUT"
+        cp -r /run/journal "$OUT"; umount /run/journal
+    """))
+    assert json.loads(journal.job.read("status"))["degraded"]
+    after = json.loads(journal.job.read("after"))
+    assert not after["recorder_stalled"] and journal.lost() == after["events_dropped"] > 1000
+    assert "No space left on device; waiting for room" in journal.job.read("recorder.log")
+    assert not journal.backward("afterwards").complete
+    assert "unclean" not in verify(journal)
+
+
+def test_size_is_bounded_and_what_goes_is_noted(guest):
+    journal = Journal(guest.run(f"""
+        load; {KEYGEN}; echo word >secret; head -c 4096 /dev/zero >shared
+        start_recorder --max-size 128K
+        daemon python3 -IS -c '
+import mmap, os, time
+mapping = mmap.mmap(os.open("shared", os.O_RDWR), 0)
+open("mapped", "w")
+while not os.path.exists("go"): time.sleep(0.2)
+mapping[:4] = open("secret", "rb").read(4)
+open("copied", "w")
+time.sleep(1000)'
+        await test -e mapped
+        for round in $(seq 12); do
+            churn files 700; stat -c %s /run/journal/* 2>/dev/null | paste -s
+        done
+        : >go; await test -e copied; stop_recorder
+    """))
+    sizes = [sum(map(int, line.split())) for line in journal.job.read("stdout").splitlines()]
+    assert 64 << 10 < max(sizes) <= 128 << 10
+    first = int(min(journal.folder.glob("*.seg")).stem)
+    note = journal.one("sensor.retention", segment_number=first - 1)
+    assert first > 2 and note["cause"] == "max-size" and not journal.find(file="mapped")
+    assert "root could have written that note" in verify(journal)
+    assert journal.path("secret") in journal.backward("shared")
+    assert journal.one("file.create", file="copied")["process"]["exe"].startswith("/usr/bin/python")
+    min(journal.folder.glob("*.seg")).unlink()
+    assert "no retention note" in provcap("verify", journal.folder, status=1).stdout
+
+
+def test_age_is_bounded(guest):
+    journal = Journal(guest.run(f"""
+        load; {KEYGEN}; start_recorder --max-age 4s
+        touch old; for tick in $(seq 14); do sleep 0.5; done; touch new; stop_recorder
+    """))
+    assert journal.find(file="new") and not journal.find(file="old")
+    assert {r["cause"] for r in journal.find("sensor.retention")} == {"max-age"}
+    assert "retention note" in verify(journal)
+
+
+def test_keygen_takes_effect_while_recording(guest):
+    journal = record(guest, f"""
+        {KEYGEN}; sleep 1; touch later; sleep 1
+        provcap verify /run/journal --key "$OUT/key"
+    """)
+    assert re.search(r"\d+ are sealed.*came before the key", verify(journal), re.S)
+    assert "OK" in journal.job.read("stdout") and "Note" not in journal.job.read("stdout")
+
+
+@pytest.mark.parametrize("parameters", ["", "flow_cache=0"])
+def test_shipper_follows_unprivileged_and_does_not_feed_on_itself(guest, parameters):
+    journal = record(guest, """
+        daemon collector.py 8080 posts; await listening 8080
+        chgrp -R 4242 /run/journal; mkdir -m 777 state
+        daemon setpriv --reuid 65534 --regid 65534 --groups 4242 \\
+            provcap-ship /run/journal --url http://127.0.0.1:8080/ --cursor state/cursor
+        touch early; await grep -q /early posts; sleep 2
+        : >idle; sleep 12; : >busy
+        touch late; await grep -q /late posts; cp posts "$OUT"
+    """, parameters=parameters)
+    posts = [json.loads(line)["records"] for line in journal.job.read("posts").splitlines()]
+    shipped = [r for post in posts for r in post]
+    assert shipped == journal.records[:len(shipped)]
+    idle, busy = (journal.one("file.create", file=name)["seq"] for name in ("idle", "busy"))
+    assert sum(post[-1]["type"] not in ADDED and idle < post[-1]["seq"] < busy
+               for post in posts) <= 5
+    assert sum(idle < r["seq"] < busy for r in journal.find(
+        "file.read", process_comm="provcap-ship")) < 100

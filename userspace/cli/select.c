@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The filters of export and tail. */
+#include "cli.h"
+
+struct provcap_selectors selectors;
+
+const GOptionEntry selection_options[] = {
+	{ "type", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.types,
+	  "Only these types, such as file.write,socket", "TYPES" },
+	{ "since", 0, 0, G_OPTION_ARG_FILENAME, &selectors.since,
+	  "Only from this time on, such as 2026-01-31T14:05Z or 15m", "TIME" },
+	{ "until", 0, 0, G_OPTION_ARG_FILENAME, &selectors.until,
+	  "Only up to this time", "TIME" },
+	{ "process", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.processes,
+	  "Only by the process with this pid, comm or program", "PROCESS" },
+	{ "path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.paths,
+	  "Only about this path, or what is under it", "PATH" },
+	{ "container", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.containers,
+	  "Only in the container with this name or id", "NAME" },
+	G_OPTION_ENTRY_NULL,
+};
+
+/* A filter does not make a loss silent: any of the lost might have passed it. */
+void print_selected(struct provcap_printer *printer,
+		    const struct provcap_entry *entry)
+{
+	static bool started;
+	const struct provcap_record *record = entry->record;
+
+	if (!provcap_printer_print(printer, entry, stdout) && started &&
+	    record->type == PROVCAP_EVENT_SENSOR_LOST)
+		say("%lld records from number %llu on were lost",
+		    provcap_record_number(record, PROVCAP_FIELD_COUNT),
+		    record->seq);
+	started = true;
+}

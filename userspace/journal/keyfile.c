@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+#include <unistd.h>
+
+#include "folder.h"
+#include "keyfile.h"
+#include "lib/secret.h"
+
+#define STATE_NAME "key.state"
+#define STATE_MAGIC "PCKEY 1\n"
+#define KEY_PREFIX "provcap-key-1:"
+
+/* Less than a sector, so that a power cut leaves the old one or the new. */
+struct state {
+	char magic[8];
+	struct provcap_key key;
+};
+
+/* In place, since a new file would leave the old key in a free block. */
+bool provcap_key_state_store(int fd, const struct provcap_key *key)
+{
+	struct state state = { STATE_MAGIC, *key };
+	bool stored = pwrite(fd, &state, sizeof(state), 0) == sizeof(state) &&
+		      fdatasync(fd) == 0;
+
+	sodium_memzero(&state, sizeof(state));
+	return stored;
+}
+
+/* Returns a descriptor, or -1. That there is no state is not an error. */
+int provcap_key_state_open(const char *folder, int access,
+			   struct provcap_key *key, GError **error)
+{
+	g_autofree char *path = g_build_filename(folder, STATE_NAME, NULL);
+	int fd = open(path, access | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	struct state state;
+	ssize_t size;
+
+	if (fd < 0) {
+		if (errno != ENOENT)
+			(void)provcap_fail(error, "cannot open %s: %m", path);
+		return -1;
+	}
+	size = pread(fd, &state, sizeof(state), 0);
+	if (size == sizeof(state) &&
+	    !memcmp(state.magic, STATE_MAGIC, sizeof(state.magic)) &&
+	    state.key.serial && state.key.serial < PROVCAP_SERIAL_LIMIT) {
+		*key = state.key;
+	} else {
+		/* An empty one is still being made. */
+		if (size)
+			(void)provcap_fail(error, "%s is not a key state",
+					   path);
+		close(fd);
+		fd = -1;
+	}
+	sodium_memzero(&state, sizeof(state));
+	return fd;
+}
+
+static bool create(const char *path, const void *bytes, size_t size,
+		   GError **error)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	g_autofree char *folder = g_path_get_dirname(path);
+	bool created = fd >= 0 && write(fd, bytes, size) == (ssize_t)size &&
+		       fsync(fd) == 0 && provcap_folder_sync(folder);
+
+	if (!created)
+		(void)provcap_fail(error, "cannot make %s: %m", path);
+	if (fd >= 0 && !created)
+		unlink(path);
+	if (fd >= 0)
+		close(fd);
+	return created;
+}
+
+static bool create_pair(const char *state_path, const char *path,
+			GError **error)
+{
+	struct {
+		u8 root[PROVCAP_KEY_SIZE];
+		char digits[2 * PROVCAP_KEY_SIZE + 1];
+		char line[sizeof(KEY_PREFIX "\n") + 2UL * PROVCAP_KEY_SIZE];
+		struct state state;
+	} secrets = { .state.magic = STATE_MAGIC };
+	bool created;
+
+	crypto_kdf_keygen(secrets.root);
+	provcap_key_start(&secrets.state.key, secrets.root);
+	snprintf(secrets.line, sizeof(secrets.line), KEY_PREFIX "%s\n",
+		 sodium_bin2hex(secrets.digits, sizeof(secrets.digits),
+				secrets.root, sizeof(secrets.root)));
+	created = create(path, secrets.line, strlen(secrets.line), error);
+	if (created &&
+	    !create(state_path, &secrets.state, sizeof(secrets.state), error)) {
+		unlink(path);
+		created = false;
+	}
+	sodium_memzero(&secrets, sizeof(secrets));
+	return created;
+}
+
+/* Prepare @folder for sealing, and write the verifier's key to @path. */
+bool provcap_keygen(const char *folder, const char *path, GError **error)
+{
+	g_autofree char *state_path =
+		g_build_filename(folder, STATE_NAME, NULL);
+
+	if (g_file_test(state_path, G_FILE_TEST_EXISTS))
+		return provcap_fail(
+			error,
+			"%s already has a key, and a journal keeps its key for good: to change keys, record into a new folder",
+			folder);
+	if (g_file_test(path, G_FILE_TEST_EXISTS))
+		return provcap_fail(
+			error,
+			"%s exists, and may be another journal's key: give a new name",
+			path);
+	return provcap_folder_make(folder, error) &&
+	       create_pair(state_path, path, error);
+}
+
+bool provcap_keyfile_read(const char *path, struct provcap_key *key,
+			  GError **error)
+{
+	g_autofree char *text = provcap_secret_read(path, error);
+	u8 root[PROVCAP_KEY_SIZE];
+	size_t size = 0;
+
+	if (!text)
+		return false;
+	if (!g_str_has_prefix(text, KEY_PREFIX) ||
+	    sodium_hex2bin(root, sizeof(root), text + strlen(KEY_PREFIX),
+			   strlen(text) - strlen(KEY_PREFIX), NULL, &size,
+			   NULL) ||
+	    size != sizeof(root))
+		return provcap_fail(
+			error,
+			"%s is not a key from 'provcap keygen', which is one line: " KEY_PREFIX
+			" and 64 hex digits",
+			path);
+	provcap_key_start(key, root);
+	return true;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The two files of a key: the verifier's, and the state in the journal's folder. */
+#ifndef PROVCAP_KEYFILE_H
+#define PROVCAP_KEYFILE_H
+
+#include "key.h"
+
+bool provcap_keygen(const char *folder, const char *path, GError **error);
+bool provcap_keyfile_read(const char *path, struct provcap_key *key,
+			  GError **error);
+
+int provcap_key_state_open(const char *folder, int access,
+			   struct provcap_key *key, GError **error);
+bool provcap_key_state_store(int fd, const struct provcap_key *key);
+
+#endif

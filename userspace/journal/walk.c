@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <unistd.h>
+
+#include "walk.h"
+
+static bool check_folder(const char *folder, GError **error)
+{
+	if (g_file_test(folder, G_FILE_TEST_IS_REGULAR))
+		return provcap_fail(
+			error,
+			"%s is a file, and a journal is a folder: give the folder that was given to 'provcap record -o'",
+			folder);
+	if (access(folder, R_OK | X_OK) == 0)
+		return true;
+	if (errno == ENOENT)
+		return provcap_fail(
+			error,
+			"there is no journal at %s: check the path, or make one with 'provcap record -o DIR'",
+			folder);
+	return provcap_fail(
+		error,
+		"cannot read the journal %s (%m): run as root or in the provcap group, or read a copy",
+		folder);
+}
+
+bool provcap_walk_start(struct provcap_walk *walk, const char *folder,
+			u64 first_number, GError **error)
+{
+	*walk = (struct provcap_walk){
+		.folder = g_strdup(folder),
+		.number = first_number ? first_number - 1 : 0,
+		.numbers = g_array_new(FALSE, FALSE, sizeof(u64)),
+	};
+	return check_folder(folder, error);
+}
+
+void provcap_walk_finish(struct provcap_walk *walk)
+{
+	provcap_segment_close(&walk->segment);
+	g_clear_pointer(&walk->numbers, g_array_unref);
+	g_clear_pointer(&walk->path, g_free);
+	g_clear_pointer(&walk->folder, g_free);
+}
+
+/* The number of the segment after this one in the last listing, or zero. */
+static u64 successor(struct provcap_walk *walk)
+{
+	for (; walk->next < walk->numbers->len; walk->next++) {
+		if (g_array_index(walk->numbers, u64, walk->next) >
+		    walk->number)
+			return g_array_index(walk->numbers, u64, walk->next);
+	}
+	return 0;
+}
+
+static bool list_again(struct provcap_walk *walk, GError **error)
+{
+	GArray *numbers = provcap_segment_list(walk->folder, error);
+
+	if (!numbers)
+		return false;
+	g_array_unref(walk->numbers);
+	walk->numbers = numbers;
+	walk->next = 0;
+	return true;
+}
+
+/* Retention may have removed it since it was listed. */
+static bool enter_successor(struct provcap_walk *walk, GError **error)
+{
+	GError *failure = NULL;
+
+	provcap_segment_close(&walk->segment);
+	g_free(walk->path);
+	walk->number = successor(walk);
+	walk->path = provcap_segment_path(walk->folder, walk->number);
+	walk->closed = walk->finished = false;
+	if (provcap_segment_open(&walk->segment, walk->path, &failure))
+		return true;
+	if (!g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
+		g_propagate_error(error, failure);
+		return false;
+	}
+	g_error_free(failure);
+	walk->finished = true;
+	return true;
+}
+
+static enum provcap_walk_step next_batch(struct provcap_walk *walk)
+{
+	walk->from = walk->segment.offset;
+	if (!provcap_segment_next(&walk->segment, &walk->batch))
+		return PROVCAP_WALK_END;
+	walk->closed = walk->batch.header.flags & PROVCAP_BATCH_LAST;
+	/* The header was not yet written when the segment was opened. */
+	if (!walk->from && !walk->segment.damaged)
+		walk->from = walk->segment.header.header_size;
+	walk->to = walk->batch.offset;
+	walk->holding = walk->from != walk->to ||
+			(!walk->from && walk->segment.damaged);
+	return walk->holding ? PROVCAP_WALK_DAMAGE : PROVCAP_WALK_BATCH;
+}
+
+/* Whether the recorder had let go is asked first, or it could get in between. */
+static enum provcap_walk_step next_in_segment(struct provcap_walk *walk)
+{
+	enum provcap_walk_step step = next_batch(walk);
+
+	if (step != PROVCAP_WALK_END ||
+	    (!walk->closed && provcap_segment_is_claimed(&walk->segment)))
+		return step;
+	step = next_batch(walk);
+	if (step != PROVCAP_WALK_END)
+		return step;
+	walk->to = walk->segment.size;
+	/* An empty one may be about to be claimed. */
+	walk->finished = walk->to || successor(walk);
+	if (!walk->closed && walk->finished)
+		return PROVCAP_WALK_UNCLEAN;
+	return walk->from < walk->to ? PROVCAP_WALK_DAMAGE : PROVCAP_WALK_END;
+}
+
+enum provcap_walk_step provcap_walk_next(struct provcap_walk *walk,
+					 GError **error)
+{
+	if (walk->holding) {
+		walk->holding = false;
+		return PROVCAP_WALK_BATCH;
+	}
+	for (;;) {
+		enum provcap_walk_step step = walk->path && !walk->finished ?
+						      next_in_segment(walk) :
+						      PROVCAP_WALK_END;
+
+		if (step != PROVCAP_WALK_END)
+			return step;
+		if (successor(walk)) {
+			if (!enter_successor(walk, error))
+				return PROVCAP_WALK_FAILED;
+			continue;
+		}
+		/* While it is claimed, there is no newer one. */
+		if (walk->path && !walk->finished && walk->segment.size)
+			return PROVCAP_WALK_END;
+		if (!list_again(walk, error))
+			return PROVCAP_WALK_FAILED;
+		if (!successor(walk))
+			return PROVCAP_WALK_END;
+	}
+}
+
+/* In place of the first step: read the batch at @offset of the first segment. */
+bool provcap_walk_seek(struct provcap_walk *walk, u64 offset)
+{
+	if (!list_again(walk, NULL) || !successor(walk) ||
+	    !enter_successor(walk, NULL) || walk->finished ||
+	    offset > walk->segment.size)
+		return false;
+	/* The header of a damaged segment may not have the id. */
+	if (walk->segment.damaged &&
+	    !provcap_segment_next(&walk->segment, &walk->batch))
+		return false;
+	walk->segment.offset = offset;
+	return next_batch(walk) == PROVCAP_WALK_BATCH;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The batches of a journal in order, with what is wrong between them. */
+#ifndef PROVCAP_WALK_H
+#define PROVCAP_WALK_H
+
+#include "segment.h"
+
+enum provcap_walk_step {
+	PROVCAP_WALK_FAILED,
+	/* For now: the next step finds whatever has been written since. */
+	PROVCAP_WALK_END,
+	PROVCAP_WALK_BATCH,
+	/* The bytes from @from to @to are not what a recorder wrote. */
+	PROVCAP_WALK_DAMAGE,
+	/* The segment has no last batch. Any bytes from @from to @to are torn. */
+	PROVCAP_WALK_UNCLEAN,
+};
+
+struct provcap_walk {
+	char *folder;
+	u64 number; /* of @segment */
+	char *path; /* of @segment, or NULL before the first */
+	struct provcap_segment segment;
+	struct provcap_batch batch;
+	u64 from;
+	u64 to;
+	/* Private. */
+	GArray *numbers;
+	guint next;
+	bool holding; /* @batch comes after the damage that was just reported */
+	bool closed; /* the last batch has been seen */
+	bool finished; /* the end of @segment has been reported */
+};
+
+/* Call provcap_walk_finish() whether or not this succeeds. */
+bool provcap_walk_start(struct provcap_walk *walk, const char *folder,
+			u64 first_number, GError **error);
+enum provcap_walk_step provcap_walk_next(struct provcap_walk *walk,
+					 GError **error);
+bool provcap_walk_seek(struct provcap_walk *walk, u64 offset);
+void provcap_walk_finish(struct provcap_walk *walk);
+
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <jansson.h>
+#include <sodium.h>
+#include <stdlib.h>
+
+#include "cursor.h"
+
+#define SHAPE "{sI sI ss sI}"
+
+/* One for each journal and collector, under systemd's folder or the user's. */
+char *provcap_cursor_default_path(const char *folder, const char *url)
+{
+	g_autofree char *real = realpath(folder, NULL);
+	g_autofree char *pair = g_strconcat(real ?: folder, "\n", url, NULL);
+	g_autofree char *hash =
+		g_compute_checksum_for_string(G_CHECKSUM_SHA256, pair, -1);
+	g_autofree char *own =
+		g_build_filename(g_get_user_state_dir(), "provcap", NULL);
+
+	return g_strdup_printf("%s/%.16s.cursor",
+			       g_getenv("STATE_DIRECTORY") ?: own, hash);
+}
+
+/* With no such file, @place is the start of the journal. */
+bool provcap_cursor_load(const char *path, struct provcap_place *place,
+			 GError **error)
+{
+	json_auto_t *json = NULL;
+	const char *digest;
+	json_error_t cause;
+
+	*place = (struct provcap_place){ 0 };
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		return true;
+	json = json_load_file(path, 0, &cause);
+	if (!json ||
+	    json_unpack_ex(json, &cause, 0, SHAPE, "segment", &place->segment,
+			   "batch", &place->batch, "digest", &digest, "offset",
+			   &place->offset))
+		return provcap_fail(
+			error,
+			"%s is not a cursor (%s): remove it to ship from the start",
+			path, cause.text);
+	sodium_hex2bin(place->digest, sizeof(place->digest), digest,
+		       strlen(digest), NULL, NULL, NULL);
+	return true;
+}
+
+bool provcap_cursor_store(const char *path, const struct provcap_place *place,
+			  GError **error)
+{
+	char digest[2 * sizeof(place->digest) + 1];
+	json_auto_t *json =
+		json_pack(SHAPE, "segment", place->segment, "batch",
+			  place->batch, "digest",
+			  sodium_bin2hex(digest, sizeof(digest), place->digest,
+					 sizeof(place->digest)),
+			  "offset", place->offset);
+	g_autofree char *text = json_dumps(json, 0);
+	g_autofree char *folder = g_path_get_dirname(path);
+
+	if (g_mkdir_with_parents(folder, 0700))
+		return provcap_fail(error,
+				    "cannot make %s (%m): give --cursor FILE",
+				    folder);
+	return g_file_set_contents_full(path, text, -1,
+					G_FILE_SET_CONTENTS_CONSISTENT |
+						G_FILE_SET_CONTENTS_DURABLE,
+					0600, error);
+}

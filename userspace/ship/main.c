@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cursor.h"
+#include "lib/units.h"
+#include "shipper.h"
+
+#define FORMATS "json|ocsf"
+#define ONCE_PATIENCE 60
+
+static struct provcap_collector_options collector = { .warn = say };
+static char *format_name, *cursor_path, *give_up;
+static gboolean once;
+
+static int run(char **operands, GError **error)
+{
+	struct provcap_shipment shipment = { .folder = operands[0],
+					     .once = once,
+					     .warn = warn_of_journal };
+	g_autofree char *default_path = NULL;
+
+	if (!collector.url)
+		return provcap_fail_usage(error,
+					  "no collector given: add --url URL");
+	collector.patience = once ? ONCE_PATIENCE : 0;
+	if (!provcap_parse_format(format_name, FORMATS, &shipment.format,
+				  error) ||
+	    !provcap_parse_duration(give_up, &collector.patience, error))
+		return EXIT_USAGE;
+	default_path = provcap_cursor_default_path(operands[0], collector.url);
+	shipment.cursor_path = cursor_path ?: default_path;
+	shipment.collector = provcap_collector_new(&collector, error);
+	if (shipment.collector)
+		provcap_ship(&shipment, error);
+	provcap_collector_free(shipment.collector);
+	return EXIT_SUCCESS;
+}
+
+static const GOptionEntry options[] = {
+	{ "url", 'u', 0, G_OPTION_ARG_FILENAME, &collector.url, "Where to post",
+	  "URL" },
+	FORMAT_OPTION(format_name, FORMATS),
+	{ "once", 0, 0, G_OPTION_ARG_NONE, &once, "Leave when caught up",
+	  NULL },
+	{ "token-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.token_path,
+	  "Send the bearer token that this holds", "FILE" },
+	{ "ca", 0, 0, G_OPTION_ARG_FILENAME, &collector.ca_path,
+	  "Trust only the certificates in this PEM file", "FILE" },
+	{ "insecure", 0, 0, G_OPTION_ARG_NONE, &collector.insecure,
+	  "Do not verify the collector's certificate", NULL },
+	{ "compress", 'z', 0, G_OPTION_ARG_NONE, &collector.compress,
+	  "Compress each post with gzip", NULL },
+	{ "cursor", 0, 0, G_OPTION_ARG_FILENAME, &cursor_path,
+	  "Keep here how far the collector has acknowledged", "FILE" },
+	{ "give-up", 0, 0, G_OPTION_ARG_FILENAME, &give_up,
+	  "Stop after failing for so long (default: never, or 60s with --once)",
+	  "DURATION" },
+	G_OPTION_ENTRY_NULL,
+};
+
+static int dispatch(int argc, char **argv, GError **error)
+{
+	static const struct command command = {
+		.operands = "DIR --url URL",
+		.summary =
+			"Follow a journal, and post its records as JSON lines",
+		.options = options,
+		.least_operands = 1,
+		.most_operands = 1,
+		.run = run,
+	};
+
+	return run_command(&command, "provcap-ship", argc, argv, error);
+}
+
+int main(int argc, char **argv)
+{
+	return run_program("provcap-ship", dispatch, argc, argv);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Following a journal, and posting each record until it is acknowledged. */
+#ifndef PROVCAP_SHIPPER_H
+#define PROVCAP_SHIPPER_H
+
+#include "collector.h"
+#include "format/records.h"
+#include "journal/journal.h"
+
+struct provcap_shipment {
+	const char *folder;
+	const char *cursor_path;
+	enum provcap_format format;
+	bool once; /* end when caught up */
+	struct provcap_collector *collector;
+	provcap_journal_warn *warn;
+};
+
+bool provcap_ship(const struct provcap_shipment *shipment, GError **error);
+
+#endif
