@@ -10,6 +10,7 @@
 #include "policy.h"
 #include "programs.h"
 #include "recorder.h"
+#include "sgx/table.h"
 #include "stream.h"
 
 static int get_layout(struct provcap_client *client, void *argument)
@@ -85,6 +86,16 @@ static int lock_policy(struct provcap_client *client, void *argument)
 	return 0;
 }
 
+static int next_enclave(struct provcap_client *client, void *argument)
+{
+	return provcap_enclave_next(argument);
+}
+
+static int read_enclave(struct provcap_client *client, void *argument)
+{
+	return provcap_enclave_read(argument);
+}
+
 enum trait {
 	REPLIES = 1, /* even when it fails */
 	RECORDER_ONLY = 2,
@@ -114,6 +125,8 @@ static const struct command {
 		REPLIES | CHANGES_STATUS),
 	COMMAND(GET_POLICY, get_policy, provcap_policy, REPLIES),
 	COMMAND(LOCK_POLICY, lock_policy, provcap_request, CHANGES_STATUS),
+	COMMAND(NEXT_ENCLAVE, next_enclave, provcap_enclave_next, REPLIES),
+	COMMAND(READ_ENCLAVE, read_enclave, provcap_enclave_read, REPLIES),
 };
 
 static int run(const struct command *command, struct provcap_client *client,

@@ -13,6 +13,7 @@
 #include "object.h"
 #include "policy.h"
 #include "programs.h"
+#include "sgx/table.h"
 #include "stream.h"
 
 /* Each part may use those above it. They stop in the opposite order. */
@@ -25,6 +26,7 @@ static const struct {
 	{ provcap_marks_start, provcap_marks_stop },
 	{ provcap_notes_start, provcap_notes_stop },
 	{ provcap_object_start, NULL },
+	{ provcap_enclaves_start, provcap_enclaves_stop },
 	{ provcap_inflight_start, provcap_inflight_stop },
 	{ provcap_flow_start, provcap_flow_stop },
 	{ provcap_policy_start, provcap_policy_stop },

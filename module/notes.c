@@ -17,6 +17,7 @@ static struct pool {
 	[PROVCAP_NOTE_PATH] = { 4, sizeof(struct provcap_path_note) },
 	[PROVCAP_NOTE_COPY_UP] = { 6, sizeof(struct provcap_node) },
 	[PROVCAP_NOTE_RELAY] = { 9, sizeof(struct provcap_relay_note) },
+	[PROVCAP_NOTE_ENCLAVE] = { 5, sizeof(struct provcap_enclave_note) },
 	[PROVCAP_NOTE_CONNECT] = { 9, sizeof(struct provcap_connect_note) },
 };
 

@@ -18,6 +18,7 @@ enum provcap_note_kind {
 	PROVCAP_NOTE_PATH,
 	PROVCAP_NOTE_COPY_UP, /* a struct provcap_node: the file being copied */
 	PROVCAP_NOTE_RELAY,
+	PROVCAP_NOTE_ENCLAVE,
 	/* The kinds above belong to threads, those below to sockets. */
 	PROVCAP_NOTE_CONNECT,
 	PROVCAP_NOTE_KINDS
@@ -43,6 +44,16 @@ struct provcap_relay_note {
 	seqcount_t changes; /* other threads read this note */
 	u64 read;
 	struct provcap_object sink;
+};
+
+/* The TCS page that a thread is adding or, with no @key, the signature it offers. */
+struct provcap_enclave_note {
+	const void *key;
+	u64 tcs;
+	u8 mrenclave[32];
+	u8 mrsigner[32];
+	u16 product_id;
+	u16 svn;
 };
 
 /* Who asked for a connection that is not yet established. */

@@ -6,6 +6,7 @@
 
 #include "compat/compat.h"
 #include "object.h"
+#include "sgx/table.h"
 #include "socket.h"
 #include "terminal.h"
 
@@ -108,6 +109,12 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			return false;
 		if (provcap_object_of_terminal(object, file, direction))
 			return true;
+		if (unlikely(provcap_is_enclave(file))) {
+			provcap_object_init(object, PROVCAP_MEDIUM_FILE, file);
+			object->node = provcap_enclave_node(file->private_data);
+			object->mapped = true;
+			return true;
+		}
 		break;
 	case S_IFSOCK:
 		socket = sock_from_file(file);
@@ -187,6 +194,8 @@ u16 provcap_object_event(const struct provcap_object *object,
 					   PROVCAP_EVENT_QUEUE_SEND },
 		[PROVCAP_MEDIUM_MEMORY] = { PROVCAP_EVENT_MEMORY_READ,
 					    PROVCAP_EVENT_MEMORY_WRITE },
+		[PROVCAP_MEDIUM_ENCLAVE] = { PROVCAP_EVENT_ENCLAVE_READ,
+					     PROVCAP_EVENT_ENCLAVE_ADD },
 	};
 
 	return types[object->medium][direction];
@@ -202,6 +211,9 @@ void provcap_event_add_object(struct provcap_event *event,
 		provcap_event_add_socket(event, object);
 	} else if (object->medium == PROVCAP_MEDIUM_MEMORY) {
 		provcap_event_add_node(event, PROVCAP_FIELD_TARGET,
+				       &object->node);
+	} else if (object->medium == PROVCAP_MEDIUM_ENCLAVE) {
+		provcap_event_add_node(event, PROVCAP_FIELD_ENCLAVE,
 				       &object->node);
 	} else {
 		provcap_event_add_node(event, PROVCAP_FIELD_FILE,

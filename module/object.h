@@ -25,6 +25,7 @@ enum provcap_medium {
 	PROVCAP_MEDIUM_TERMINAL,
 	PROVCAP_MEDIUM_QUEUE,
 	PROVCAP_MEDIUM_MEMORY, /* of another process */
+	PROVCAP_MEDIUM_ENCLAVE, /* as it is built; a mapping of it is a file's */
 };
 
 /* One of the two is set, or neither. */

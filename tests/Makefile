@@ -29,7 +29,7 @@ cloud-kernels: sources
 		tests/tools/unpack-kernel $$series-cloud "$(KERNELS)/$$series-cloud" && \
 		tests/tools/add-9p "$(KERNELS)/$$series-cloud" "$(CACHE)/sources/$$series" || exit; \
 	done
-	@$(MAKE) -s $(JOBS) $(SERIES:%=module-%-cloud) >/dev/null
+	@$(MAKE) -s $(JOBS) $(SERIES:%=module-%-cloud) $(SERIES:%=sgx-%-cloud) >/dev/null
 
 # Everything that a guest needs. A second make runs only after deps is done.
 rig: deps
@@ -38,6 +38,15 @@ rig: deps
 
 module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*)
+
+# The kernel's own SGX driver, over tests/sgx. None of its source is kept here.
+sgx-%:
+	@mkdir -p $(BUILD)/kernels/$*/sgx
+	@cp -u tests/sgx/Kbuild tests/sgx/model.[ch] \
+		"$(CACHE)/sources/$(firstword $(subst -, ,$*))"/arch/x86/kernel/cpu/sgx/*.[ch] \
+		$(BUILD)/kernels/$*/sgx
+	@$(MAKE) -s -C "$(KERNELS)/$*/headers" M="$(abspath $(BUILD))/kernels/$*/sgx" \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
 TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
@@ -97,6 +106,7 @@ servers: deps
 		postgresql-15 postgresql-client-15
 
 test-rig: rig servers sources
+	@$(MAKE) -s $(JOBS) $(SERIES:%=sgx-%) >/dev/null
 	@$(MAKE) sanitized
 
 test: test-rig
@@ -116,7 +126,7 @@ reference: deps
 
 C_FILES = $(shell find include module userspace tests -name '*.[ch]')
 SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' tests userspace)
-TEST_SOURCES = $(shell find tests -name '*.c')
+TEST_SOURCES = $(shell find tests -name '*.c' ! -path 'tests/sgx/*')
 
 lint: deps
 	@$(MAKE) $(JOBS) -O lint-format lint-scripts lint-types $(SERIES:%=lint-module-%) \

@@ -199,7 +199,21 @@ enum provcap_value {
 	X(70, SENSOR_POLICY, "sensor.policy", SENSOR, NONE, \
 	  "The process changed or locked the policy, or began to record under it.") \
 	X(71, SENSOR_RETENTION, "sensor.retention", SENSOR, NONE, \
-	  "The recorder is about to remove the oldest segment of its journal.")
+	  "The recorder is about to remove the oldest segment of its journal.") \
+	X(72, ENCLAVE_CREATE, "enclave.create", ENCLAVE, OUT, \
+	  "The process created an SGX enclave.") \
+	X(73, ENCLAVE_ADD, "enclave.add", ENCLAVE, OUT, \
+	  "The process copied pages into an enclave.") \
+	X(74, ENCLAVE_INIT, "enclave.init", ENCLAVE, OUT, \
+	  "The CPU accepted the measurement and signature of an enclave.") \
+	X(75, ENCLAVE_PROVISION, "enclave.provision", ENCLAVE, MARK, \
+	  "The process let an enclave have the provisioning key.") \
+	X(76, ENCLAVE_DESTROY, "enclave.destroy", ENCLAVE, MARK, \
+	  "The process dropped the last descriptor or mapping of an enclave.") \
+	X(77, ENCLAVE_READ, "enclave.read", ENCLAVE, IN, \
+	  "The process read `length` bytes of a debug enclave.") \
+	X(78, ENCLAVE_REFUSE, "enclave.refuse", ENCLAVE, NONE, \
+	  "The process asked to read an enclave, and got nothing.")
 
 /* X(number, identifier, value, JSON object or "", JSON key, meaning) */
 #define PROVCAP_FIELDS(X) \
@@ -398,7 +412,27 @@ enum provcap_value {
 	X(97, SEGMENT_CREATED, NUMBER, "segment", "created", \
 	  "When it was begun, in nanoseconds since 1970.") \
 	X(98, SEGMENT_DIGEST, TEXT, "segment", "digest", \
-	  "The digest of its last batch.")
+	  "The digest of its last batch.") \
+	X(99, ENCLAVE, NODE, "enclave", "id", \
+	  "The enclave. In a record of a mapping, `file.id` is this.") \
+	X(100, ENCLAVE_BASE, HEX, "enclave", "base", \
+	  "Its first address.") \
+	X(101, ENCLAVE_SIZE, NUMBER, "enclave", "size", \
+	  "Its size in bytes.") \
+	X(102, ENCLAVE_ATTRIBUTES, HEX, "enclave", "attributes", \
+	  "The attributes in its SECS.") \
+	X(103, ENCLAVE_DEBUG, FLAG, "enclave", "debug", \
+	  "It is a debug enclave, and can be read.") \
+	X(104, MRENCLAVE, TEXT, "enclave", "mrenclave", \
+	  "The measurement of its contents, in hex.") \
+	X(105, MRSIGNER, TEXT, "enclave", "mrsigner", \
+	  "The hash of the key that signed it, in hex.") \
+	X(106, ENCLAVE_PRODUCT, NUMBER, "enclave", "product_id", \
+	  "Its signer's number for the product.") \
+	X(107, ENCLAVE_SVN, NUMBER, "enclave", "svn", \
+	  "Its security version number.") \
+	X(108, OUTCOME, TEXT, "", "outcome", \
+	  "`complete`, or why a read of an enclave stopped.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

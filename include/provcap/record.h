@@ -26,6 +26,7 @@ enum provcap_node_kind {
 	PROVCAP_NODE_SOCKET = 5,
 	PROVCAP_NODE_TERMINAL = 6,
 	PROVCAP_NODE_QUEUE = 7,
+	PROVCAP_NODE_ENCLAVE = 8,
 };
 
 /* The identity holds across boots, in which @device may differ. */

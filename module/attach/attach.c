@@ -25,6 +25,8 @@ static int attach_site(struct provcap_attachment *attachment)
 	const struct provcap_site *site = attachment->site;
 	int error = provcap_engine_attach(attachment);
 
+	if (error == -ENOENT && site->optional)
+		return 0;
 	attachment->missing = error == -ENOENT;
 	if (attachment->missing) {
 		pr_notice(

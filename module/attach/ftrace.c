@@ -78,7 +78,10 @@ static int locate(struct provcap_attachment *attachment)
 	int error;
 
 	snprintf(name, sizeof(name), "%s%s",
-		 site->kind == PROVCAP_SITE_LSM ? "bpf_lsm_" : "", site->name);
+		 site->kind == PROVCAP_SITE_LSM ? "bpf_lsm_" :
+		 site->scope			?:
+						  "",
+		 site->name);
 	error = register_kprobe(&probe);
 	if (error)
 		return provcap_kprobe_error(error);

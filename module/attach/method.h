@@ -25,7 +25,7 @@ struct provcap_attachment {
 		struct notifier_block notifier;
 		struct {
 			struct kretprobe probe;
-			char symbol[64];
+			char symbol[128];
 			unsigned long misses_counted;
 		};
 	};

@@ -86,7 +86,8 @@ static int attach(struct provcap_attachment *attachment)
 {
 	const struct provcap_site *site = attachment->site;
 
-	strscpy(attachment->symbol, site->name, sizeof(attachment->symbol));
+	snprintf(attachment->symbol, sizeof(attachment->symbol), "%s%s",
+		 site->scope ?: "", site->name);
 	return start_probe(attachment, on_entry, on_return, site->state_size);
 }
 

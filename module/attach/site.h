@@ -43,6 +43,8 @@ struct provcap_site {
 	/* For an LSM hook: the function that calls it, unless security_<name>. */
 	const char *caller;
 	bool cannot_refuse; /* that function returns nothing */
+	const char *scope; /* if not NULL, what a kprobe needs before its name */
+	bool optional; /* a kernel that lacks it has no such events to miss */
 };
 
 /* Members of a site. */

@@ -5,6 +5,7 @@
 
 #include <linux/fs.h>
 #include <linux/ftrace.h>
+#include <linux/kallsyms.h>
 #include <linux/mm.h>
 #include <linux/ns_common.h>
 #include <linux/nsproxy.h>
@@ -127,6 +128,16 @@ static inline struct file *compat_get_exe_file(struct mm_struct *mm)
 #endif
 	rcu_read_unlock();
 	return file;
+}
+
+/* File operations are private, so a kind of file is told by their names. */
+static inline bool compat_function_is(const void *function, const char *name)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol_no_offset(symbol, (unsigned long)function);
+	*strchrnul(symbol, ' ') = '\0';
+	return !strcmp(symbol, name);
 }
 
 /*

@@ -51,6 +51,8 @@ void provcap_record_mapping(struct task_struct *task,
 
 	if (!identify(&object, vma))
 		return;
+	/* Code in an enclave can read all the memory of the process that runs it. */
+	writes |= object.node.kind == PROVCAP_NODE_ENCLAVE;
 	fact = private_mapping(task, &object.node);
 	if (!is_shared(vma) && provcap_fact_known(fact))
 		return;

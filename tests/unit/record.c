@@ -15,8 +15,8 @@ static char *print(const struct provcap_record *record,
 	FILE *out = open_memstream(&text, &size);
 
 	ck_assert(provcap_record_valid(record, record->size));
-	printer = provcap_printer_new(out, format);
-	provcap_printer_print(printer, &entry);
+	printer = provcap_printer_new(format, NULL);
+	provcap_printer_print(printer, &entry, out);
 	provcap_printer_free(printer);
 	fclose(out);
 	return text;

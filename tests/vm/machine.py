@@ -124,7 +124,8 @@ class Machine:
 
     def _fill_share(self, files: Iterable[Path]) -> None:
         (self.share / "bin").mkdir(parents=True)
-        for path in [BUILD / "provcap", BUILD / "provcap-ship", *GUEST_FILES.glob("[a-z]*"),
+        for path in [BUILD / "provcap", BUILD / "provcap-ship", TOP / "tests/sgx/enclave.py",
+                     *GUEST_FILES.glob("[a-z]*"),
                      *(BUILD / "kernels" / self.series).glob("*/*.ko"),
                      *(BUILD / "guest").glob("*"), *files]:
             shutil.copy(path, self.share / "bin")

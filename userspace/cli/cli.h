@@ -8,7 +8,7 @@
 
 extern const struct command record_command, tail_command, export_command,
 	trace_command, status_command, doctor_command, policy_command,
-	keygen_command, verify_command, release_command;
+	keygen_command, verify_command, sgx_command, release_command;
 
 extern struct provcap_selectors selectors;
 extern const GOptionEntry selection_options[];

@@ -42,7 +42,7 @@ static void name_from_field(const struct provcap_scene *scene, u16 node_id,
 	struct provcap_vertex *file = scene->nodes[node_id];
 	const char *path = file ? provcap_scene_text(scene, path_id) : NULL;
 
-	if (!path)
+	if (!path || file->kind == PROVCAP_NODE_ENCLAVE)
 		return;
 	file->unlinked = provcap_record_find(scene->record, path_id)->flags &
 			 PROVCAP_VALUE_DELETED;

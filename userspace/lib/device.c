@@ -236,3 +236,29 @@ bool provcap_device_detach(struct provcap_device *device, GError **error)
 	return request(device, PROVCAP_IOC_DETACH, &detach, sizeof(detach),
 		       error);
 }
+
+/* Returns false with no error after the last. */
+bool provcap_device_next_enclave(struct provcap_device *device,
+				 struct provcap_enclave_next *next,
+				 GError **error)
+{
+	if (request(device, PROVCAP_IOC_NEXT_ENCLAVE, &next->request,
+		    sizeof(*next), error))
+		return true;
+	if (errno == ENOENT)
+		g_clear_error(error);
+	return false;
+}
+
+/* That the module gave nothing, and says why, is no error here. */
+bool provcap_device_read_enclave(struct provcap_device *device,
+				 struct provcap_enclave_read *read,
+				 GError **error)
+{
+	if (request(device, PROVCAP_IOC_READ_ENCLAVE, &read->request,
+		    sizeof(*read), error))
+		return true;
+	if (read->outcome)
+		g_clear_error(error);
+	return read->outcome;
+}

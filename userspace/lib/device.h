@@ -3,6 +3,8 @@
 #ifndef PROVCAP_LIB_DEVICE_H
 #define PROVCAP_LIB_DEVICE_H
 
+#include <provcap/enclave.h>
+
 #include "entry.h"
 #include "error.h"
 #include "shared/reader.h"
@@ -30,6 +32,13 @@ bool provcap_device_set_policy(struct provcap_device *device, GBytes *rules,
 GBytes *provcap_device_get_policy(struct provcap_device *device,
 				  GError **error);
 bool provcap_device_lock_policy(struct provcap_device *device, GError **error);
+
+bool provcap_device_next_enclave(struct provcap_device *device,
+				 struct provcap_enclave_next *next,
+				 GError **error);
+bool provcap_device_read_enclave(struct provcap_device *device,
+				 struct provcap_enclave_read *read,
+				 GError **error);
 
 bool provcap_device_attach(struct provcap_device *device, GError **error);
 bool provcap_device_restate(struct provcap_device *device, u32 *next_pid,

@@ -45,6 +45,7 @@ const char *provcap_node_kind_name(unsigned int kind)
 		[PROVCAP_NODE_SOCKET] = "socket",
 		[PROVCAP_NODE_TERMINAL] = "terminal",
 		[PROVCAP_NODE_QUEUE] = "queue",
+		[PROVCAP_NODE_ENCLAVE] = "enclave",
 	};
 
 	return kind < ARRAY_SIZE(names) && names[kind] ? names[kind] : "object";

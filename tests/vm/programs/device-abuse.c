@@ -2,7 +2,7 @@
 /* Uses the device through the public headers alone, rightly and wrongly. */
 #include <fcntl.h>
 #include <poll.h>
-#include <provcap/ioctl.h>
+#include <provcap/enclave.h>
 #include <provcap/record.h>
 #include <provcap/ring.h>
 #include <string.h>
@@ -32,6 +32,8 @@ static const struct {
 	{ PROVCAP_IOC_SET_POLICY, sizeof(struct provcap_policy) },
 	{ PROVCAP_IOC_GET_POLICY, sizeof(struct provcap_policy) },
 	{ PROVCAP_IOC_LOCK_POLICY, sizeof(struct provcap_request) },
+	{ PROVCAP_IOC_NEXT_ENCLAVE, sizeof(struct provcap_enclave_next) },
+	{ PROVCAP_IOC_READ_ENCLAVE, sizeof(struct provcap_enclave_read) },
 };
 
 #define REQUEST_COUNT (sizeof(requests) / sizeof(requests[0]))
@@ -61,7 +63,11 @@ static void check_arguments(int fd)
 		REFUSED(send_request(fd, i, PAGE + 8, 0, 0), E2BIG);
 		REFUSED(ioctl(fd, requests[i].number, NULL), EFAULT);
 		REFUSED(ioctl(fd, requests[i].number, -(long)PAGE), EFAULT);
-		if (requests[i].number != PROVCAP_IOC_LOCK_POLICY)
+		if (requests[i].number == PROVCAP_IOC_READ_ENCLAVE)
+			REFUSED(send_request(fd, i, size + 8, 0, 0), EINVAL);
+		else if (requests[i].number == PROVCAP_IOC_NEXT_ENCLAVE)
+			REFUSED(send_request(fd, i, size + 8, 0, 0), ENOENT);
+		else if (requests[i].number != PROVCAP_IOC_LOCK_POLICY)
 			MUST(send_request(fd, i, size + 8, 0, 0));
 	}
 	REFUSED(ioctl(fd, _IO(PROVCAP_IOC_MAGIC, 0), NULL), ENOTTY);

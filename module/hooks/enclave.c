@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The life of an SGX enclave. Each value is the driver's own copy, and a signature
+ * counts only once the CPU has accepted it.
+ */
+#include <asm/sgx.h>
+#include <uapi/asm/sgx.h>
+
+#include "flow.h"
+#include "hooks.h"
+#include "notes.h"
+#include "sgx/table.h"
+
+struct create_call {
+	const void *key;
+	u64 base;
+	u64 size;
+	u64 attributes;
+	u32 ssa_frame_pages;
+};
+
+struct file_call {
+	struct file *file;
+	unsigned int command;
+};
+
+static void set_state(struct provcap_enclave *enclave, u32 state)
+{
+	u32 old = enclave ? READ_ONCE(enclave->state) : 0;
+
+	/* Pairs with the acquire in provcap_enclave_next(). */
+	while (enclave && !try_cmpxchg(&enclave->state, &old, old | state))
+		;
+}
+
+static void add_shape(struct provcap_event *event, u64 base, u64 size,
+		      u64 attributes)
+{
+	provcap_event_add_number(event, PROVCAP_FIELD_ENCLAVE_BASE, base);
+	provcap_event_add_number(event, PROVCAP_FIELD_ENCLAVE_SIZE, size);
+	provcap_event_add_number(event, PROVCAP_FIELD_ENCLAVE_ATTRIBUTES,
+				 attributes);
+	provcap_event_add_number(event, PROVCAP_FIELD_ENCLAVE_DEBUG,
+				 !!(attributes & SGX_ATTR_DEBUG));
+}
+
+static void add_hash(struct provcap_event *event, u16 id, const u8 *hash)
+{
+	const size_t size = sizeof_field(struct provcap_enclave, mrenclave);
+	char *text = provcap_event_scratch(event, 2 * size);
+
+	if (text)
+		provcap_event_add(event, id, 0, text,
+				  bin2hex(text, hash, size) - text);
+}
+
+/* With all that is known of it so far. */
+static void record(u16 type, const void *key)
+{
+	const struct provcap_enclave *enclave = provcap_enclave_find(key);
+	struct provcap_node node = provcap_enclave_node(key);
+	struct provcap_event event;
+
+	provcap_event_begin(&event, type);
+	provcap_event_add_node(&event, PROVCAP_FIELD_ENCLAVE, &node);
+	if (enclave && enclave->state & PROVCAP_ENCLAVE_CREATED)
+		add_shape(&event, enclave->base, enclave->size,
+			  enclave->attributes);
+	if (enclave && enclave->state & PROVCAP_ENCLAVE_INITIALIZED) {
+		add_hash(&event, PROVCAP_FIELD_MRENCLAVE, enclave->mrenclave);
+		add_hash(&event, PROVCAP_FIELD_MRSIGNER, enclave->mrsigner);
+		provcap_event_add_number(&event, PROVCAP_FIELD_ENCLAVE_PRODUCT,
+					 enclave->product_id);
+		provcap_event_add_number(&event, PROVCAP_FIELD_ENCLAVE_SVN,
+					 enclave->svn);
+	}
+	provcap_event_submit(&event);
+	provcap_flow_reached(&node, true);
+}
+
+static bool on_open(struct file_call *call, struct inode *inode,
+		    struct file *file)
+{
+	call->file = file;
+	return true;
+}
+
+static void on_opened(struct file_call *call)
+{
+	if (!provcap_enclave_open(call->file))
+		provcap_event_lose(PROVCAP_EVENT_ENCLAVE_CREATE);
+}
+
+/* A mapping holds the file, so this is the end. */
+static void on_release(struct inode *inode, struct file *file)
+{
+	const struct provcap_enclave *enclave =
+		provcap_enclave_find(file->private_data);
+
+	/* The module's own look at the device is closed after the hooks start. */
+	if (enclave ? enclave->state & PROVCAP_ENCLAVE_CREATED :
+		      file->f_mode & FMODE_WRITE)
+		record(PROVCAP_EVENT_ENCLAVE_DESTROY, file->private_data);
+	provcap_enclave_close(file->private_data);
+}
+
+static bool on_create(struct create_call *call, const void *key,
+		      const struct sgx_secs *secs)
+{
+	*call = (struct create_call){ key, secs->base, secs->size,
+				      secs->attributes, secs->ssa_frame_size };
+	return true;
+}
+
+static void on_created(struct create_call *call)
+{
+	struct provcap_enclave *enclave = provcap_enclave_find(call->key);
+
+	if (enclave) {
+		enclave->base = call->base;
+		enclave->size = call->size;
+		enclave->attributes = call->attributes;
+		enclave->ssa_frame_pages = call->ssa_frame_pages;
+		enclave->pid = current->tgid;
+	}
+	set_state(enclave,
+		  PROVCAP_ENCLAVE_CREATED | (call->attributes & SGX_ATTR_DEBUG ?
+						     PROVCAP_ENCLAVE_DEBUG :
+						     0));
+	record(PROVCAP_EVENT_ENCLAVE_CREATE, call->key);
+}
+
+/* A page is about to be added, which may yet fail. */
+static void on_page(const void *key, unsigned long offset, u64 secinfo_flags)
+{
+	struct provcap_enclave_note *note;
+
+	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+	if ((secinfo_flags & SGX_SECINFO_PAGE_TYPE_MASK) != SGX_SECINFO_TCS)
+		return;
+	note = provcap_note_claim(PROVCAP_NOTE_ENCLAVE, current);
+	if (note)
+		*note = (struct provcap_enclave_note){ key, offset };
+	else
+		set_state(provcap_enclave_find(key), PROVCAP_ENCLAVE_MORE_TCS);
+}
+
+static void on_page_added(void)
+{
+	const struct provcap_enclave_note *note =
+		provcap_note_find(PROVCAP_NOTE_ENCLAVE, current);
+	struct provcap_enclave *enclave;
+
+	/* A fault that brings a page back also comes here. */
+	if (!note || !note->key || !provcap_in_call(ioctl))
+		return;
+	enclave = provcap_enclave_find(note->key);
+	if (enclave && enclave->tcs_count < PROVCAP_ENCLAVE_TCS_MAX) {
+		enclave->tcs[enclave->tcs_count] = note->tcs;
+		WRITE_ONCE(enclave->tcs_count, enclave->tcs_count + 1);
+	} else {
+		set_state(enclave, PROVCAP_ENCLAVE_MORE_TCS);
+	}
+	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+}
+
+/* @modulus lies in the driver's copy of SIGSTRUCT. */
+static void on_signature(void *algorithm, const u8 *modulus)
+{
+	const struct sgx_sigstruct *signature =
+		(const void *)modulus - offsetof(struct sgx_sigstruct, modulus);
+	struct provcap_enclave_note *note =
+		provcap_note_claim(PROVCAP_NOTE_ENCLAVE, current);
+
+	if (!note)
+		return;
+	*note = (struct provcap_enclave_note){
+		.product_id = signature->body.isvprodid,
+		.svn = signature->body.isvsvn,
+	};
+	memcpy(note->mrenclave, signature->body.mrenclave,
+	       sizeof(note->mrenclave));
+}
+
+static void on_signer(const u8 *hash)
+{
+	struct provcap_enclave_note *note =
+		provcap_note_find(PROVCAP_NOTE_ENCLAVE, current);
+
+	if (note)
+		memcpy(note->mrsigner, hash, sizeof(note->mrsigner));
+}
+
+static void take_identity(struct provcap_enclave *enclave)
+{
+	const struct provcap_enclave_note *note =
+		provcap_note_find(PROVCAP_NOTE_ENCLAVE, current);
+
+	if (!note || !enclave) {
+		provcap_event_lose(PROVCAP_EVENT_ENCLAVE_INIT);
+	} else {
+		memcpy(enclave->mrenclave, note->mrenclave,
+		       sizeof(note->mrenclave));
+		memcpy(enclave->mrsigner, note->mrsigner,
+		       sizeof(note->mrsigner));
+		enclave->product_id = note->product_id;
+		enclave->svn = note->svn;
+		set_state(enclave, PROVCAP_ENCLAVE_INITIALIZED);
+	}
+	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+}
+
+/* Adding is a write, and is recorded first: a call that fails may have added some. */
+static bool on_ioctl(struct file_call *call, struct file *file,
+		     unsigned int command)
+{
+	struct provcap_object object;
+
+	*call = (struct file_call){ file, command };
+	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+	if (command != SGX_IOC_ENCLAVE_ADD_PAGES)
+		return true;
+	provcap_object_init(&object, PROVCAP_MEDIUM_ENCLAVE, NULL);
+	object.node = provcap_enclave_node(file->private_data);
+	object.mapped = true;
+	provcap_flow(&object, PROVCAP_OUT);
+	return false;
+}
+
+static void on_ioctl_done(struct file_call *call)
+{
+	const void *key = call->file->private_data;
+	struct provcap_enclave *enclave = provcap_enclave_find(key);
+
+	switch (call->command) {
+	case SGX_IOC_ENCLAVE_INIT:
+		take_identity(enclave);
+		record(PROVCAP_EVENT_ENCLAVE_INIT, key);
+		break;
+	case SGX_IOC_ENCLAVE_PROVISION:
+		set_state(enclave, PROVCAP_ENCLAVE_PROVISIONED);
+		record(PROVCAP_EVENT_ENCLAVE_PROVISION, key);
+		break;
+	case SGX_IOC_ENCLAVE_MODIFY_TYPES:
+		set_state(enclave, PROVCAP_ENCLAVE_MORE_TCS);
+		break;
+	}
+}
+
+/* These keep the table, so no policy detaches them. */
+#define DRIVER                                           \
+	.scope = provcap_enclave_scope, .ungated = true, \
+	.optional = !IS_ENABLED(CONFIG_X86_SGX)
+
+const struct provcap_site provcap_enclave_sites[] = {
+	{ PROVCAP_FUNCTION(sgx_release, on_release), DRIVER },
+	{ PROVCAP_FUNCTION(sgx_encl_page_alloc, on_page), DRIVER },
+	{ PROVCAP_FUNCTION(sgx_mark_page_reclaimable, on_page_added), DRIVER },
+	{ PROVCAP_FUNCTION(sgx_update_lepubkeyhash, on_signer), DRIVER },
+	{ PROVCAP_FUNCTION(__sgx_get_key_hash, on_signature), DRIVER },
+	{ PROVCAP_RETURN(sgx_encl_create, struct create_call, on_create,
+			 on_created),
+	  DRIVER },
+	{ PROVCAP_RETURN(sgx_ioctl, struct file_call, on_ioctl, on_ioctl_done),
+	  DRIVER },
+	{ PROVCAP_RETURN(sgx_open, struct file_call, on_open, on_opened),
+	  DRIVER },
+	{},
+};

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The registers that the CPU saves when it interrupts a thread in an enclave. */
+#ifndef PROVCAP_SSA_H
+#define PROVCAP_SSA_H
+
+#include <provcap/enclave.h>
+#include <sys/user.h>
+
+#include "lib/error.h"
+#include "shared/portable.h"
+
+/* Reads all @size bytes of the enclave at @address, or fails. */
+typedef bool provcap_enclave_fetch(void *context, u64 address, void *bytes,
+				   size_t size, GError **error);
+
+bool provcap_ssa_read(const struct provcap_enclave *enclave, u64 tcs,
+		      provcap_enclave_fetch *fetch, void *context,
+		      struct user_regs_struct *registers, GError **error);
+
+#endif
