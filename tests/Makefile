@@ -5,7 +5,7 @@ SERIES := 6.1 6.12
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
 KERNELS := $(CACHE)/kernels
 # Debian's own, which sees the packages that "make deps" installs.
-PYTHON := PYTHONPATH=tests/vm PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
+PYTHON := PYTHONPATH=tests/vm:tests/tools PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 deps:
@@ -121,6 +121,9 @@ demo: rig
 bench: rig full-deps
 	@$(PYTHON) tests/bench/bench.py $(or $(K),$(SERIES))
 
+fixtures: rig
+	@$(PYTHON) tests/tools/fixtures.py
+
 reference: deps
 	@$(PYTHON) tests/tools/reference.py >docs/events.md
 
@@ -138,6 +141,7 @@ lint-format:
 
 lint-scripts:
 	@shellcheck -x $(SHELL_FILES)
+	@NODE_PATH=/usr/share/nodejs eslint userspace/format/page.js
 	@mandoc -T lint -W warning docs/man/*
 	@$(PYTHON) -m flake8 --max-line-length 100 tests
 
@@ -156,6 +160,6 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: test-rig deps rig servers guest-programs sanitized test test-full demo bench reference \
+.PHONY: fixtures test-rig deps rig servers guest-programs sanitized test test-full demo bench reference \
 	lint lint-format lint-scripts lint-types format full-deps sources cloud-kernels \
 	$(SERIES:%=lint-module-%)

@@ -56,6 +56,11 @@ def own_guest(machines, series):
         yield boot
 
 
+@pytest.fixture(autouse=True)
+def private_indexes(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 @pytest.fixture
 def report(request):
     """Has a measurement printed after the results."""

@@ -29,6 +29,8 @@ $(BUILD)/objects/%.o: %.c dkms.conf | libraries-present
 	@echo "  CC      $<"
 	@$(CC) $(USER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(call objects,userspace/format/html.c): $(wildcard userspace/format/page.*)
+
 $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@
 	@$(AR) qcs $@ $^

@@ -5,6 +5,7 @@
  * Adds a made-up build to a journal, through the recorder's own writer. Job N is ten
  * records: a compiler reads /src/N.c and three headers, and writes /out/N.o. With
  * BATCHES_A_SEGMENT negative, the last segment is left as a killed recorder leaves it.
+ * No JOBS gives instead a record of every type, and of one that is not known.
  */
 #include <err.h>
 #include <sodium.h>
@@ -97,6 +98,23 @@ static void add_job(long job)
 	begin(PROVCAP_EVENT_PROCESS_EXIT, &compiler);
 }
 
+/* Each type twice: with no field, and with all. */
+static void add_every_type(void)
+{
+	const struct provcap_process process = { .pid = 1, .comm = "test" };
+	const struct provcap_node node = { .kind = PROVCAP_NODE_FILE,
+					   .number = 1 };
+
+	for (int type = PROVCAP_EVENT_SENSOR_LOST + 1;
+	     type <= PROVCAP_EVENT_LIMIT; type++) {
+		begin(type, &process);
+		begin(type, &process);
+		for (int id = 1; id < PROVCAP_FIELD_LIMIT; id++)
+			provcap_record_append(record, id, 0, &node,
+					      sizeof(node));
+	}
+}
+
 static long number_or(int argc, char **argv, int index, long otherwise)
 {
 	return index < argc ? strtol(argv[index], NULL, 10) : otherwise;
@@ -117,6 +135,8 @@ int main(int argc, char **argv)
 	seq = first * RECORDS_A_JOB;
 	for (long job = 0; job < number_or(argc, argv, 2, 0); job++)
 		add_job(first + job);
+	if (!record)
+		add_every_type();
 	provcap_writer_keep(writer, record);
 	must(batches_a_segment < 0 ? provcap_writer_flush(writer, &error) :
 				     provcap_writer_end_segment(writer, &error),

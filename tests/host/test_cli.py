@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from journal import PROVCAP, provcap
+from journal import ADDED, PROVCAP, provcap
 from machine import VERSION
 
 JOURNAL = Path(__file__).parent / "journal-v1"
@@ -131,7 +131,8 @@ def test_damaged_batch_costs_only_itself_and_is_counted(segment):
     result = provcap("export", segment.parent)
     assert f"damaged at byte {batches[3]}" in result.stderr
     loss, = set(result.stdout.splitlines()) - set(whole)
-    missing = set(whole) - set(result.stdout.splitlines())
+    missing = [line for line in set(whole) - set(result.stdout.splitlines())
+               if line.split()[2] not in ADDED]
     assert f"count={len(missing)} cause=damaged" in loss
     assert "INCOMPLETE" in provcap("trace", segment.parent, "--backward", SCRIPT).stdout
 

@@ -102,7 +102,7 @@ def test_without_bpf_the_probe_engine_is_chosen(own_guest):
                      expected_log="do not fire")
     assert 'add "bpf" to the lsm= boot parameter' in journal.job.read("kernel-log")
     assert re.search(r"engine +probe \(.*instructions", journal.job.read("stdout"))
-    assert ",yama,bpf" in findings(journal.job.read("doctor"))["LSM list"][1]
+    assert re.search(r"lsm=\S*yama\S*,bpf", findings(journal.job.read("doctor"))["LSM list"][1])
     assert journal.path("secret") in journal.backward("copy")
 
 

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "format/records.h"
+#include "graph/index.h"
 
 extern const struct command record_command, tail_command, export_command,
 	trace_command, status_command, doctor_command, policy_command,
@@ -13,6 +14,16 @@ extern const struct command record_command, tail_command, export_command,
 extern struct provcap_selectors selectors;
 extern const GOptionEntry selection_options[];
 
+extern char *index_folder;
+
+#define INDEX_OPTION                                                      \
+	{                                                                 \
+		"index", 0, 0, G_OPTION_ARG_FILENAME, &index_folder,      \
+			"Keep the index here, and not in ~/.cache", "DIR" \
+	}
+
+struct provcap_index *
+open_index(const char *folder, struct provcap_printer *filter, GError **error);
 GBytes *read_policy(const char *path, GError **error);
 void print_selected(struct provcap_printer *printer,
 		    const struct provcap_entry *entry);

@@ -22,9 +22,14 @@ void say(const char *format, ...)
 	fprintf(stderr, "%s: %s\n", program, text);
 }
 
-void warn_of_journal(void *context, const char *message, bool damage)
+void say_line(const char *message)
 {
 	say("%s", message);
+}
+
+void warn_of_journal(void *context, const char *message, bool damage)
+{
+	say_line(message);
 }
 
 /* A closed pipe ends the program quietly, even if it began with SIGPIPE ignored. */

@@ -35,6 +35,7 @@ int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error);
 bool flush_output(GError **error);
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void say_line(const char *message);
 void warn_of_journal(void *context, const char *message, bool damage);
 
 #endif

@@ -2,25 +2,51 @@
 #include <stdlib.h>
 
 #include "cli.h"
+#include "format/pidsmaker.h"
+#include "format/trace.h"
 #include "journal/journal.h"
 
-#define FORMATS "text|json|ocsf"
+#define FORMATS "text|json|ocsf|prov-json|dot|pidsmaker"
 
 static char *format_name;
 
-static void export_records(const char *folder, struct provcap_printer *printer,
-			   GError **error)
+static void export_records(const char *folder, enum provcap_format format,
+			   struct provcap_printer *printer, GError **error)
 {
 	struct provcap_journal *journal =
 		provcap_journal_open(folder, warn_of_journal, NULL, error);
 	const struct provcap_entry *entry;
 
-	while (journal && !ferror(stdout) &&
+	if (!journal)
+		return;
+	if (format == PROVCAP_FORMAT_PIDSMAKER)
+		provcap_pidsmaker_begin(stdout);
+	while (!ferror(stdout) &&
 	       (entry = provcap_journal_next(journal, error)))
 		print_selected(printer, entry);
-	if (!*error && flush_output(error))
-		provcap_journal_has_records(journal, error);
+	if (!*error && flush_output(error) &&
+	    provcap_journal_has_records(journal, error) &&
+	    format == PROVCAP_FORMAT_PIDSMAKER)
+		provcap_pidsmaker_end(stdout);
 	provcap_journal_close(journal);
+}
+
+static void export_graph(const char *folder, enum provcap_format format,
+			 struct provcap_printer *printer, GError **error)
+{
+	bool filtered = memcmp(&selectors, &(struct provcap_selectors){ 0 },
+			       sizeof(selectors));
+	struct provcap_index *index =
+		open_index(folder, filtered ? printer : NULL, error);
+
+	if (!index)
+		return;
+	if (format == PROVCAP_FORMAT_DOT)
+		provcap_graph_print_dot(stdout, index->graph);
+	else
+		provcap_graph_print_prov(stdout, index->graph, error);
+	provcap_index_check(index, *error ? NULL : error);
+	provcap_index_close(index);
 }
 
 static int run(char **operands, GError **error)
@@ -35,7 +61,10 @@ static int run(char **operands, GError **error)
 	if (!selection)
 		return EXIT_USAGE;
 	printer = provcap_printer_new(format, selection);
-	export_records(operands[0], printer, error);
+	if (format == PROVCAP_FORMAT_DOT || format == PROVCAP_FORMAT_PROV_JSON)
+		export_graph(operands[0], format, printer, error);
+	else
+		export_records(operands[0], format, printer, error);
 	provcap_printer_free(printer);
 	provcap_selection_free(selection);
 	return EXIT_SUCCESS;
@@ -43,6 +72,7 @@ static int run(char **operands, GError **error)
 
 static const GOptionEntry options[] = {
 	FORMAT_OPTION(format_name, FORMATS),
+	INDEX_OPTION,
 	G_OPTION_ENTRY_NULL,
 };
 

@@ -111,11 +111,6 @@ static void feed_watchdog(struct provcap_recorder_owner *owner)
 	sd_notify(0, "WATCHDOG=1");
 }
 
-static void warn(const char *message)
-{
-	say("%s", message);
-}
-
 /* A service that is restarted under a locked policy must still record. */
 static bool apply_policy(struct session *session, GError **error)
 {
@@ -171,7 +166,7 @@ static int run(char **command, GError **error)
 {
 	g_autoptr(GBytes) policy = NULL;
 	struct session session = {
-		.owner = { -1, take_signal, feed_watchdog, warn },
+		.owner = { -1, take_signal, feed_watchdog, say_line },
 		.recorder = { .folder = folder, .owner = &session.owner },
 	};
 	struct provcap_limits *limits = &session.recorder.limits;

@@ -2,71 +2,192 @@
 #include <stdlib.h>
 
 #include "cli.h"
+#include "format/name.h"
 #include "format/trace.h"
-#include "graph/build.h"
+#include "format/words.h"
 #include "graph/target.h"
-#include "journal/journal.h"
+#include "lib/units.h"
+#include "shared/text.h"
 
-static char *format_name, *backward_target, *forward_target;
+#define FORMATS "text|json|dot|svg|html"
+#define NODES_MAX 500000
+#define PICTURE_NODES_MAX 30000
+
+static char *format_name, *backward_target, *forward_target, *end_target,
+	*since, *until;
 static gboolean all;
+static int depth = G_MAXINT;
 
-static void add_damage(void *builder, const char *message, bool damage)
+struct inquiry {
+	enum provcap_format format;
+	struct provcap_question question;
+	GPtrArray *indexes;
+	GPtrArray *graphs;
+	struct provcap_target target;
+	struct provcap_target end;
+};
+
+static bool open_journals(struct inquiry *inquiry, char **folders,
+			  GError **error)
 {
-	say("%s", message);
-	if (damage)
-		provcap_builder_add_damage(builder);
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (int i = 0; folders[i]; i++) {
+		struct provcap_index *index;
+
+		if (!g_hash_table_add(seen, realpath(folders[i], NULL) ?:
+						    g_strdup(folders[i])))
+			return provcap_fail_usage(
+				error, "the journal %s is given twice",
+				folders[i]);
+		index = open_index(folders[i], NULL, error);
+		if (!index)
+			return false;
+		index->graph->position = folders[1] ? i + 1 : 0;
+		g_ptr_array_add(inquiry->indexes, index);
+		g_ptr_array_add(inquiry->graphs, index->graph);
+	}
+	return true;
 }
 
-static bool load(struct provcap_graph *graph, const char *folder,
-		 GError **error)
+/* A failed index looks like an empty one, so that failure is the one to report. */
+static bool check_indexes(struct inquiry *inquiry, GError **error)
 {
-	struct provcap_builder *builder = provcap_builder_new(graph);
-	struct provcap_journal *journal =
-		provcap_journal_open(folder, add_damage, builder, error);
-	const struct provcap_entry *entry;
+	for (guint i = 0; i < inquiry->indexes->len; i++) {
+		GError *failure = NULL;
 
-	while (journal && (entry = provcap_journal_next(journal, error)))
-		provcap_builder_add(builder, entry);
-	if (!*error)
-		provcap_journal_has_records(journal, error);
-	provcap_journal_close(journal);
-	provcap_builder_free(builder);
+		if (!provcap_index_check(inquiry->indexes->pdata[i],
+					 &failure)) {
+			g_clear_error(error);
+			g_propagate_error(error, failure);
+		}
+	}
 	return !*error;
 }
 
-static void answer(const struct provcap_graph *graph,
-		   enum provcap_format format, GError **error)
+static void print_candidate(const char *verb,
+			    const struct provcap_vertex *vertex)
 {
-	g_autoptr(GPtrArray) targets = provcap_target_find(
-		graph, backward_target ?: forward_target, error);
+	g_autofree char *label = provcap_vertex_label(vertex, 0);
+	g_autofree char *id = provcap_vertex_id(vertex);
+	char time[PROVCAP_TIME_MAX];
+
+	provcap_text_time(time, vertex->time);
+	fprintf(stderr, "  %-6s id:%s  %s%s, first seen %.19sZ\n", verb, id,
+		label, vertex->traits & PROVCAP_UNLINKED ? " (deleted)" : "",
+		time);
+}
+
+static void list_candidates(const char *text,
+			    const struct provcap_target *target)
+{
+	if (!text || !target->others->len)
+		return;
+	say("'%s' names several things; give the id: of another to trace that",
+	    text);
+	print_candidate("taken", target->taken->pdata[0]);
+	for (guint i = 0; i < target->others->len; i++)
+		print_candidate("other", target->others->pdata[i]);
+	if (target->more)
+		fputs("  and more, which 'provcap export' shows\n", stderr);
+}
+
+static void print(const struct provcap_trace *trace, enum provcap_format format,
+		  GError **error)
+{
+	struct provcap_view *view;
+	g_autofree char *svg = NULL;
+
+	if (format == PROVCAP_FORMAT_JSON) {
+		provcap_json_print(stdout, provcap_trace_json(trace));
+		return;
+	}
+	view = provcap_view_new(trace, all);
+	if (format == PROVCAP_FORMAT_TEXT)
+		provcap_view_print_tree(stdout, view);
+	else if (format == PROVCAP_FORMAT_DOT)
+		provcap_view_print_dot(stdout, view, true);
+	else if (format == PROVCAP_FORMAT_HTML)
+		provcap_view_print_html(stdout, view, error);
+	else
+		svg = provcap_view_draw(view, true, error);
+	fputs(svg ?: "", stdout);
+	provcap_view_free(view);
+}
+
+static void answer(struct inquiry *inquiry, GError **error)
+{
+	const char *text = backward_target ?: forward_target;
+	struct provcap_question *question = &inquiry->question;
 	struct provcap_trace *trace;
 
-	if (!targets)
+	if (provcap_target_find(&inquiry->target, inquiry->graphs, text,
+				error) &&
+	    end_target)
+		provcap_target_find(&inquiry->end, inquiry->graphs, end_target,
+				    error);
+	if (!check_indexes(inquiry, error))
 		return;
-	trace = provcap_trace_run(graph, targets, backward_target);
-	if (format == PROVCAP_FORMAT_JSON)
-		provcap_trace_print_json(stdout, trace);
-	else
-		provcap_trace_print_tree(stdout, trace, all);
+	list_candidates(text, &inquiry->target);
+	list_candidates(end_target, &inquiry->end);
+	question->graphs = inquiry->graphs;
+	question->targets = inquiry->target.taken;
+	question->ends = inquiry->end.taken;
+	trace = provcap_trace_run(question);
+	if (trace->too_large)
+		(void)provcap_fail(
+			error,
+			"the trace is too large to %s (over %u nodes): " PROVCAP_NARROWING_ADVICE,
+			question->most_steps == NODES_MAX ? "hold" : "draw",
+			question->most_steps);
+	if (check_indexes(inquiry, error))
+		print(trace, inquiry->format, error);
 	provcap_trace_free(trace);
 }
 
-static int run(char **operands, GError **error)
+static void inquire(struct inquiry inquiry, char **folders, GError **error)
 {
-	enum provcap_format format;
-	struct provcap_graph *graph;
+	inquiry.indexes = g_ptr_array_new_with_free_func(
+		(GDestroyNotify)provcap_index_close);
+	inquiry.graphs = g_ptr_array_new();
+	if (open_journals(&inquiry, folders, error))
+		answer(&inquiry, error);
+	provcap_target_clear(&inquiry.target);
+	provcap_target_clear(&inquiry.end);
+	g_ptr_array_unref(inquiry.graphs);
+	g_ptr_array_unref(inquiry.indexes);
+}
+
+static int run(char **folders, GError **error)
+{
+	struct inquiry inquiry = {
+		.question = { .backward = backward_target,
+			      .until = U64_MAX,
+			      .depth = depth == G_MAXINT ? 0 : depth }
+	};
+	bool draws;
 
 	if (!backward_target == !forward_target)
 		return provcap_fail_usage(
 			error,
 			"give one of --backward TARGET and --forward TARGET");
-	if (!provcap_parse_format(format_name, "text|json", &format, error))
+	if (depth < 1)
+		return provcap_fail_usage(error, "--depth must be at least 1");
+	if (!provcap_parse_format(format_name, FORMATS, &inquiry.format,
+				  error) ||
+	    !provcap_parse_time(since, &inquiry.question.since, error) ||
+	    !provcap_parse_time(until, &inquiry.question.until, error))
 		return EXIT_USAGE;
-
-	graph = provcap_graph_new();
-	if (load(graph, operands[0], error))
-		answer(graph, format, error);
-	provcap_graph_free(graph);
+	draws = inquiry.format == PROVCAP_FORMAT_SVG ||
+		inquiry.format == PROVCAP_FORMAT_HTML;
+	inquiry.question.most_steps = draws && !end_target ? PICTURE_NODES_MAX :
+							     NODES_MAX;
+	inquire(inquiry, folders, error);
+	if (g_error_matches(*error, PROVCAP_ERROR, PROVCAP_ERROR_BAD_INDEX)) {
+		g_clear_error(error);
+		inquire(inquiry, folders, error);
+	}
 	return EXIT_SUCCESS;
 }
 
@@ -75,20 +196,31 @@ static const GOptionEntry options[] = {
 	  "Show where TARGET came from", "TARGET" },
 	{ "forward", 0, 0, G_OPTION_ARG_FILENAME, &forward_target,
 	  "Show where TARGET went", "TARGET" },
-	FORMAT_OPTION(format_name, "text|json"),
+	{ "to", 0, 0, G_OPTION_ARG_FILENAME, &end_target,
+	  "Show only the paths between it and this", "TARGET" },
+	{ "since", 0, 0, G_OPTION_ARG_FILENAME, &since,
+	  "Follow nothing before this, such as 2026-01-31T14:05Z or 15m",
+	  "TIME" },
+	{ "until", 0, 0, G_OPTION_ARG_FILENAME, &until,
+	  "Follow nothing after this", "TIME" },
+	{ "depth", 0, 0, G_OPTION_ARG_INT, &depth,
+	  "Follow at most so many edges in a row", "N" },
+	FORMAT_OPTION(format_name, FORMATS),
 	{ "all", 'a', 0, G_OPTION_ARG_NONE, &all,
-	  "Leave nothing out of the text form", NULL },
+	  "Leave nothing out, and fold nothing", NULL },
+	INDEX_OPTION,
 	G_OPTION_ENTRY_NULL,
 };
 
 const struct command trace_command = {
 	.name = "trace",
-	.operands = "DIR --backward|--forward TARGET",
+	.operands = "DIR... --backward|--forward TARGET",
 	.summary = "Show where something came from, or where it went",
 	.details =
-		"TARGET is a path, pid:N, ip:ADDR[:PORT], container:NAME[:PATH] or id:NODE.",
+		"TARGET is a path, pid:N, ip:ADDR[:PORT], container:NAME[:PATH] or id:NODE.\n"
+		"The journals of several hosts are joined at their connections.",
 	.options = options,
 	.least_operands = 1,
-	.most_operands = 1,
+	.most_operands = G_MAXINT,
 	.run = run,
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/programs.h"
 #include "name.h"
+#include "pidsmaker.h"
 #include "record_json.h"
 #include "records.h"
 #include "shared/text.h"
@@ -76,6 +77,10 @@ bool provcap_printer_print(struct provcap_printer *printer,
 	if (printer->format == PROVCAP_FORMAT_TEXT) {
 		fwrite(printer->line, 1,
 		       provcap_text_record(printer->line, entry->record), out);
+		return true;
+	}
+	if (printer->format == PROVCAP_FORMAT_PIDSMAKER) {
+		provcap_pidsmaker_print(out, entry, exe);
 		return true;
 	}
 	json = provcap_record_json(entry, exe, container);

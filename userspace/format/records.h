@@ -9,12 +9,12 @@ enum provcap_format {
 	PROVCAP_FORMAT_TEXT,
 	PROVCAP_FORMAT_JSON,
 	PROVCAP_FORMAT_OCSF,
+	PROVCAP_FORMAT_PIDSMAKER,
 	/* These are of graphs. */
 	PROVCAP_FORMAT_DOT,
 	PROVCAP_FORMAT_SVG,
 	PROVCAP_FORMAT_HTML,
 	PROVCAP_FORMAT_PROV_JSON,
-	PROVCAP_FORMAT_PIDSMAKER,
 };
 
 bool provcap_parse_format(const char *name, const char *choices,

@@ -3,6 +3,7 @@
 
 /* What programs read merely in order to run. */
 static const char *const routine_prefixes[] = {
+	"/dev/provcap",
 	"/etc/gai.conf",
 	"/etc/gnutls/config",
 	"/etc/group",
@@ -21,8 +22,10 @@ static const char *const routine_prefixes[] = {
 	"/proc/filesystems",
 	"/proc/sys/",
 	"/sys/",
+	"/usr/include/",
 	"/usr/lib/",
 	"/usr/lib64/",
+	"/usr/libexec/",
 	"/usr/share/",
 };
 
@@ -42,7 +45,7 @@ bool provcap_arc_is_routine(const struct provcap_arc *arc)
 {
 	const struct provcap_vertex *vertex = arc->from;
 
-	if (vertex->kind != PROVCAP_NODE_FILE || vertex->in)
+	if (vertex->kind != PROVCAP_NODE_FILE || vertex->changed)
 		return false;
 	if (vertex->name == arc->to->name)
 		return true;

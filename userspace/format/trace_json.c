@@ -5,7 +5,8 @@
 
 static json_t *node_json(const struct provcap_vertex *vertex)
 {
-	json_t *node = json_pack("{ss ss}", "id", vertex->id, "kind",
+	g_autofree char *id = provcap_vertex_id(vertex);
+	json_t *node = json_pack("{ss ss}", "id", id, "kind",
 				 provcap_node_kind_name(vertex->kind));
 
 	provcap_json_set_name(node, "name", vertex->name, strlen(vertex->name));
@@ -14,36 +15,36 @@ static json_t *node_json(const struct provcap_vertex *vertex)
 	if (vertex->command)
 		provcap_json_set_name(node, "command", vertex->command,
 				      strlen(vertex->command));
-	if (vertex->program && vertex->program->sha256)
-		provcap_json_set_name(node, "sha256", vertex->program->sha256,
-				      strlen(vertex->program->sha256));
+	if (vertex->sha256)
+		provcap_json_set_name(node, "sha256", vertex->sha256,
+				      strlen(vertex->sha256));
 	if (vertex->container)
 		json_object_set_new(node, "container",
 				    provcap_json_container(vertex->container));
+	provcap_json_set_name(node, "host", vertex->graph->host,
+			      strlen(vertex->graph->host));
 	return node;
 }
 
 static json_t *edge_json(const struct provcap_arc *arc)
 {
+	g_autofree char *from = provcap_vertex_id(arc->from);
+	g_autofree char *to = provcap_vertex_id(arc->to);
 	char time[PROVCAP_TIME_MAX];
 
 	provcap_text_time(time, arc->time);
-	return json_pack("{ss ss ss ss}", "from", arc->from->id, "to",
-			 arc->to->id, "type",
-			 provcap_event_info(arc->type)->name, "time", time);
+	return json_pack("{ss ss ss ss}", "from", from, "to", to, "type",
+			 provcap_arc_type_name(arc), "time", time);
 }
 
-void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace)
+json_t *provcap_trace_json(const struct provcap_trace *trace)
 {
+	g_autoptr(GPtrArray) reasons = provcap_trace_doubts(trace);
 	json_t *nodes = json_array(), *edges = json_array();
 	json_t *doubts = json_array();
 
-	for (int cause = 0; cause < PROVCAP_GAP_CAUSES; cause++) {
-		g_autofree char *reason = provcap_trace_doubt(trace, cause);
-
-		if (reason)
-			json_array_append_new(doubts, json_string(reason));
-	}
+	for (guint i = 0; i < reasons->len; i++)
+		json_array_append_new(doubts, json_string(reasons->pdata[i]));
 	for (guint i = 0; i < trace->steps->len; i++) {
 		const struct provcap_step *step = trace->steps->pdata[i];
 
@@ -51,9 +52,7 @@ void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace)
 	}
 	for (guint i = 0; i < trace->arcs->len; i++)
 		json_array_append_new(edges, edge_json(trace->arcs->pdata[i]));
-
-	provcap_json_print(out,
-			   json_pack("{sb so so so}", "complete", !trace->gaps,
-				     "incomplete_because", doubts, "nodes",
-				     nodes, "edges", edges));
+	return json_pack("{sb so sb so so}", "complete", !trace->gaps,
+			 "incomplete_because", doubts, "cut_by_depth",
+			 trace->cut_short, "nodes", nodes, "edges", edges);
 }

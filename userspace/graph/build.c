@@ -5,58 +5,114 @@
 #include "scene.h"
 #include "ties.h"
 
+#define STATE "(tttbtbtt" PROVCAP_TIES_STATE PROVCAP_CONTAINERS_STATE "ay)"
+#define STATE_FORMAT \
+	"(tttbtbtt@" PROVCAP_TIES_STATE "@" PROVCAP_CONTAINERS_STATE "@ay)"
+
 struct provcap_builder {
 	struct provcap_graph *graph;
-	struct provcap_channels *channels;
 	struct provcap_ties *ties;
 	struct provcap_containers *running;
-	GHashTable *containers; /* the graph's, by id */
 	struct provcap_gaps gaps;
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
 
-struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
+static void restore(struct provcap_builder *builder, GVariant *state)
+{
+	g_autoptr(GVariant) ties = NULL, running = NULL, boot_id = NULL;
+	struct provcap_graph *graph = builder->graph;
+	struct provcap_gaps *gaps = &builder->gaps;
+	gboolean hiding, blind;
+	u64 last_arc, last_gap;
+
+	g_variant_get(state, STATE_FORMAT, &graph->moment, &gaps->load_id,
+		      &gaps->policy.reported, &hiding,
+		      &gaps->blindness.reported, &blind, &last_arc, &last_gap,
+		      &ties, &running, &boot_id);
+	gaps->policy.holds = hiding;
+	gaps->blindness.holds = blind;
+	provcap_db_run(graph->db, "DELETE FROM arc WHERE rowid > ?", "l",
+		       last_arc);
+	provcap_db_run(graph->db, "DELETE FROM gap WHERE rowid > ?", "l",
+		       last_gap);
+	provcap_ties_restore(builder->ties, ties);
+	provcap_containers_restore(builder->running, running);
+	if (g_variant_get_size(boot_id) == sizeof(builder->boot_id))
+		g_variant_store(boot_id, builder->boot_id);
+}
+
+/* Go on from where the last builder of @graph was suspended, if there was one. */
+struct provcap_builder *provcap_builder_resume(struct provcap_graph *graph)
 {
 	struct provcap_builder *builder = g_new0(struct provcap_builder, 1);
 
 	builder->graph = builder->gaps.graph = graph;
-	builder->channels = provcap_channels_new(graph);
 	builder->ties = provcap_ties_new(graph);
 	builder->running = provcap_containers_new();
-	builder->containers = g_hash_table_new(g_str_hash, g_str_equal);
+	provcap_db_for_each(row, graph->db,
+			    "SELECT value FROM state WHERE part = 'builder'",
+			    "")
+	{
+		g_autoptr(GVariant) state = provcap_db_variant(row, 0, STATE);
+
+		restore(builder, state);
+	}
 	return builder;
 }
 
-/* This completes the graph: what still lasts ends with the journal. */
-void provcap_builder_free(struct provcap_builder *builder)
+static GVariant *save(const struct provcap_builder *builder)
 {
+	const struct provcap_gaps *gaps = &builder->gaps;
+	u64 last_arc = 0, last_gap = 0;
+
+	provcap_db_for_each(
+		row, builder->graph->db,
+		"SELECT (SELECT max(rowid) FROM arc), (SELECT max(rowid) FROM gap)",
+		"")
+	{
+		last_arc = provcap_db_number(row, 0);
+		last_gap = provcap_db_number(row, 1);
+	}
+	return g_variant_new(
+		STATE_FORMAT, builder->graph->moment, gaps->load_id,
+		gaps->policy.reported, gaps->policy.holds,
+		gaps->blindness.reported, gaps->blindness.holds, last_arc,
+		last_gap, provcap_ties_save(builder->ties),
+		provcap_containers_save(builder->running),
+		g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, builder->boot_id,
+					  sizeof(builder->boot_id), 1));
+}
+
+/*
+ * Store the graph whole, as if the journal ended here: what still lasts gets arcs and
+ * gaps that end now, which the next builder takes back.
+ */
+void provcap_builder_suspend(struct provcap_builder *builder)
+{
+	struct provcap_graph *graph = builder->graph;
+
+	provcap_db_run(graph->db, "REPLACE INTO state VALUES('builder', ?)",
+		       "v", save(builder));
+	provcap_graph_store(graph);
 	provcap_gaps_finish(&builder->gaps);
+	provcap_ties_end_all(builder->ties);
 	provcap_ties_free(builder->ties);
-	provcap_channels_free(builder->channels);
+	provcap_graph_forget(graph);
 	provcap_containers_free(builder->running);
-	g_hash_table_unref(builder->containers);
 	g_free(builder);
 }
 
-/* A container is announced again by each recorder, and is still the same one. */
 static const struct provcap_container *
 find_container(struct provcap_builder *builder,
 	       const struct provcap_entry *entry)
 {
 	const struct provcap_container *seen =
 		provcap_containers_follow(builder->running, entry);
-	const char *id = seen ? seen->details[PROVCAP_CONTAINER_ID] : NULL;
-	void *kept;
 
-	if (!id)
-		return NULL;
-	kept = g_hash_table_lookup(builder->containers, id);
-	if (!kept) {
-		kept = g_rc_box_acquire((void *)seen);
-		g_ptr_array_add(builder->graph->containers, kept);
-		g_hash_table_insert(builder->containers, (void *)id, kept);
-	}
-	return kept;
+	return seen ? provcap_graph_container(
+			      builder->graph,
+			      seen->details[PROVCAP_CONTAINER_ID], seen) :
+		      NULL;
 }
 
 static struct provcap_vertex *find_vertex(struct provcap_builder *builder,
@@ -69,10 +125,10 @@ static struct provcap_vertex *find_vertex(struct provcap_builder *builder,
 	provcap_node_id(id, node, entry->origin);
 	if (node->kind == PROVCAP_NODE_SOCKET ||
 	    node->kind == PROVCAP_NODE_TERMINAL)
-		return provcap_channels_find(builder->channels, id, node->kind,
+		return provcap_channels_find(builder->graph, id, node->kind,
 					     entry->record);
 
-	vertex = g_hash_table_lookup(builder->graph->by_id, id);
+	vertex = provcap_graph_find(builder->graph, id);
 	if (!vertex)
 		vertex = provcap_graph_add_vertex(builder->graph, id,
 						  node->kind);
@@ -116,19 +172,21 @@ static void set_scene(struct provcap_builder *builder,
 static void join(const struct provcap_scene *scene, struct provcap_vertex *from,
 		 struct provcap_vertex *to, bool carries_data)
 {
-	struct provcap_arc *arc;
+	u64 now = scene->graph->moment, time = scene->record->time;
+	struct provcap_arc arc = {
+		from,	     to, now, now, time, time, scene->record->type,
+		carries_data
+	};
 
 	if (!from || from == to)
 		return;
-	arc = provcap_graph_add_arc(scene->graph, from, to, scene->record->type,
-				    scene->record->time);
-	arc->carries_data = carries_data;
 
 	/* It happened before recording: nothing recorded came along with it. */
 	if (scene->record->type == PROVCAP_EVENT_PROCESS_PRESENT)
-		arc->begin = arc->end = 0;
+		arc.begin = arc.end = 0;
 	else if (carries_data)
-		to->received = scene->graph->moment;
+		to->received = now;
+	provcap_graph_add_arc(&arc);
 }
 
 static enum provcap_tie_kind tie_kind(const struct provcap_scene *scene)
@@ -226,8 +284,9 @@ static void follow_address_space(struct provcap_builder *builder,
 	}
 }
 
+/* A record that is not @selected only tells about containers. */
 void provcap_builder_add(struct provcap_builder *builder,
-			 const struct provcap_entry *entry)
+			 const struct provcap_entry *entry, bool selected)
 {
 	u16 type = entry->record->type;
 	struct provcap_scene scene;
@@ -235,13 +294,19 @@ void provcap_builder_add(struct provcap_builder *builder,
 	if (provcap_entry_starts_boot(entry, builder->boot_id))
 		provcap_ties_end_all(builder->ties);
 	builder->graph->moment++;
+	builder->graph->time = entry->record->time;
 	if (provcap_gaps_follow(&builder->gaps, entry))
 		return;
+	if (!selected) {
+		provcap_containers_follow(builder->running, entry);
+		return;
+	}
 
 	set_scene(builder, entry, &scene);
 	/* A process that the journal already knows needs no introduction. */
 	if (type == PROVCAP_EVENT_PROCESS_PRESENT &&
-	    (scene.process->born || scene.process->ran_program))
+	    (scene.process->born ||
+	     scene.process->traits & PROVCAP_RAN_PROGRAM))
 		return;
 
 	provcap_scene_label(&scene);

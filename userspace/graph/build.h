@@ -7,10 +7,11 @@
 
 struct provcap_builder;
 
-struct provcap_builder *provcap_builder_new(struct provcap_graph *graph);
-void provcap_builder_free(struct provcap_builder *builder);
+struct provcap_builder *provcap_builder_resume(struct provcap_graph *graph);
+void provcap_builder_suspend(struct provcap_builder *builder);
+
 void provcap_builder_add(struct provcap_builder *builder,
-			 const struct provcap_entry *entry);
+			 const struct provcap_entry *entry, bool selected);
 void provcap_builder_add_damage(struct provcap_builder *builder);
 
 #endif

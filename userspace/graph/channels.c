@@ -1,36 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "channels.h"
 
+/* A row is for an identity or, since it outlasts the reuse of its ports, a TCP socket. */
 struct channel {
-	struct provcap_vertex *latest;
-	unsigned int uses;
+	u64 latest; /* a vertex, or zero */
+	int uses;
 	bool awaits_accept; /* the latest was opened from this host */
 };
 
-struct provcap_channels {
-	struct provcap_graph *graph;
-	GHashTable *by_id; /* struct channel */
-	/* A TCP socket stays with its connection after the ports are reused. */
-	GHashTable *by_end;
-};
-
-struct provcap_channels *provcap_channels_new(struct provcap_graph *graph)
+static struct channel load(struct provcap_graph *graph, const char *id)
 {
-	struct provcap_channels *channels = g_new(struct provcap_channels, 1);
+	struct channel channel = { 0 };
 
-	channels->graph = graph;
-	channels->by_id =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	channels->by_end =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	return channels;
+	provcap_db_for_each(row, graph->db,
+			    "SELECT * FROM channel WHERE id = ?", "t", id)
+		channel = (struct channel){ provcap_db_number(row, 1),
+					    sqlite3_column_int(row, 2),
+					    provcap_db_number(row, 3) };
+	return channel;
 }
 
-void provcap_channels_free(struct provcap_channels *channels)
+static void store(struct provcap_graph *graph, const char *id,
+		  const struct channel *channel)
 {
-	g_hash_table_unref(channels->by_id);
-	g_hash_table_unref(channels->by_end);
-	g_free(channels);
+	provcap_db_run(graph->db, "REPLACE INTO channel VALUES(?, ?, ?, ?)",
+		       "tlii", id, channel->latest, channel->uses,
+		       channel->awaits_accept);
 }
 
 /* A name for the TCP socket that @record is about, or NULL. */
@@ -50,43 +45,40 @@ static void begin_use(struct provcap_graph *graph, struct channel *channel,
 		      const char *id, enum provcap_node_kind kind)
 {
 	g_autofree char *numbered =
-		g_strdup_printf("%s~%u", id, ++channel->uses);
+		g_strdup_printf("%s~%d", id, ++channel->uses);
 
-	channel->latest = provcap_graph_add_vertex(
-		graph, channel->uses > 1 ? numbered : id, kind);
+	channel->latest =
+		provcap_graph_add_vertex(
+			graph, channel->uses > 1 ? numbered : id, kind)
+			->index;
 }
 
 /* The vertex for the object of @record, which has the identity @id. */
 struct provcap_vertex *
-provcap_channels_find(struct provcap_channels *channels, const char *id,
+provcap_channels_find(struct provcap_graph *graph, const char *id,
 		      enum provcap_node_kind kind,
 		      const struct provcap_record *record)
 {
 	bool fresh = record->flags & PROVCAP_RECORD_NEW_CHANNEL;
 	g_autofree char *end = name_end(id, record);
-	struct channel *channel;
+	struct channel channel = load(graph, end ?: id);
 
-	if (end && g_hash_table_contains(channels->by_end, end))
-		return g_hash_table_lookup(channels->by_end, end);
-
-	channel = g_hash_table_lookup(channels->by_id, id);
-	if (!channel) {
-		channel = g_new0(struct channel, 1);
-		g_hash_table_insert(channels->by_id, g_strdup(id), channel);
-	}
+	if (channel.latest && (end || !fresh))
+		return provcap_graph_vertex(graph, channel.latest);
+	if (end)
+		channel = load(graph, id);
 
 	/* Unless this host opened it, a connection is new when it is accepted. */
 	if (end && record->type == PROVCAP_EVENT_SOCKET_ACCEPT) {
-		fresh = !channel->awaits_accept;
-		channel->awaits_accept = false;
-	} else if (end && (fresh || !channel->latest)) {
-		channel->awaits_accept = true;
+		fresh = !channel.awaits_accept;
+		channel.awaits_accept = false;
+	} else if (end && (fresh || !channel.latest)) {
+		channel.awaits_accept = true;
 	}
-
-	if (fresh || !channel->latest)
-		begin_use(channels->graph, channel, id, kind);
+	if (fresh || !channel.latest)
+		begin_use(graph, &channel, id, kind);
+	store(graph, id, &channel);
 	if (end)
-		g_hash_table_insert(channels->by_end, g_steal_pointer(&end),
-				    channel->latest);
-	return channel->latest;
+		store(graph, end, &channel);
+	return provcap_graph_vertex(graph, channel.latest);
 }

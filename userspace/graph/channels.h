@@ -8,12 +8,8 @@
 
 #include "graph.h"
 
-struct provcap_channels;
-
-struct provcap_channels *provcap_channels_new(struct provcap_graph *graph);
-void provcap_channels_free(struct provcap_channels *channels);
 struct provcap_vertex *
-provcap_channels_find(struct provcap_channels *channels, const char *id,
+provcap_channels_find(struct provcap_graph *graph, const char *id,
 		      enum provcap_node_kind kind,
 		      const struct provcap_record *record);
 

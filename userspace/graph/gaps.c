@@ -4,9 +4,8 @@
 static void add(struct provcap_gaps *gaps, enum provcap_gap_cause cause,
 		u64 begin, u64 lost)
 {
-	struct provcap_gap gap = { cause, begin, gaps->graph->moment, lost };
-
-	g_array_append_val(gaps->graph->gaps, gap);
+	provcap_db_run(gaps->graph->db, "INSERT INTO gap VALUES(?, ?, ?, ?)",
+		       "illl", cause, begin, gaps->graph->moment, lost);
 }
 
 /* @held: the record says that the state may have held since the last report. */
@@ -42,7 +41,7 @@ bool provcap_gaps_follow(struct provcap_gaps *gaps,
 			 const struct provcap_entry *entry)
 {
 	const struct provcap_record *record = entry->record;
-	bool started = gaps->graph->vertices->len;
+	bool started = gaps->graph->vertex_count;
 	u64 now = gaps->graph->moment;
 
 	/* Between two loads of the module, nothing was watching. */

@@ -1,29 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding files by name. Each container has its own /etc/passwd. */
+/*
+ * Finding files by name. Each container has its own /etc/passwd. One table has the
+ * last vertex to have had each path, and another all that ever had it.
+ */
 #include "graph.h"
 
+static const char *id_of(const struct provcap_container *container)
+{
+	return container ? container->details[PROVCAP_CONTAINER_ID] : "";
+}
+
 struct provcap_vertex *
-provcap_graph_at_path(const struct provcap_graph *graph,
+provcap_graph_at_path(struct provcap_graph *graph,
 		      const struct provcap_container *container,
 		      const char *path)
 {
-	GTree *paths = g_hash_table_lookup(graph->paths, container);
+	struct provcap_vertex *vertex = NULL;
 
-	return paths ? g_tree_lookup(paths, path) : NULL;
+	provcap_db_for_each(
+		row, graph->db,
+		"SELECT vertex FROM holder WHERE container = ? AND path = ?",
+		"tt", id_of(container), path)
+		vertex = provcap_graph_vertex(graph, provcap_db_number(row, 0));
+	return vertex;
 }
 
-/* Former paths still lead to the vertex, until another takes them. */
-void provcap_graph_add_path(struct provcap_graph *graph,
-			    const struct provcap_container *container,
+/* Most records only repeat a path, so the last of the host's is remembered. */
+void provcap_graph_add_path(const struct provcap_container *container,
 			    const char *path, struct provcap_vertex *vertex)
 {
-	GTree *paths = g_hash_table_lookup(graph->paths, container);
+	struct provcap_graph *graph = vertex->graph;
 
-	if (!paths) {
-		paths = g_tree_new((GCompareFunc)strcmp);
-		g_hash_table_insert(graph->paths, (void *)container, paths);
-	}
-	g_tree_insert(paths, (void *)path, vertex);
+	if (!container && g_hash_table_lookup(graph->paths, path) == vertex)
+		return;
+	if (!container)
+		g_hash_table_insert(graph->paths, (void *)path, vertex);
+	provcap_db_run(graph->db, "REPLACE INTO holder VALUES(?, ?, ?)", "ttl",
+		       path, id_of(container), (u64)vertex->index);
+	provcap_db_run(graph->db, "REPLACE INTO path VALUES(?, ?, ?, ?)",
+		       "ttll", path, id_of(container), (u64)vertex->index,
+		       graph->moment);
 }
 
 /* A directory was renamed, and so was everything that is known to be in it. */
@@ -31,25 +47,28 @@ void provcap_graph_move_children(struct provcap_graph *graph,
 				 const struct provcap_container *container,
 				 const char *from, const char *to)
 {
-	GTree *paths = g_hash_table_lookup(graph->paths, container);
-	g_autofree char *prefix = g_strconcat(from, "/", NULL);
 	g_autoptr(GPtrArray) children = g_ptr_array_new();
 
-	for (GTreeNode *node = paths ? g_tree_lower_bound(paths, prefix) : NULL;
-	     node && g_str_has_prefix(g_tree_node_key(node), prefix);
-	     node = g_tree_node_next(node)) {
-		struct provcap_vertex *child = g_tree_node_value(node);
+	/* The character after a slash is a zero. */
+	provcap_db_for_each(
+		row, graph->db,
+		"SELECT vertex, path FROM holder WHERE container = ?1"
+		" AND path > ?2 || '/' AND path < ?2 || '0'",
+		"tt", id_of(container), from)
+	{
+		struct provcap_vertex *child =
+			provcap_graph_vertex(graph, provcap_db_number(row, 0));
 
-		if (child->name == g_tree_node_key(node) && !child->unlinked)
+		if (!g_strcmp0(child->name, provcap_db_text(row, 1)) &&
+		    !(child->traits & PROVCAP_UNLINKED))
 			g_ptr_array_add(children, child);
 	}
-
 	for (guint i = 0; i < children->len; i++) {
 		struct provcap_vertex *child = children->pdata[i];
 		g_autofree char *path =
 			g_strconcat(to, child->name + strlen(from), NULL);
 
 		child->name = provcap_graph_keep(graph, path, strlen(path));
-		g_tree_insert(paths, (void *)child->name, child);
+		provcap_graph_add_path(container, child->name, child);
 	}
 }

@@ -31,9 +31,9 @@ static void name_file(const struct provcap_scene *scene,
 	file->name = path;
 	file->container = *path == '/' ? container : NULL;
 	/* A descriptor of a deleted file must not take its path from a new one. */
-	if (!file->unlinked ||
+	if (!(file->traits & PROVCAP_UNLINKED) ||
 	    !provcap_graph_at_path(scene->graph, container, path))
-		provcap_graph_add_path(scene->graph, container, path, file);
+		provcap_graph_add_path(container, path, file);
 }
 
 static void name_from_field(const struct provcap_scene *scene, u16 node_id,
@@ -44,8 +44,10 @@ static void name_from_field(const struct provcap_scene *scene, u16 node_id,
 
 	if (!path || file->kind == PROVCAP_NODE_ENCLAVE)
 		return;
-	file->unlinked = provcap_record_find(scene->record, path_id)->flags &
-			 PROVCAP_VALUE_DELETED;
+	file->traits &= ~PROVCAP_UNLINKED;
+	if (provcap_record_find(scene->record, path_id)->flags &
+	    PROVCAP_VALUE_DELETED)
+		file->traits |= PROVCAP_UNLINKED;
 	name_file(scene, file, path);
 }
 
@@ -102,6 +104,22 @@ static void name_socket(const struct provcap_scene *scene)
 							  "socket"));
 }
 
+/* If only one end is this host's, another journal may have the other. */
+static void note_own_end(const struct provcap_scene *scene)
+{
+	struct provcap_vertex *socket = scene->nodes[PROVCAP_FIELD_SOCKET];
+	const char *own;
+
+	if (!socket ||
+	    !provcap_record_find(scene->record, PROVCAP_FIELD_LOCAL) ||
+	    !provcap_record_find(scene->record, PROVCAP_FIELD_REMOTE))
+		return;
+	own = end_of(scene, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
+	socket->traits |= PROVCAP_OVER_IP | (own == socket->addresses[0] ?
+						     PROVCAP_FIRST_IS_OURS :
+						     PROVCAP_SECOND_IS_OURS);
+}
+
 static const char *command_of(const struct provcap_scene *scene)
 {
 	const struct provcap_field *argv =
@@ -121,22 +139,15 @@ static const char *command_of(const struct provcap_scene *scene)
 }
 
 /* Its hash may be recorded before or after any process that runs it. */
-static struct provcap_version *version_of(const struct provcap_scene *scene)
+static const char *version_of(const struct provcap_scene *scene)
 {
-	char *key = g_strdup_printf(
-		"%u %lld %lld", scene->object->index,
-		provcap_record_number(scene->record, PROVCAP_FIELD_SIZE),
-		provcap_record_number(scene->record, PROVCAP_FIELD_CHANGED));
-	struct provcap_version *version =
-		g_hash_table_lookup(scene->graph->versions, key);
-
-	if (version) {
-		g_free(key);
-	} else {
-		version = g_new0(struct provcap_version, 1);
-		g_hash_table_insert(scene->graph->versions, key, version);
-	}
-	return version;
+	return keep_and_free(
+		scene,
+		g_strdup_printf("%u %lld %lld", scene->object->index,
+				provcap_record_number(scene->record,
+						      PROVCAP_FIELD_SIZE),
+				provcap_record_number(scene->record,
+						      PROVCAP_FIELD_CHANGED)));
 }
 
 static void follow_program(const struct provcap_scene *scene)
@@ -148,7 +159,11 @@ static void follow_program(const struct provcap_scene *scene)
 				process->name;
 	process->command = command_of(scene);
 	process->program = version_of(scene);
-	process->ran_program = true;
+	process->traits |= PROVCAP_RAN_PROGRAM;
+	scene->object->traits |= PROVCAP_EXECUTABLE;
+	if (scene->nodes[PROVCAP_FIELD_SCRIPT])
+		scene->nodes[PROVCAP_FIELD_SCRIPT]->traits |=
+			PROVCAP_EXECUTABLE;
 	if (previous) {
 		previous->ended = scene->graph->moment;
 		process->born = scene->graph->moment;
@@ -173,12 +188,13 @@ static void follow_rename(const struct provcap_scene *scene)
 	struct provcap_vertex *file = scene->object;
 
 	if (scene->nodes[PROVCAP_FIELD_REPLACED])
-		scene->nodes[PROVCAP_FIELD_REPLACED]->unlinked = true;
+		scene->nodes[PROVCAP_FIELD_REPLACED]->traits |=
+			PROVCAP_UNLINKED;
 	if (!from)
 		return;
 
 	if (!provcap_graph_at_path(scene->graph, container, from))
-		provcap_graph_add_path(scene->graph, container, from, file);
+		provcap_graph_add_path(container, from, file);
 	if (file->kind == PROVCAP_NODE_DIRECTORY)
 		provcap_graph_move_children(scene->graph, container, from,
 					    file->name);
@@ -194,6 +210,23 @@ static void follow_copy_up(const struct provcap_scene *scene)
 	if (source && *source->name &&
 	    source->container == scene->process->container)
 		name_file(scene, scene->object, source->name);
+}
+
+static void follow_enclave(const struct provcap_scene *scene)
+{
+	const char *measurement =
+		provcap_scene_text(scene, PROVCAP_FIELD_MRENCLAVE);
+
+	if (scene->record->type == PROVCAP_EVENT_ENCLAVE_CREATE)
+		scene->object->born = scene->graph->moment;
+	scene->object->name = keep_and_free(
+		scene, g_strdup_printf("%s enclave %s",
+				       provcap_record_number(
+					       scene->record,
+					       PROVCAP_FIELD_ENCLAVE_DEBUG) ?
+					       "debug" :
+					       "production",
+				       measurement ?: "(not initialised)"));
 }
 
 static void follow_event(const struct provcap_scene *scene)
@@ -223,12 +256,27 @@ static void follow_event(const struct provcap_scene *scene)
 		break;
 	case PROVCAP_EVENT_FILE_UNLINK:
 	case PROVCAP_EVENT_FILE_RMDIR:
-		object->unlinked = true;
+		object->traits |= PROVCAP_UNLINKED;
+		break;
+	case PROVCAP_EVENT_FILE_CHMOD:
+		if (provcap_record_number(scene->record, PROVCAP_FIELD_MODE) &
+		    0111)
+			object->traits |= PROVCAP_EXECUTABLE;
+		break;
+	case PROVCAP_EVENT_SOCKET_CONNECT:
+	case PROVCAP_EVENT_SOCKET_ACCEPT:
+		object->traits |= PROVCAP_OPENED;
+		break;
+	case PROVCAP_EVENT_ENCLAVE_CREATE:
+	case PROVCAP_EVENT_ENCLAVE_INIT:
+		follow_enclave(scene);
 		break;
 	case PROVCAP_EVENT_FILE_HASH:
 		hash = provcap_scene_text(scene, PROVCAP_FIELD_SHA256);
 		if (hash)
-			version_of(scene)->sha256 = hash;
+			provcap_db_run(scene->graph->db,
+				       "REPLACE INTO program VALUES(?, ?)",
+				       "tt", version_of(scene), hash);
 		break;
 	default:
 		if (!*object->name)
@@ -244,8 +292,11 @@ void provcap_scene_label(const struct provcap_scene *scene)
 	name_from_field(scene, PROVCAP_FIELD_SCRIPT, PROVCAP_FIELD_SCRIPT_PATH);
 	name_from_field(scene, PROVCAP_FIELD_LOADER, PROVCAP_FIELD_LOADER_PATH);
 	name_socket(scene);
+	note_own_end(scene);
 	if (scene->object)
 		follow_event(scene);
 	if (scene->record->type == PROVCAP_EVENT_PROCESS_EXIT)
 		scene->process->ended = scene->graph->moment;
+	if (scene->record->type == PROVCAP_EVENT_CREDENTIAL_CHANGE)
+		scene->process->traits |= PROVCAP_NEW_CREDENTIALS;
 }

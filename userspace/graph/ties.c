@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "ties.h"
 
 struct open_tie {
@@ -11,6 +13,7 @@ struct provcap_ties {
 	struct provcap_graph *graph;
 	/* For each vertex, the set of ties into it and, for a process, from it. */
 	GHashTable *sets;
+	GHashTable *all; /* owns them */
 	unsigned int sharing_memory; /* how many PROVCAP_TIE_MEMORY are open */
 };
 
@@ -40,14 +43,16 @@ struct provcap_ties *provcap_ties_new(struct provcap_graph *graph)
 	struct provcap_ties *ties = g_new0(struct provcap_ties, 1);
 
 	ties->graph = graph;
+	ties->all = g_hash_table_new_full(NULL, NULL, g_free, NULL);
 	ties->sets = g_hash_table_new_full(NULL, NULL, NULL,
 					   (GDestroyNotify)g_hash_table_unref);
 	return ties;
 }
 
+/* Those that are still open leave no arc. */
 void provcap_ties_free(struct provcap_ties *ties)
 {
-	provcap_ties_end_all(ties);
+	g_hash_table_unref(ties->all);
 	g_hash_table_unref(ties->sets);
 	g_free(ties);
 }
@@ -64,15 +69,34 @@ static GHashTable *set_of(struct provcap_ties *ties,
 	return set;
 }
 
-/* A copy that ends with NULL, so that the set can change meanwhile. */
+static int compare_ties(const void *first, const void *second)
+{
+	const struct provcap_tie *a = *(void *const *)first;
+	const struct provcap_tie *b = *(void *const *)second;
+
+	return COMPARE(a->to->index, b->to->index)	       ?:
+		       COMPARE(a->from->index, b->from->index) ?:
+		       COMPARE(a->kind, b->kind);
+}
+
+/*
+ * A copy that ends with NULL, so that the set can change meanwhile. It is in order,
+ * so that a journal gives the same graph however often building was resumed.
+ */
+static struct open_tie **list_set(GHashTable *set)
+{
+	guint length = 0;
+	void **copy = set ? g_hash_table_get_keys_as_array(set, &length) :
+			    g_new0(void *, 1);
+
+	qsort(copy, length, sizeof(*copy), compare_ties);
+	return (struct open_tie **)copy;
+}
+
 static struct open_tie **list(struct provcap_ties *ties,
 			      const struct provcap_vertex *vertex)
 {
-	GHashTable *set = g_hash_table_lookup(ties->sets, vertex);
-
-	if (!set)
-		return g_new0(struct open_tie *, 1);
-	return (void *)g_hash_table_get_keys_as_array(set, NULL);
+	return list_set(g_hash_table_lookup(ties->sets, vertex));
 }
 
 static struct open_tie *find(struct provcap_ties *ties,
@@ -121,15 +145,15 @@ static void close_tie(struct provcap_ties *ties, struct open_tie *tie)
 	if (news)
 		tie->is.to->received = ties->graph->moment;
 	if (news || !tie->is.implied)
-		provcap_graph_add_arc(ties->graph, tie->is.from, tie->is.to,
-				      arc_types[tie->is.kind], tie->is.time)
-			->begin = tie->begin;
-
+		provcap_graph_add_arc(&(struct provcap_arc){
+			tie->is.from, tie->is.to, tie->begin,
+			ties->graph->moment, tie->is.time, ties->graph->time,
+			arc_types[tie->is.kind], true });
 	ties->sharing_memory -= tie->is.kind == PROVCAP_TIE_MEMORY;
 	g_hash_table_remove(set_of(ties, tie->is.to), tie);
 	if (tie->is.from->kind == PROVCAP_NODE_PROCESS)
 		g_hash_table_remove(set_of(ties, tie->is.from), tie);
-	g_free(tie);
+	g_hash_table_remove(ties->all, tie);
 }
 
 static struct open_tie *open_tie(struct provcap_ties *ties,
@@ -141,6 +165,7 @@ static struct open_tie *open_tie(struct provcap_ties *ties,
 		open = g_new(struct open_tie, 1);
 		*open = (struct open_tie){ tie, ties->graph->moment, 0 };
 		ties->sharing_memory += tie.kind == PROVCAP_TIE_MEMORY;
+		g_hash_table_add(ties->all, open);
 		g_hash_table_add(set_of(ties, tie.to), open);
 		if (tie.from->kind == PROVCAP_NODE_PROCESS)
 			g_hash_table_add(set_of(ties, tie.from), open);
@@ -236,12 +261,54 @@ void provcap_ties_end(struct provcap_ties *ties, struct provcap_vertex *process,
 	g_hash_table_remove(ties->sets, process);
 }
 
-/* In the order of the vertices, so that a journal always gives the same graph. */
 void provcap_ties_end_all(struct provcap_ties *ties)
 {
-	const GPtrArray *vertices = ties->graph->vertices;
+	g_autofree struct open_tie **ending = list_set(ties->all);
 
-	for (guint i = 0; i < vertices->len && g_hash_table_size(ties->sets);
-	     i++)
-		provcap_ties_end(ties, vertices->pdata[i], NULL);
+	for (struct open_tie **open = ending; *open; open++)
+		close_tie(ties, *open);
+	g_hash_table_remove_all(ties->sets);
+}
+
+GVariant *provcap_ties_save(struct provcap_ties *ties)
+{
+	g_autofree struct open_tie **all = list_set(ties->all);
+	GVariantBuilder state;
+
+	g_variant_builder_init(&state, G_VARIANT_TYPE(PROVCAP_TIES_STATE));
+	for (struct open_tie **open = all; *open; open++) {
+		const struct provcap_tie *tie = &(*open)->is;
+
+		g_variant_builder_add(&state, &PROVCAP_TIES_STATE[1],
+				      tie->from->index, tie->to->index,
+				      tie->kind, tie->time, tie->implied,
+				      (*open)->begin, (*open)->holds);
+	}
+	return g_variant_builder_end(&state);
+}
+
+void provcap_ties_restore(struct provcap_ties *ties, GVariant *state)
+{
+	guint from, to, holds;
+	GVariantIter iterator;
+	gboolean implied;
+	u64 time, begin;
+	guchar kind;
+
+	g_variant_iter_init(&iterator, state);
+	while (g_variant_iter_next(&iterator, &PROVCAP_TIES_STATE[1], &from,
+				   &to, &kind, &time, &implied, &begin,
+				   &holds)) {
+		/* As implied, since its sink is not receiving it anew. */
+		struct open_tie *open = open_tie(
+			ties,
+			(struct provcap_tie){
+				provcap_graph_vertex(ties->graph, from),
+				provcap_graph_vertex(ties->graph, to),
+				kind % G_N_ELEMENTS(arc_types), time, true });
+
+		open->is.implied = implied;
+		open->begin = begin;
+		open->holds = holds;
+	}
 }

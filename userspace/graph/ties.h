@@ -33,6 +33,11 @@ struct provcap_ties;
 struct provcap_ties *provcap_ties_new(struct provcap_graph *graph);
 void provcap_ties_free(struct provcap_ties *ties);
 
+#define PROVCAP_TIES_STATE "a(uuytbtu)"
+
+GVariant *provcap_ties_save(struct provcap_ties *ties);
+void provcap_ties_restore(struct provcap_ties *ties, GVariant *state);
+
 void provcap_ties_make(struct provcap_ties *ties, struct provcap_tie tie);
 void provcap_ties_map(struct provcap_ties *ties, struct provcap_tie tie);
 void provcap_ties_undo(struct provcap_ties *ties, struct provcap_vertex *from,

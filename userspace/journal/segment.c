@@ -23,7 +23,7 @@ static int compare_numbers(const void *first, const void *second)
 {
 	const u64 *a = first, *b = second;
 
-	return (*a > *b) - (*a < *b);
+	return COMPARE(*a, *b);
 }
 
 /* The numbers of the segments in @folder, oldest first, each a u64. */

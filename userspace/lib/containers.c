@@ -141,3 +141,69 @@ provcap_containers_follow(struct provcap_containers *containers,
 	return g_hash_table_lookup(containers->by_cgroup,
 				   GSIZE_TO_POINTER(record->process.cgroup));
 }
+
+/* An entry is of the running containers, or else of the cgroup with that id. */
+static void save_table(GVariantBuilder *entries, GHashTable *table,
+		       bool running)
+{
+	struct provcap_container *container;
+	GHashTableIter iterator;
+	void *key;
+
+	g_hash_table_iter_init(&iterator, table);
+	while (g_hash_table_iter_next(&iterator, &key, (void **)&container)) {
+		GVariantBuilder details;
+
+		g_variant_builder_init(&details, G_VARIANT_TYPE("amay"));
+		for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
+			g_variant_builder_add(&details, "m^ay",
+					      container->details[i]);
+		g_variant_builder_add(
+			entries, "(tb^ayamay)",
+			(guint64)(running ? 0 : GPOINTER_TO_SIZE(key)), running,
+			container->cgroup, &details);
+	}
+}
+
+GVariant *provcap_containers_save(const struct provcap_containers *containers)
+{
+	GVariantBuilder entries;
+
+	g_variant_builder_init(&entries, G_VARIANT_TYPE("a(tbayamay)"));
+	save_table(&entries, containers->running, true);
+	save_table(&entries, containers->by_cgroup, false);
+	return g_variant_new("(@ayta(tbayamay))",
+			     g_variant_new_fixed_array(
+				     G_VARIANT_TYPE_BYTE, containers->boot_id,
+				     sizeof(containers->boot_id), 1),
+			     containers->emptied, &entries);
+}
+
+void provcap_containers_restore(struct provcap_containers *containers,
+				GVariant *state)
+{
+	g_autoptr(GVariantIter) entries = NULL;
+	g_autoptr(GVariant) boot_id = NULL;
+	GVariantIter *details;
+	gboolean running;
+	char *cgroup;
+	u64 id;
+
+	g_variant_get(state, "(@ayta(tbayamay))", &boot_id,
+		      &containers->emptied, &entries);
+	if (g_variant_get_size(boot_id) == sizeof(containers->boot_id))
+		g_variant_store(boot_id, containers->boot_id);
+	while (g_variant_iter_next(entries, "(tb^ayamay)", &id, &running,
+				   &cgroup, &details)) {
+		struct provcap_container *container = provcap_container_new();
+
+		container->cgroup = cgroup;
+		for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
+			g_variant_iter_next(details, "m^ay",
+					    &container->details[i]);
+		g_variant_iter_free(details);
+		g_hash_table_replace(
+			running ? containers->running : containers->by_cgroup,
+			running ? cgroup : GSIZE_TO_POINTER(id), container);
+	}
+}

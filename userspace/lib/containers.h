@@ -36,6 +36,13 @@ struct provcap_containers;
 
 struct provcap_containers *provcap_containers_new(void);
 void provcap_containers_free(struct provcap_containers *containers);
+
+#define PROVCAP_CONTAINERS_STATE "(ayta(tbayamay))"
+
+GVariant *provcap_containers_save(const struct provcap_containers *containers);
+void provcap_containers_restore(struct provcap_containers *containers,
+				GVariant *state);
+
 const struct provcap_container *
 provcap_containers_follow(struct provcap_containers *containers,
 			  const struct provcap_entry *entry);

@@ -8,6 +8,9 @@
 #define PROVCAP_BOOT_ID_SIZE 16
 #define PROVCAP_NODE_ID_MAX 112
 
+/* For sorting. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* This is also part of a journal segment's header. */
 struct provcap_origin {
 	__u8 boot_id[PROVCAP_BOOT_ID_SIZE];

@@ -16,6 +16,7 @@ enum provcap_error_code {
 	PROVCAP_ERROR_USAGE,
 	PROVCAP_ERROR_LOCKED, /* another policy is */
 	PROVCAP_ERROR_FULL, /* the disk is */
+	PROVCAP_ERROR_BAD_INDEX, /* it is gone now, so another try may succeed */
 };
 
 /* Each of these sets *@error and gives false. */

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Bringing an index up to date in front of a user, who may lose patience. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+#define QUIET_TIME (G_USEC_PER_SEC / 2)
+/* In a log, a line for each tenth is enough. */
+#define LOG_STEP 10
+
+char *index_folder;
+
+static volatile sig_atomic_t interrupted;
+static gint64 started;
+static int shown;
+
+static void on_signal(int number)
+{
+	interrupted = true;
+}
+
+static bool show_progress(const char *folder, double share)
+{
+	bool terminal = isatty(STDERR_FILENO);
+	int percent = (int)(100 * share);
+
+	if (share >= 1) {
+		if (terminal && shown)
+			fputs("\r\033[K", stderr);
+	} else if (g_get_monotonic_time() - started > QUIET_TIME &&
+		   percent >= shown + (terminal ? 1 : LOG_STEP)) {
+		fprintf(stderr, "%sprovcap: indexing, %d%%%s",
+			terminal ? "\r" : "", percent, terminal ? "" : "\n");
+		shown = percent;
+	}
+	return !interrupted;
+}
+
+static bool passes(void *filter, const struct provcap_entry *entry)
+{
+	return provcap_printer_print(filter, entry, NULL);
+}
+
+/* With a @filter, the graph has only the records that it selects. */
+struct provcap_index *open_index(const char *folder,
+				 struct provcap_printer *filter, GError **error)
+{
+	struct provcap_indexing indexing = { index_folder,
+					     filter ? passes : NULL, filter,
+					     say_line, show_progress };
+	struct sigaction catch = { .sa_handler = on_signal,
+				   .sa_flags = SA_RESETHAND };
+	struct sigaction before[2];
+	struct provcap_index *index;
+
+	started = g_get_monotonic_time();
+	shown = 0;
+	sigaction(SIGINT, &catch, &before[0]);
+	sigaction(SIGTERM, &catch, &before[1]);
+	index = provcap_index_open(folder, &indexing, error);
+	sigaction(SIGINT, &before[0], NULL);
+	sigaction(SIGTERM, &before[1], NULL);
+	return index;
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "index_file.h"
+#include "journal/segment.h"
+
+#define SUFFIX ".provcap-index"
+/* A smaller journal is indexed anew in about the time that a program takes to start. */
+#define WORTH_KEEPING (128 << 10)
+#define UNUSED_SECONDS (30L * 86400)
+
+/*
+ * To check a whole index would take as long as to build it. So a finished one gets a
+ * modification time that follows from its size, which any later write spoils.
+ */
+static long approval_for(const struct stat *status)
+{
+	return (long)(1 + status->st_size % (NSEC_PER_SEC - 1));
+}
+
+/* The lock is shared from here on. */
+void provcap_index_file_approve(struct provcap_index_file *file)
+{
+	struct stat status;
+
+	if (file->fd < 0 || fdatasync(file->fd) != 0 ||
+	    fstat(file->fd, &status) != 0)
+		return;
+	futimens(file->fd,
+		 (struct timespec[]){ { .tv_nsec = UTIME_NOW },
+				      { time(NULL), approval_for(&status) } });
+	flock(file->fd, LOCK_SH);
+}
+
+void provcap_index_file_empty(struct provcap_index_file *file)
+{
+	if (file->fd >= 0 && ftruncate(file->fd, 0) != 0)
+		unlink(file->path);
+}
+
+static void remove_unused(const char *cache)
+{
+	g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
+	const char *name;
+
+	while (folder && (name = g_dir_read_name(folder))) {
+		g_autofree char *path = g_build_filename(cache, name, NULL);
+		struct stat status;
+
+		if (g_str_has_suffix(name, SUFFIX) &&
+		    lstat(path, &status) == 0 &&
+		    time(NULL) - status.st_mtime > UNUSED_SECONDS)
+			unlink(path);
+	}
+}
+
+static bool open_in(struct provcap_index_file *file, const char *journal,
+		    const char *cache, GError **error)
+{
+	g_autofree char *real = realpath(journal, NULL);
+	g_autofree char *hash = g_compute_checksum_for_string(
+		G_CHECKSUM_SHA256, real ?: journal, -1);
+	g_autofree char *name = g_strdup_printf("%s/%.32s" SUFFIX, cache, hash);
+	g_autofree char *path = g_canonicalize_filename(name, NULL);
+	struct stat status;
+	int fd;
+
+	remove_unused(cache);
+	g_mkdir_with_parents(cache, 0700);
+	fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (fd < 0 || flock(fd, LOCK_EX) != 0 || fstat(fd, &status) != 0) {
+		(void)provcap_fail(error, "cannot keep an index in %s: %m",
+				   cache);
+	} else if (status.st_uid != geteuid() || status.st_nlink != 1) {
+		(void)provcap_fail(error, "%s is not yours alone: remove it",
+				   path);
+	} else {
+		g_free(file->path);
+		*file = (struct provcap_index_file){ g_steal_pointer(&path),
+						     fd };
+		if (status.st_mtim.tv_nsec != approval_for(&status))
+			provcap_index_file_empty(file);
+		return true;
+	}
+	if (fd >= 0)
+		close(fd);
+	return false;
+}
+
+static void add_segments(GChecksum *sum, const char *journal, u64 last,
+			 u64 *last_size, u64 *total)
+{
+	g_autoptr(GArray) numbers = provcap_segment_list(journal, NULL);
+
+	for (guint i = 0; numbers && i < numbers->len; i++) {
+		u64 number = g_array_index(numbers, u64, i);
+		g_autofree char *path = provcap_segment_path(journal, number);
+		struct stat status;
+
+		if (number > last || stat(path, &status) != 0)
+			continue;
+		*total += status.st_size;
+		if (number == last)
+			*last_size = status.st_size;
+		if (sum)
+			g_checksum_update(
+				sum,
+				(void *)(u64[]){ number, status.st_ino,
+						 status.st_size,
+						 status.st_mtim.tv_sec,
+						 status.st_mtim.tv_nsec },
+				5 * sizeof(u64));
+	}
+}
+
+/* This changes if any segment up to @last does. */
+char *provcap_journal_fingerprint(const char *journal, u64 last, u64 *last_size)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+	u64 total = 0;
+
+	add_segments(sum, journal, last, last_size, &total);
+	return g_strdup(g_checksum_get_string(sum));
+}
+
+/* With no @cache it is the user's, if that can be written and is worth it. */
+bool provcap_index_file_open(struct provcap_index_file *file,
+			     const char *journal, const char *cache, bool keep,
+			     GError **error)
+{
+	g_autofree char *own = g_build_filename(g_get_user_cache_dir(),
+						"provcap", "indexes", NULL);
+	u64 total = 0, last_size;
+
+	*file = (struct provcap_index_file){ g_strdup(""), -1 };
+	if (!keep)
+		return true;
+	if (cache)
+		return open_in(file, journal, cache, error);
+	add_segments(NULL, journal, U64_MAX, &last_size, &total);
+	if (total >= WORTH_KEEPING)
+		open_in(file, journal, own, NULL);
+	return true;
+}
+
+void provcap_index_file_close(struct provcap_index_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+	g_free(file->path);
+}
