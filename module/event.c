@@ -14,7 +14,6 @@
 
 /* Leaves room in a record for the header and the values kept elsewhere. */
 #define SCRATCH_SIZE (PROVCAP_RECORD_MAX - PROVCAP_PATH_ROOM - 1024)
-#define DELETED_SUFFIX " (deleted)"
 
 static DEFINE_PER_CPU(char *, scratch);
 
@@ -59,49 +58,6 @@ void provcap_process_describe(struct provcap_process *process,
 		describe_namespaces(process, task->nsproxy);
 		spin_unlock(&task->alloc_lock);
 	}
-}
-
-/*
- * Print @path, as current would spell it, into PROVCAP_PATH_ROOM bytes. The text
- * ends one byte before the end of @buffer at the latest.
- *
- * Task context, and not under mount_lock or rename_lock.
- */
-struct provcap_text provcap_path_print(const struct path *path, char *buffer)
-{
-	const struct dentry *dentry = path->dentry;
-	const char *end = buffer + PROVCAP_PATH_ROOM - 1;
-	struct provcap_text text = { buffer, 0, PROVCAP_VALUE_TRUNCATED };
-	bool deleted;
-
-	/* d_path() needs the task's root, which an exiting task has dropped. */
-	if (!buffer || !current->fs)
-		return text;
-
-	/* A real name may end as the suffix does, so go by the dentry. */
-	do {
-		deleted = d_unlinked(dentry);
-		text.bytes = d_path(path, buffer, PROVCAP_PATH_ROOM);
-	} while (!deleted && d_unlinked(dentry));
-
-	if (IS_ERR(text.bytes)) {
-		/* The buffer is full of the path's end. */
-		text.bytes = buffer;
-	} else {
-		text.flags = 0;
-	}
-	text.size = end - text.bytes;
-
-	/* Of the files that name themselves, a memfd has a path and the suffix. */
-	if (dentry->d_op && dentry->d_op->d_dname &&
-	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
-		deleted = text.bytes[0] == '/';
-	if (deleted && text.size >= strlen(DELETED_SUFFIX) &&
-	    !strcmp(end - strlen(DELETED_SUFFIX), DELETED_SUFFIX)) {
-		text.size -= strlen(DELETED_SUFFIX);
-		text.flags |= PROVCAP_VALUE_DELETED;
-	}
-	return text;
 }
 
 static void weigh_actor(struct provcap_event *event, struct cgroup *cgroup)
@@ -186,28 +142,6 @@ void *provcap_event_scratch(struct provcap_event *event, size_t size)
 	event->scratch += size;
 	event->scratch_left -= size;
 	return space;
-}
-
-void provcap_event_add(struct provcap_event *event, u16 id, u16 flags,
-		       const void *value, u32 size)
-{
-	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
-		return;
-	event->fields[event->count].field =
-		(struct provcap_field){ id, flags, size };
-	event->fields[event->count++].value = value;
-	event->header.size += provcap_field_span(size);
-}
-
-void provcap_event_add_number(struct provcap_event *event, u16 id, s64 number)
-{
-	s64 *value;
-
-	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
-		return;
-	value = &event->fields[event->count].number;
-	*value = number;
-	provcap_event_add(event, id, 0, value, sizeof(*value));
 }
 
 /* @text was printed from @path, or is that of a name in it. */

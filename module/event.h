@@ -9,22 +9,13 @@
 #ifndef PROVCAP_EVENT_H
 #define PROVCAP_EVENT_H
 
-#include <linux/path.h>
 #include <linux/sched.h>
 
 #include "filter.h"
+#include "path.h"
 #include "shared/record.h"
 
 #define PROVCAP_EVENT_FIELDS 12
-/* The longest path, with the " (deleted)" that d_path() may add. */
-#define PROVCAP_PATH_ROOM (PATH_MAX + 16)
-
-struct provcap_text {
-	const char *bytes;
-	u32 size;
-	u16 flags; /* PROVCAP_VALUE_* */
-};
-
 struct provcap_event {
 	struct provcap_record header;
 	struct task_struct *task; /* that acts, or NULL if it is not at hand */
@@ -44,7 +35,6 @@ void provcap_event_stop(void);
 
 void provcap_process_describe(struct provcap_process *process,
 			      struct task_struct *task);
-struct provcap_text provcap_path_print(const struct path *path, char *buffer);
 
 void provcap_event_begin_as(struct provcap_event *event, u16 type,
 			    const struct provcap_process *process);
@@ -52,10 +42,6 @@ void provcap_event_begin_for(struct provcap_event *event, u16 type,
 			     struct task_struct *task);
 void *provcap_event_scratch(struct provcap_event *event, size_t size);
 
-/* Values must stay in place until the event is submitted. */
-void provcap_event_add(struct provcap_event *event, u16 id, u16 flags,
-		       const void *value, u32 size);
-void provcap_event_add_number(struct provcap_event *event, u16 id, s64 number);
 void provcap_event_add_path(struct provcap_event *event, u16 id,
 			    const struct path *path);
 void provcap_event_add_child_path(struct provcap_event *event, u16 id,
@@ -80,6 +66,30 @@ void provcap_event_lose(u16 type);
 static inline void provcap_event_begin(struct provcap_event *event, u16 type)
 {
 	provcap_event_begin_for(event, type, current);
+}
+
+/* Values must stay in place until the event is submitted. */
+static inline void provcap_event_add(struct provcap_event *event, u16 id,
+				     u16 flags, const void *value, u32 size)
+{
+	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
+		return;
+	event->fields[event->count].field =
+		(struct provcap_field){ id, flags, size };
+	event->fields[event->count++].value = value;
+	event->header.size += provcap_field_span(size);
+}
+
+static inline void provcap_event_add_number(struct provcap_event *event, u16 id,
+					    s64 number)
+{
+	s64 *value;
+
+	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
+		return;
+	value = &event->fields[event->count].number;
+	*value = number;
+	provcap_event_add(event, id, 0, value, sizeof(*value));
 }
 
 static inline void provcap_event_add_node(struct provcap_event *event, u16 id,

@@ -5,6 +5,7 @@
 
 #include "flow.h"
 #include "inflight.h"
+#include "inflight_table.h"
 #include "marks.h"
 #include "notes.h"
 #include "shared/cache.h"
@@ -30,7 +31,7 @@ static void record_news(struct task_struct *task,
 			enum provcap_direction direction,
 			struct provcap_flow *flow, int depth);
 
-static struct provcap_party task_party(struct task_struct *task)
+static __always_inline struct provcap_party task_party(struct task_struct *task)
 {
 	struct provcap_node node = provcap_task_node(task);
 
@@ -221,7 +222,8 @@ void provcap_flow(const struct provcap_object *object,
 	record_write(current, object, key, 0);
 }
 
-void provcap_flow_file(struct file *file, enum provcap_direction direction)
+static noinline void flow_file(struct file *file,
+			       enum provcap_direction direction)
 {
 	struct provcap_object object;
 
@@ -231,6 +233,36 @@ void provcap_flow_file(struct file *file, enum provcap_direction direction)
 		return;
 	}
 	provcap_flow(&object, direction);
+}
+
+/* The test of record(), for a regular file, without describing it first. */
+static __always_inline bool is_repeat(const struct inode *inode,
+				      enum provcap_direction direction)
+{
+	struct provcap_party file = { .mapped_in = mapping_mapped(
+					      inode->i_mapping) };
+	struct provcap_flow flow = { .period = 0 };
+	struct provcap_node node;
+
+	provcap_node_of_inode(&node, inode);
+	file.key = provcap_cache_key(cache, &node);
+	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(file.key) :
+				      provcap_inflight_may_own())
+		return false;
+	flow.source = direction == PROVCAP_IN ? file : task_party(current);
+	flow.sink = direction == PROVCAP_IN ? task_party(current) : file;
+	return provcap_cache_lookup(cache, &flow) && READ_ONCE(caching);
+}
+
+void provcap_flow_file(struct file *file, enum provcap_direction direction)
+{
+	const struct inode *inode = file_inode(file);
+
+	if (!S_ISREG(inode->i_mode) ||
+	    file->f_path.dentry->d_flags & DCACHE_OP_REAL ||
+	    !(direction == PROVCAP_IN ? is_repeat(inode, PROVCAP_IN) :
+					is_repeat(inode, PROVCAP_OUT)))
+		flow_file(file, direction);
 }
 
 void provcap_flow_splice(struct file *in, struct file *out)

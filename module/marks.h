@@ -33,7 +33,10 @@ static inline long provcap_mark_bit(const struct task_struct *task,
 static inline bool provcap_marked(const struct task_struct *task,
 				  enum provcap_mark mark)
 {
-	return test_bit(provcap_mark_bit(task, mark), provcap_marks);
+	unsigned long bit = provcap_mark_bit(task, mark);
+
+	/* Unlike test_bit(), this leaves no code where the answer is not used. */
+	return provcap_marks[BIT_WORD(bit)] & BIT_MASK(bit);
 }
 
 /* Returns whether this call is the one that set the mark. */

@@ -11,6 +11,7 @@ static struct pool {
 	unsigned int set_bits;
 	size_t note_size;
 	const void **owners;
+	atomic_t *used; /* for each set: most are empty, and need no search */
 	void *notes;
 } pools[PROVCAP_NOTE_KINDS] __read_mostly = {
 	[PROVCAP_NOTE_NAME] = { 8, sizeof(struct provcap_name_note) },
@@ -26,10 +27,18 @@ static const void **first_slot(const struct pool *pool, const void *owner)
 	return pool->owners + hash_ptr(owner, pool->set_bits) * WAYS;
 }
 
-static const void **find_slot(const struct pool *pool, const void *owner)
+static atomic_t *used_in_set(const struct pool *pool, const void **slot)
+{
+	return &pool->used[(size_t)(slot - pool->owners) / WAYS];
+}
+
+static __always_inline const void **find_slot(const struct pool *pool,
+					      const void *owner)
 {
 	const void **slot = first_slot(pool, owner);
 
+	if (!atomic_read(used_in_set(pool, slot)))
+		return NULL;
 	for (int way = 0; way < WAYS; way++, slot++) {
 		if (READ_ONCE(*slot) == owner)
 			return slot;
@@ -60,8 +69,10 @@ void *provcap_note_claim(enum provcap_note_kind kind, const void *owner)
 	slot = first_slot(pool, owner);
 	for (int way = 0; way < WAYS; way++, slot++) {
 		/* Pairs with the release in provcap_note_release(). */
-		if (!READ_ONCE(*slot) && !cmpxchg(slot, NULL, owner))
+		if (!READ_ONCE(*slot) && !cmpxchg(slot, NULL, owner)) {
+			atomic_inc(used_in_set(pool, slot));
 			return note_of(pool, slot);
+		}
 	}
 	return NULL;
 }
@@ -70,9 +81,11 @@ void provcap_note_release(enum provcap_note_kind kind, const void *owner)
 {
 	const void **slot = find_slot(&pools[kind], owner);
 
+	if (!slot)
+		return;
+	atomic_dec(used_in_set(&pools[kind], slot));
 	/* Pairs with the cmpxchg in provcap_note_claim(). */
-	if (slot)
-		smp_store_release(slot, NULL);
+	smp_store_release(slot, NULL);
 }
 
 /* Task context. The caller releases the note. */
@@ -116,12 +129,14 @@ int provcap_notes_start(void)
 		size_t slots = WAYS << pool->set_bits;
 
 		pool->owners =
-			vzalloc(slots * (sizeof(void *) + pool->note_size));
+			vzalloc(slots * (sizeof(void *) + pool->note_size) +
+				(sizeof(atomic_t) << pool->set_bits));
 		if (!pool->owners) {
 			provcap_notes_stop();
 			return -ENOMEM;
 		}
 		pool->notes = pool->owners + slots;
+		pool->used = pool->notes + slots * pool->note_size;
 	}
 	return 0;
 }

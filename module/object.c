@@ -27,26 +27,6 @@ u64 provcap_object_disguise(const void *bytes, size_t size)
 	return siphash(bytes, size, &disguise_key);
 }
 
-void provcap_node_of_inode(struct provcap_node *node, const struct inode *inode)
-{
-	const struct super_block *sb = inode->i_sb;
-	u64 uuid[2];
-
-	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
-	node->volume = uuid[0] ^ uuid[1];
-	node->flags = sb->s_bdev && node->volume ? PROVCAP_NODE_PERSISTENT : 0;
-	node->device = sb->s_dev;
-	node->number = inode->i_ino;
-	node->generation = inode->i_generation;
-
-	if (S_ISFIFO(inode->i_mode))
-		node->kind = PROVCAP_NODE_PIPE;
-	else if (S_ISDIR(inode->i_mode))
-		node->kind = PROVCAP_NODE_DIRECTORY;
-	else
-		node->kind = PROVCAP_NODE_FILE;
-}
-
 /* An overlay's file is the file in the layer below, which the host sees too. */
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry)
 {

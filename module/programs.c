@@ -25,6 +25,7 @@ static struct slot {
 	struct provcap_program program;
 } slots[SLOTS];
 
+static bool offered; /* some slot may be full */
 static bool wanted; /* a recorder is attached */
 
 /* As fstat() gives them, which for an overlay is from the layer below. */
@@ -54,6 +55,7 @@ static bool claim(struct slot *slot, int state)
 
 static void pass_on(struct slot *slot, int state)
 {
+	/* Pairs with the cmpxchg by which the next user claims the slot. */
 	smp_store_release(&slot->state, state);
 }
 
@@ -94,6 +96,8 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 				compat_real_inode(file->f_path.dentry)),
 		};
 		pass_on(slot, SLOT_FULL);
+		/* Pairs with the xchg in provcap_programs_take(). */
+		smp_store_release(&offered, true);
 		provcap_fact_learn(fact);
 		provcap_stream_hurry();
 		return;
@@ -122,11 +126,14 @@ static int open_for_reading(const struct path *path)
 
 int provcap_programs_take(struct provcap_program *program)
 {
+	if (!xchg(&offered, false))
+		return -ENOENT;
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		struct file *file;
 
 		if (!claim(slot, SLOT_FULL))
 			continue;
+		WRITE_ONCE(offered, true);
 		file = slot->file;
 		*program = slot->program;
 		pass_on(slot, SLOT_FREE);

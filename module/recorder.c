@@ -30,7 +30,7 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		/* Its journal may end before the last recorder's cursor. */
 		cursor->position = provcap_ring_tail(&provcap_stream.ring);
 		cursor->seq = recorder.seq;
-		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
+		provcap_ring_hold(&provcap_stream.ring, cursor->position);
 		provcap_programs_enable(true);
 		provcap_flow_forget();
 		error = 0;
@@ -51,7 +51,7 @@ bool provcap_recorder_advance(const struct provcap_client *client,
 		changed = recorder.stalled != stalled;
 		recorder.stalled = stalled;
 		recorder.seq = max(recorder.seq, cursor->seq);
-		WRITE_ONCE(provcap_stream.ring.hold, cursor->position);
+		provcap_ring_hold(&provcap_stream.ring, cursor->position);
 	}
 	mutex_unlock(&recorder_lock);
 	return changed;
@@ -76,7 +76,7 @@ bool provcap_recorder_leave(const struct provcap_client *client,
 	}
 	if (left && state == PROVCAP_RECORDER_NONE) {
 		recorder.pid = 0;
-		WRITE_ONCE(provcap_stream.ring.hold, PROVCAP_HOLD_NOTHING);
+		provcap_ring_hold(&provcap_stream.ring, PROVCAP_HOLD_NOTHING);
 	}
 	mutex_unlock(&recorder_lock);
 	return left;

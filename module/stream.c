@@ -18,7 +18,7 @@
 /* ...at most this long after any record... */
 #define WAKE_DELAY (100 * NSEC_PER_MSEC)
 /* ...and this long after one that an intruder would want kept from the journal. */
-#define URGENT_WAKE_DELAY (9 * NSEC_PER_MSEC)
+#define URGENT_WAKE_DELAY (10 * NSEC_PER_MSEC)
 
 #define SLICE_LEVEL 2
 
@@ -69,7 +69,9 @@ static enum hrtimer_restart on_wake_timer(struct hrtimer *timer)
 
 	/* Pairs with the cmpxchg of the head that precedes promise_wake(). */
 	smp_store_mb(clock->promised, false);
-	wake_readers(NULL);
+	/* The other is about to ring, and one batch is cheaper than two. */
+	if (clock == &urgent || !READ_ONCE(urgent.promised))
+		wake_readers(NULL);
 	return HRTIMER_NORESTART;
 }
 

@@ -12,7 +12,7 @@
 static atomic_t copying_up;
 
 /* The file that an overlay is copying up for the current thread, or NULL. */
-static const struct provcap_node *copy_up_source(void)
+static __always_inline const struct provcap_node *copy_up_source(void)
 {
 	if (likely(!atomic_read(&copying_up)))
 		return NULL;
@@ -61,7 +61,7 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
  * Each of these has a record of its own. Users can get a file with __FMODE_EXEC
  * too, so that flag alone hides nothing.
  */
-static bool is_own_doing(const struct file *file)
+static __always_inline bool is_own_doing(const struct file *file)
 {
 	return !provcap_in_kernel_thread() && !current->in_execve &&
 	       !compat_is_backing_file(file) &&

@@ -55,15 +55,15 @@ struct provcap_flow {
 	u64 mapped_generation;
 };
 
-static inline u64 provcap_cache_mix(u64 a, u64 b)
+static __always_inline u64 provcap_cache_mix(u64 a, u64 b)
 {
 	unsigned __int128 product = (unsigned __int128)a * b;
 
 	return (u64)product ^ (u64)(product >> 64);
 }
 
-static inline u64 provcap_cache_key(const struct provcap_cache *cache,
-				    const struct provcap_node *node)
+static __always_inline u64 provcap_cache_key(const struct provcap_cache *cache,
+					     const struct provcap_node *node)
 {
 	u64 scope = (u64)node->device << 16 | node->kind;
 
@@ -73,27 +73,27 @@ static inline u64 provcap_cache_key(const struct provcap_cache *cache,
 				 scope ^ cache->secret[3]);
 }
 
-static inline u64 provcap_cache_pair(const struct provcap_cache *cache,
-				     u64 source, u64 sink)
+static __always_inline u64 provcap_cache_pair(const struct provcap_cache *cache,
+					      u64 source, u64 sink)
 {
 	return provcap_cache_mix(source ^ cache->secret[0], sink);
 }
 
-static inline atomic64_t *provcap_cache_generation(struct provcap_cache *cache,
-						   u64 key)
+static __always_inline atomic64_t *
+provcap_cache_generation(struct provcap_cache *cache, u64 key)
 {
 	return &cache->generations[key % PROVCAP_CACHE_GENERATIONS];
 }
 
-static inline atomic64_t *provcap_cache_births(struct provcap_cache *cache,
-					       u64 key)
+static __always_inline atomic64_t *
+provcap_cache_births(struct provcap_cache *cache, u64 key)
 {
 	return &cache->births[key % PROVCAP_CACHE_BIRTHS];
 }
 
 /* Whether @flow may be skipped. Call this before its record is reserved. */
-static inline bool provcap_cache_lookup(struct provcap_cache *cache,
-					struct provcap_flow *flow)
+static __always_inline bool provcap_cache_lookup(struct provcap_cache *cache,
+						 struct provcap_flow *flow)
 {
 	u64 source = flow->source.key;
 

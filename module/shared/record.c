@@ -45,20 +45,6 @@ const char *provcap_class_name(unsigned int class)
 	return class < ARRAY_SIZE(names) ? names[class] : NULL;
 }
 
-/* The caller has made room for provcap_field_span(@size) more bytes. */
-void provcap_record_append(struct provcap_record *record, u16 id, u16 flags,
-			   const void *value, u32 size)
-{
-	struct provcap_field *field = (void *)record + record->size;
-	size_t span = provcap_field_span(size);
-
-	/* All the padding lies in the last word. */
-	*(u64 *)((void *)field + span - sizeof(u64)) = 0;
-	*field = (struct provcap_field){ id, flags, size };
-	memcpy((void *)field + sizeof(*field), value, size);
-	record->size += span;
-}
-
 void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
 			      u64 time, const char *cause)
 {

@@ -32,8 +32,6 @@ static inline bool provcap_class_is_sampleable(unsigned int class)
 	       class == PROVCAP_CLASS_IPC;
 }
 
-void provcap_record_append(struct provcap_record *record, u16 id, u16 flags,
-			   const void *value, u32 size);
 void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
 			      u64 time, const char *cause);
 
@@ -50,6 +48,27 @@ static inline size_t provcap_field_span(u32 size)
 {
 	return sizeof(struct provcap_field) +
 	       ALIGN((size_t)size, PROVCAP_ALIGN);
+}
+
+/* The caller has made room for provcap_field_span(@size) more bytes. */
+static inline void provcap_record_append(struct provcap_record *record, u16 id,
+					 u16 flags, const void *value, u32 size)
+{
+	struct provcap_field *field = (void *)record + record->size;
+	size_t span = provcap_field_span(size);
+
+	/* All the padding lies in the last word. */
+	*(u64 *)((void *)field + span - sizeof(u64)) = 0;
+	*field = (struct provcap_field){ id, flags, size };
+	/* Most values have one of these sizes, at which a copy needs no call. */
+	if (size == sizeof(struct provcap_node))
+		memcpy((void *)field + sizeof(*field), value,
+		       sizeof(struct provcap_node));
+	else if (size == sizeof(u64))
+		memcpy((void *)field + sizeof(*field), value, sizeof(u64));
+	else
+		memcpy((void *)field + sizeof(*field), value, size);
+	record->size += span;
 }
 
 static inline const void *provcap_field_value(const struct provcap_field *field)

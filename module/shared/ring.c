@@ -87,7 +87,8 @@ static bool move_head(struct provcap_ring *ring, u64 word, u64 position,
 static bool reclaim(struct provcap_ring *ring, u64 tail, u32 cells)
 {
 	u64 ahead = ring->cells / 64;
-	u64 hold = READ_ONCE(ring->hold);
+	/* Pairs with the release in provcap_ring_hold(). */
+	u64 hold = smp_load_acquire(&ring->hold);
 	u64 next = tail;
 
 	if (ahead > RECLAIM_AHEAD_MAX)

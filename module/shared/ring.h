@@ -48,6 +48,13 @@ void provcap_ring_commit(struct provcap_ring *ring,
 			 const struct provcap_reservation *reservation);
 void provcap_ring_skip(struct provcap_ring *ring, u32 count);
 
+/* The caller has read all that comes before @position. */
+static inline void provcap_ring_hold(struct provcap_ring *ring, u64 position)
+{
+	/* Pairs with the acquire in reclaim(). */
+	smp_store_release(&ring->hold, position);
+}
+
 /* Pairs with the cmpxchg in reclaim(). */
 static inline u64 provcap_ring_tail(const struct provcap_ring *ring)
 {

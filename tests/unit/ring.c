@@ -130,7 +130,7 @@ static u64 race(struct tally *tally, bool holds)
 		if (!consume(tally))
 			g_thread_yield();
 		if (holds)
-			WRITE_ONCE(ring.hold, tally->reader.position);
+			provcap_ring_hold(&ring, tally->reader.position);
 	}
 	for (int i = 0; i < PRODUCERS; i++)
 		written += GPOINTER_TO_SIZE(g_thread_join(threads[i]));

@@ -73,8 +73,9 @@ def test_packages(root, repository):
         make deb; mkdir {root}/opt/newer; cp build/deb/*.deb {root}/opt/newer
     """, cwd=repository)
     built = inside(root, f"""
-        {APT} linux-headers-{RELEASES["6.1"]}; {APT} /tmp/*.deb; rm /tmp/*.deb
         dpkg-divert --rename /usr/sbin/update-initramfs; ln -s /bin/true /usr/sbin/update-initramfs
+        {APT} linux-image-{RELEASES["6.1"]} linux-headers-{RELEASES["6.1"]}
+        {APT} /tmp/*.deb; rm /tmp/*.deb
         {APT} linux-headers-{RELEASES["6.12"]}
         dkms status
     """)

@@ -136,7 +136,7 @@ void provcap_hasher_free(struct provcap_hasher *hasher)
 
 int provcap_hasher_fd(const struct provcap_hasher *hasher)
 {
-	return hasher->wake;
+	return hasher->pending ? hasher->wake : -1;
 }
 
 /* Have each version hashed again when it next runs. */
@@ -181,14 +181,15 @@ void provcap_hasher_feed(struct provcap_hasher *hasher,
 struct provcap_record *provcap_hasher_next(struct provcap_hasher *hasher,
 					   bool wait)
 {
-	struct provcap_record *record = NULL;
+	struct provcap_record *record;
 	eventfd_t wakes;
 
+	if (!hasher->pending)
+		return NULL;
 	/* A wake that comes after its result was taken is cleared next time. */
 	eventfd_read(hasher->wake, &wakes);
-	if (hasher->pending)
-		record = g_async_queue_timeout_pop(hasher->results,
-						   wait ? PATIENCE : 0);
+	record =
+		g_async_queue_timeout_pop(hasher->results, wait ? PATIENCE : 0);
 	if (record)
 		hasher->pending--;
 	return record;

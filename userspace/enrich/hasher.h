@@ -13,7 +13,7 @@ struct provcap_hasher;
 struct provcap_hasher *provcap_hasher_new(GError **error);
 void provcap_hasher_free(struct provcap_hasher *hasher);
 
-/* Can be read while a result is waiting. */
+/* Can be read while a result is waiting. Negative if none is to come. */
 int provcap_hasher_fd(const struct provcap_hasher *hasher);
 void provcap_hasher_forget(struct provcap_hasher *hasher);
 void provcap_hasher_feed(struct provcap_hasher *hasher,

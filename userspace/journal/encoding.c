@@ -1,30 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "encoding.h"
 
-#define COMPRESSION_LEVEL 1
+/* Entropy coding would save a twentieth, and cost more than all the rest. */
+#define COMPRESSION_LEVEL (-1)
 
-ZSTD_CCtx *provcap_encoder_new(void)
+struct provcap_encoder {
+	ZSTD_CCtx *zstd;
+	u8 delta[PROVCAP_DELTA_MAX];
+};
+
+struct provcap_encoder *provcap_encoder_new(void)
 {
-	ZSTD_CCtx *encoder = ZSTD_createCCtx();
+	struct provcap_encoder *encoder = g_new(struct provcap_encoder, 1);
 
-	if (!encoder)
+	encoder->zstd = ZSTD_createCCtx();
+	if (!encoder->zstd)
 		g_error("out of memory");
 	return encoder;
 }
 
-/* @header has the size of @records. @stored has PROVCAP_STORED_MAX bytes. */
-bool provcap_batch_encode(ZSTD_CCtx *encoder,
-			  struct provcap_batch_header *header, void *stored,
-			  void *records, GError **error)
+void provcap_encoder_free(struct provcap_encoder *encoder)
 {
-	size_t size = ZSTD_compressCCtx(encoder, stored, PROVCAP_STORED_MAX,
-					records, header->records_size,
-					COMPRESSION_LEVEL);
+	ZSTD_freeCCtx(encoder->zstd);
+	g_free(encoder);
+}
+
+/* @header has the size of @records. @stored has PROVCAP_STORED_MAX bytes. */
+bool provcap_batch_encode(struct provcap_encoder *encoder,
+			  struct provcap_batch_header *header, void *stored,
+			  const void *records, GError **error)
+{
+	size_t size = ZSTD_compressCCtx(
+		encoder->zstd, stored, PROVCAP_STORED_MAX, encoder->delta,
+		provcap_delta_encode(encoder->delta, records,
+				     header->records_size),
+		COMPRESSION_LEVEL);
 
 	if (ZSTD_isError(size))
 		return provcap_fail(error, "cannot compress records: %s",
 				    ZSTD_getErrorName(size));
-	header->encoding = PROVCAP_ENCODING_ZSTD;
+	header->encoding = PROVCAP_ENCODING_DELTA;
 	header->stored_size = size;
 	return true;
 }
@@ -32,7 +47,7 @@ bool provcap_batch_encode(ZSTD_CCtx *encoder,
 bool provcap_batch_is_decodable(const struct provcap_batch *batch,
 				GError **error)
 {
-	return batch->header.encoding == PROVCAP_ENCODING_ZSTD ||
+	return batch->header.encoding == PROVCAP_ENCODING_DELTA ||
 	       provcap_fail(
 		       error,
 		       "the journal uses encoding %u, which this program cannot read: use a newer provcap",
@@ -45,17 +60,12 @@ bool provcap_batch_is_decodable(const struct provcap_batch *batch,
  */
 bool provcap_batch_decode(const struct provcap_batch *batch, void *records)
 {
-	size_t size = ZSTD_decompress(records, PROVCAP_BATCH_MAX, batch->stored,
+	size_t room = PROVCAP_DELTA_BOUND((size_t)batch->header.records_size);
+	g_autofree u8 *delta = g_malloc(room);
+	size_t size = ZSTD_decompress(delta, room, batch->stored,
 				      batch->header.stored_size);
 
-	if (size != batch->header.records_size)
-		return false;
-	for (size_t offset = 0; offset < size;) {
-		const struct provcap_record *record = records + offset;
-
-		if (!provcap_record_valid(record, size - offset))
-			return false;
-		offset += record->size;
-	}
-	return true;
+	return !ZSTD_isError(size) &&
+	       provcap_delta_decode(records, batch->header.records_size, delta,
+				    size);
 }

@@ -5,12 +5,15 @@
 
 #include "segment.h"
 
-#define PROVCAP_ENCODING_ZSTD 1
+#define PROVCAP_ENCODING_DELTA 1
 
-ZSTD_CCtx *provcap_encoder_new(void);
-bool provcap_batch_encode(ZSTD_CCtx *encoder,
+struct provcap_encoder;
+
+struct provcap_encoder *provcap_encoder_new(void);
+void provcap_encoder_free(struct provcap_encoder *encoder);
+bool provcap_batch_encode(struct provcap_encoder *encoder,
 			  struct provcap_batch_header *header, void *stored,
-			  void *records, GError **error);
+			  const void *records, GError **error);
 
 bool provcap_batch_is_decodable(const struct provcap_batch *batch,
 				GError **error);

@@ -173,7 +173,7 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 	struct pollfd sources[] = {
 		{ .fd = recorder->owner->fd, .events = POLLIN },
 		{ .fd = recorder->device->fd, .events = POLLIN },
-		{ .fd = provcap_hasher_fd(recorder->hasher), .events = POLLIN },
+		{ .events = POLLIN },
 	};
 
 	while (!recorder->must_end) {
@@ -181,6 +181,7 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 			return false;
 		if (recorder->must_end)
 			break;
+		sources[2].fd = provcap_hasher_fd(recorder->hasher);
 		if (poll(sources, G_N_ELEMENTS(sources), -1) < 0 &&
 		    errno != EINTR)
 			return provcap_fail(error,

@@ -8,6 +8,7 @@
 
 #include <zstd.h>
 
+#include "delta.h"
 #include "lib/entry.h"
 #include "lib/error.h"
 
@@ -16,7 +17,8 @@
 #define PROVCAP_SEGMENT_ID_SIZE 16
 #define PROVCAP_BATCH_MAGIC "\x89PCB"
 #define PROVCAP_BATCH_MAX (1 << 20) /* bytes of records */
-#define PROVCAP_STORED_MAX ZSTD_COMPRESSBOUND(PROVCAP_BATCH_MAX)
+#define PROVCAP_DELTA_MAX PROVCAP_DELTA_BOUND(PROVCAP_BATCH_MAX)
+#define PROVCAP_STORED_MAX ZSTD_COMPRESSBOUND(PROVCAP_DELTA_MAX)
 #define PROVCAP_DIGEST_SIZE 32
 #define PROVCAP_SEAL_SIZE 20
 

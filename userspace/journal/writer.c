@@ -27,9 +27,9 @@ struct provcap_writer {
 	gint64 key_due;
 	struct provcap_syncer *syncer;
 
-	ZSTD_CCtx *encoder;
+	struct provcap_encoder *encoder;
 	size_t batch_size;
-	bool encoded; /* @stored holds @records, which are no longer of use */
+	bool encoded; /* the batch only waits to be written */
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
 	/* As they lie in the file, so that one write starts a segment. */
 	struct {
@@ -130,7 +130,7 @@ void provcap_writer_close(struct provcap_writer *writer)
 	if (writer->key_fd >= 0)
 		close(writer->key_fd);
 	sodium_memzero(&writer->key, sizeof(writer->key));
-	ZSTD_freeCCtx(writer->encoder);
+	provcap_encoder_free(writer->encoder);
 	g_free(writer->warning);
 	g_free(writer->path);
 	g_free(writer->folder);
