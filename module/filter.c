@@ -26,10 +26,9 @@ DEFINE_PER_CPU(u64, provcap_filtered);
 static DEFINE_PER_CPU(u64, sampled);
 static DEFINE_PER_CPU(struct rnd_state, dice);
 
-int provcap_filter_start(void)
+void provcap_filter_start(void)
 {
 	prandom_seed_full_state(&dice);
-	return 0;
 }
 
 /* Process context. The last filter may be freed after a grace period. */

@@ -47,7 +47,7 @@ extern struct provcap_filter __rcu *provcap_hiding_filter;
 extern struct provcap_filter __rcu *provcap_cgroup_filter;
 DECLARE_PER_CPU(u64, provcap_filtered);
 
-int provcap_filter_start(void);
+void provcap_filter_start(void);
 void provcap_filter_install(struct provcap_filter *filter);
 const struct provcap_rules *provcap_filter_rules(void);
 void provcap_filter_report(struct provcap_status *status);

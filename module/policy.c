@@ -218,7 +218,8 @@ int provcap_policy_start(void)
 	if (!filter)
 		return -ENOMEM;
 	install(filter);
-	return provcap_filter_start();
+	provcap_filter_start();
+	return 0;
 }
 
 void provcap_policy_stop(void)

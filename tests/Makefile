@@ -31,6 +31,10 @@ cloud-kernels: sources
 	done
 	@$(MAKE) -s $(JOBS) $(SERIES:%=module-%-cloud) $(SERIES:%=sgx-%-cloud) >/dev/null
 
+debug-kernel: full-deps sources
+	@tests/tools/build-debug-kernel "$(KERNELS)/6.12-debug"
+	@$(MAKE) -s $(JOBS) module-6.12-debug sgx-6.12-debug >/dev/null
+
 # Everything that a guest needs. A second make runs only after deps is done.
 rig: deps
 	@echo "Building provcap, and its module for Linux $(subst $() , and ,$(SERIES))"
@@ -80,7 +84,9 @@ $(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
 # Test programs that are linked with the library.
 $(BUILD)/synthesize: $(call objects,tests/host/synthesize.c)
 $(BUILD)/guest/window: $(call objects,tests/bench/window.c)
-$(BUILD)/synthesize $(BUILD)/guest/window: $(BUILD)/libprovcap.a
+$(BUILD)/seeds: $(call objects,tests/fuzz/seeds.c)
+$(BUILD)/contention: $(call objects,tests/bench/contention.c)
+$(addprefix $(BUILD)/,synthesize guest/window seeds contention): $(BUILD)/libprovcap.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 
@@ -92,14 +98,29 @@ sanitized:
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS="$(SANITIZE)" \
 		programs $(BUILD)/sanitized/unit-tests >/dev/null
 
-$(BUILD)/unit-tests: $(UNIT_SOURCES:%.c=$(BUILD)/objects/%.o) $(BUILD)/libprovcap.a
+$(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(BUILD)/libprovcap.a
 	$(CC) $(CFLAGS) -o $@ $^ $(USER_LIBS) $(shell pkg-config --libs check)
+
+threads:
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/threads CFLAGS="-O1 -g -fsanitize=thread" CC=clang \
+		$(BUILD)/threads/unit-tests >/dev/null
+
+FUZZERS := record graph journal policy container ssa
+
+fuzzers:
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/fuzz CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" \
+		CC=clang $(addprefix $(BUILD)/fuzz/,$(FUZZERS) seeds) >/dev/null
+
+$(BUILD)/container: LDFLAGS += -Wl,--wrap=open
+$(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o \
+		$(call objects,tests/fuzz/fuzz.c) $(BUILD)/libprovcap.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(USER_LIBS)
 
 -include $(wildcard $(BUILD)/objects/tests/*/*.d)
 
 # T picks tests by name, and K kernels: make test T=test_exec_of_script K=6.12
 pytest = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
-	$(addprefix --kernel=,$(or $(K),$(1))) tests/unit tests/host tests/vm
+	$(addprefix --kernel=,$(or $(K),$(1))) tests/vm tests/unit tests/host tests/model tests/fuzz
 
 servers: deps
 	@tests/tools/unpack-packages "$(CACHE)/packages" prometheus clickhouse-server \
@@ -107,19 +128,44 @@ servers: deps
 
 test-rig: rig servers sources
 	@$(MAKE) -s $(JOBS) $(SERIES:%=sgx-%) >/dev/null
-	@$(MAKE) sanitized
+	@$(MAKE) sanitized threads fuzzers
 
 test: test-rig
 	@$(call pytest,$(SERIES)) -m "not full"
 
-test-full: test-rig full-deps cloud-kernels
-	@$(call pytest,$(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud))
+test-full: test-rig cloud-kernels debug-kernel
+	@$(call pytest,$(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe)
 
 demo: rig
 	@$(PYTHON) tests/demo/demo.py $(BUILD)/demo-journal
 
-bench: rig full-deps
-	@$(PYTHON) tests/bench/bench.py $(or $(K),$(SERIES))
+# $(call bench,SCRIPT,MORE ARGUMENTS) runs a script on each kernel.
+bench = for series in $(or $(K),$(SERIES)); do \
+	$(PYTHON) tests/bench/$(1).py $$series $(2) || exit; done
+
+peers: rig full-deps
+	@tests/tools/unpack-packages "$(CACHE)/packages" auditd falcosecurity-scap-dkms \
+		lttng-modules-dkms lttng-tools sysdig
+	@for series in $(SERIES); do \
+		tests/bench/peers "$(KERNELS)/$$series" "$(CACHE)/packages" \
+			"$(KERNELS)/$$series/peers" || exit; \
+	done
+
+bench: peers $(BUILD)/contention
+	@$(call bench,compare)
+	@[ ! -e $(BUILD)/compare-6.1.txt ] || gnuplot tests/bench/plot.gnuplot >$(BUILD)/cost.svg
+	@$(call bench,costs)
+	@$(call bench,wall)
+	@$(BUILD)/contention
+
+bench-full: rig full-deps
+	@$(call bench,wall,full)
+
+bench-latency: rig full-deps
+	@$(call bench,latency)
+
+bench-scale: rig
+	@$(PYTHON) tests/bench/scale.py
 
 fixtures: rig
 	@$(PYTHON) tests/tools/fixtures.py
@@ -160,6 +206,7 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: fixtures test-rig deps rig servers guest-programs sanitized test test-full demo bench reference \
+.PHONY: peers bench-full bench-latency bench-scale debug-kernel \
+	threads fuzzers fixtures test-rig deps rig servers guest-programs sanitized test test-full demo bench reference \
 	lint lint-format lint-scripts lint-types format full-deps sources cloud-kernels \
 	$(SERIES:%=lint-module-%)

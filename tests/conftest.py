@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs each guest test on each kernel, one guest a kernel, and prints the total."""
 
+import fcntl
 from contextlib import ExitStack
 
 import pytest
@@ -17,9 +18,17 @@ def pytest_generate_tests(metafunc):
         chosen = metafunc.config.getoption("kernel") or SERIES
         if metafunc.definition.get_closest_marker("stock"):
             chosen = [series for series in chosen if series in SERIES]
+        if metafunc.definition.get_closest_marker("debug"):
+            chosen = [series for series in chosen if "-debug" in series]
         metafunc.parametrize("series", [
             pytest.param(series, marks=pytest.mark.xdist_group(series))
             for series in chosen])
+
+
+def pytest_collection_modifyitems(items):
+    """A test that is for none of the chosen kernels is not part of the run."""
+    items[:] = [item for item in items
+                if "series" not in item.fixturenames or item.get_closest_marker("xdist_group")]
 
 
 def close_all(machines):
@@ -35,7 +44,20 @@ def machines():
 
 
 @pytest.fixture
-def guest(machines, series):
+def turn(request, machines, tmp_path_factory):
+    """Two guests run at most, so a test that has two of its own runs alone."""
+    with open(tmp_path_factory.getbasetemp().parent / "guests.lock", "w") as lock:
+        mode = fcntl.LOCK_EX if request.node.get_closest_marker("pair") else fcntl.LOCK_SH
+        try:
+            fcntl.flock(lock, mode | fcntl.LOCK_NB)
+        except BlockingIOError:
+            close_all(machines)
+            fcntl.flock(lock, mode)
+        yield
+
+
+@pytest.fixture
+def guest(machines, series, turn):
     """The shared guest, booted again if an earlier test has killed it."""
     if series in machines and not machines[series].alive:
         machines.pop(series).close()
@@ -46,7 +68,7 @@ def guest(machines, series):
 
 
 @pytest.fixture
-def own_guest(machines, series):
+def own_guest(machines, series, turn):
     """Boots a guest for this test alone, in place of the shared one."""
     def boot(**options):
         close_all(machines)

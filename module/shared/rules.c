@@ -30,9 +30,10 @@ static const struct {
 	[PROVCAP_RULE_EXCLUDE_CGROUP] = { "cgroups.exclude", PART_PATH },
 	[PROVCAP_RULE_SAMPLE] = { "sample", PART_CLASS | PART_NUMBER },
 	[PROVCAP_RULE_ARGV_MAX] = { "argv_max_bytes", PART_NUMBER },
-	[PROVCAP_RULE_CAPTURE_ENV] = { "capture_env" },
-	[PROVCAP_RULE_NO_FLOW_CACHE] = { "no_flow_cache" },
-	[PROVCAP_RULE_EXCLUDE_IN_ALL_MOUNTS] = { "exclude_paths_in_all_mounts" },
+	[PROVCAP_RULE_CAPTURE_ENV] = { "capture_env", 0 },
+	[PROVCAP_RULE_NO_FLOW_CACHE] = { "no_flow_cache", 0 },
+	[PROVCAP_RULE_EXCLUDE_IN_ALL_MOUNTS] = { "exclude_paths_in_all_mounts",
+						 0 },
 };
 
 /* NULL for a kind that is newer than this code. */

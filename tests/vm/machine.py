@@ -24,6 +24,7 @@ DRIVERS = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay",
            "crc32c_generic", "ext4"]
 SBIN = {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
 BOOT_SECONDS = 180
+DEBUG_SLOWNESS = 8
 WITHOUT_BPF = "lsm=lockdown,capability,landlock,yama"
 
 # A line of the kernel's log at warning level or worse fails a job, but for these.
@@ -94,6 +95,7 @@ class Machine:
             boot_options += f" {WITHOUT_BPF}"
         self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
         self.boot_options = boot_options
+        self.patience = DEBUG_SLOWNESS if self.series.endswith("-debug") else 1
         self.processors = ("-accel tcg -icount shift=0,sleep=off -smp 1" if counted else
                            f"-accel tcg,thread=multi -smp {cpus}").split()
         self.link = link
@@ -169,6 +171,7 @@ class Machine:
         self.boot()
 
     def _await_answer(self, seconds: int) -> str:
+        seconds *= self.patience
         self.port.settimeout(seconds)
         try:
             answer = self.answers.readline()
@@ -190,7 +193,7 @@ class Machine:
         folder = self.share / f"job{self.jobs}"
         folder.mkdir()
         (folder / "script").write_bytes(os.fsencode(
-            f". /usr/local/bin/functions\n{script}\n"))
+            f"PATIENCE={self.patience}; . /usr/local/bin/functions\n{script}\n"))
         self.port.sendall(f"{folder.name}\n".encode())
         job = Job(folder, int(self._await_answer(seconds)))
 

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A line with a cgroup's path, and then what every runtime's metadata file holds. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "enrich/cgroup_name.h"
+#include "enrich/metadata.h"
+#include "fuzz.h"
+
+static const char *content;
+static size_t content_size;
+
+/* The linker sends each open() of the library here. */
+int open_content(const char *path, int flags, ...) __asm__("__wrap_open");
+
+int open_content(const char *path, int flags, ...)
+{
+	int fd = memfd_create("metadata", 0);
+
+	g_assert_true(pwrite(fd, content, content_size, 0) >= 0);
+	return fd;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	const uint8_t *end = memchr(bytes, '\n', size) ?: bytes + size;
+	g_autofree char *path = g_strndup((const char *)bytes, end - bytes);
+	struct provcap_container *container = provcap_container_of_cgroup(path);
+
+	if (!container)
+		return 0;
+	g_assert_null(strchr(container->details[PROVCAP_CONTAINER_ID], '/'));
+	content = (const char *)end;
+	content_size = bytes + size - end;
+	provcap_metadata_fill(container);
+	provcap_container_unref(container);
+	return 0;
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Records, end to end: into a journal and its graph, and out as traces. */
+#include "format/trace.h"
+#include "fuzz.h"
+#include "graph/index.h"
+#include "journal/writer.h"
+
+#define TARGETS 6
+
+static void write_journal(const char *folder, const uint8_t *bytes, size_t size)
+{
+	struct provcap_writer *writer = provcap_writer_open(
+		folder, &(struct provcap_origin){ .load_id = 1 }, SIZE_MAX,
+		NULL);
+	struct provcap_record *record;
+
+	for (size_t offset = 0; (record = next_record(bytes, size, &offset));
+	     g_free(record))
+		provcap_writer_keep(writer, record);
+	g_assert_true(provcap_writer_end_segment(writer, NULL));
+	provcap_writer_close(writer);
+}
+
+static void trace_from(struct provcap_vertex *vertex, bool backward)
+{
+	struct provcap_question question = {
+		.graphs = &(GPtrArray){ (void **)&vertex->graph, 1 },
+		.targets = &(GPtrArray){ (void **)&vertex, 1 },
+		.backward = backward,
+		.until = U64_MAX,
+		.most_steps = 1000,
+	};
+	struct provcap_trace *trace = provcap_trace_run(&question);
+	struct provcap_view *view = provcap_view_new(trace, false);
+
+	json_decref(provcap_trace_json(trace));
+	provcap_view_print_tree(nowhere(), view);
+	provcap_view_print_dot(nowhere(), view, true);
+	provcap_view_free(view);
+	provcap_trace_free(trace);
+}
+
+static void ignore(const char *message)
+{
+}
+
+static bool go_on(const char *folder, double share)
+{
+	return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	const struct provcap_indexing indexing = { .warn = ignore,
+						   .progress = go_on };
+	const char *folder = empty_folder();
+	g_autoptr(GError) error = NULL;
+	struct provcap_index *index;
+
+	write_journal(folder, bytes, size);
+	index = provcap_index_open(folder, &indexing, &error);
+	if (!index)
+		return 0;
+	for (guint i = 1; i <= MIN(index->graph->vertex_count, TARGETS); i++)
+		trace_from(provcap_graph_vertex(index->graph, i),
+			   (i + size / 8) % 2);
+	provcap_graph_print_prov(nowhere(), index->graph, &error);
+	provcap_index_close(index);
+	return 0;
+}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Records, end to end: through the journal's encoding, and into each format. */
+#include "format/records.h"
+#include "fuzz.h"
+#include "journal/delta.h"
+
+static void check_round_trip(const uint8_t *bytes, size_t size)
+{
+	g_autofree void *records = g_memdup2(bytes, size);
+	g_autofree void *decoded = g_malloc(size);
+	g_autofree u8 *delta = g_malloc(PROVCAP_DELTA_BOUND(size));
+	size_t length = provcap_delta_encode(delta, records, size);
+
+	g_assert_true(provcap_delta_decode(decoded, size, delta, length));
+	g_assert_cmpmem(decoded, size, records, size);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	const struct provcap_origin origin = { .load_id = 1 };
+	struct provcap_record *record;
+	size_t offset = 0;
+
+	for (int format = 0; format <= PROVCAP_FORMAT_PIDSMAKER; format++) {
+		struct provcap_printer *printer =
+			provcap_printer_new(format, NULL);
+
+		for (offset = 0; (record = next_record(bytes, size, &offset));
+		     g_free(record))
+			provcap_printer_print(
+				printer,
+				&(struct provcap_entry){ record, &origin },
+				nowhere());
+		provcap_printer_free(printer);
+	}
+	if (offset)
+		check_round_trip(bytes, offset);
+	return 0;
+}

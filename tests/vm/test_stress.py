@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Everything at once, and what a user cannot do to the module."""
+
+import json
+import re
+import subprocess
+from collections import Counter
+
+import pytest
+
+from journal import ADDED, NOBODY, PROVCAP, python, record
+
+STRESSORS = """
+    open rename link symlink xattr chmod copy-file sendfile splice tee mmap mknod dir dup
+    sock udp sockpair sockfd pipe fifo pty mq msg shm shm-sysv vm-rw vm-splice
+    fork vfork pthread kill daemon ptrace unshare clone io-uring aiol
+""".split()
+# In KiB, what the kernel cannot give back. Some of it is freed only after a grace period.
+KERNEL_MEMORY = """
+    kernel_memory() {
+        sync; echo 3 >/proc/sys/vm/drop_caches; sleep 3
+        awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
+    }
+    module_memory() { awk '/provcap/ { sum += $2 } END { print sum }' /proc/vmallocinfo; }
+"""
+
+
+def count_records(folder):
+    """As Journal.lost(), for a journal too large to hold."""
+    counts, expected = Counter(), None
+    with subprocess.Popen([PROVCAP, "export", folder], stdout=subprocess.PIPE, text=True) as export:
+        for line in export.stdout:
+            seq, _, kind, rest = line.split(" ", 3)
+            if kind in ADDED:
+                continue
+            assert expected in (None, int(seq)) and "cause=damaged" not in rest[:200]
+            count = int(re.search(r"count=(\d+)", rest)[1]) if kind == "sensor.lost" else 1
+            if expected:
+                counts[kind] += count
+            expected = int(seq) + count
+    assert export.returncode == 0
+    return counts
+
+
+@pytest.mark.stock
+@pytest.mark.parametrize("seconds", [10, pytest.param(1800, marks=pytest.mark.full)])
+def test_stress(own_guest, report, seconds):
+    job = own_guest(cpus=4).run(KERNEL_MEMORY + f"""
+        repeat() {{ while [ ! -e over ]; do "$@"; echo "$1" >>done; done; }}
+        swap() {{ swap-policies 20; sleep 0.5; }}
+        observe() {{
+            timeout 2 provcap tail >/dev/null || true; timeout 1 cat /dev/provcap >/dev/null || true
+        }}
+        unplug() {{
+            for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu3/online; sleep 3; done
+        }}
+        kill_recorder() {{ timeout -s KILL 7 provcap record -q -o journal || [ $? = 137 ]; sleep 1; }}
+        stress() {{
+            some=$(echo {" ".join(STRESSORS)} | tr ' ' '\\n' | shuf -n 4 --random-source=seed)
+            seed=$(sha512sum seed); echo "$seed" >seed; mkdir work
+            stress-ng $(printf -- '--%s 1 ' $some) --clone-max 20 --pthread-max 20 \\
+                --mmap-bytes 8M --vm-rw-bytes 4M --copy-file-bytes 128M --shm-bytes 1M \\
+                --seed 1 -t 10 --temp-path work --metrics-brief >>stress.log 2>&1 || true
+            rm -rf work
+        }}
+        load; echo seed | sha512sum >seed; module_memory; kernel_memory
+        kill_recorder; waiting=
+        for part in swap observe unplug kill_recorder stress; do
+            repeat $part & waiting="$waiting $!"
+        done
+        sleep {seconds}; : >over; for part in $waiting; do wait $part; done
+        provcap record -q -o journal -- provcap status --json >"$OUT/status"
+        module_memory; kernel_memory; cp -r journal done stress.log "$OUT"
+    """, seconds=seconds + 600, expected_log="IRQ|CPU")
+    module, kernel, module_after, kernel_after = map(int, job.read("stdout").split())
+    assert module == module_after and kernel_after - kernel < 16 << 10
+    counts = count_records(job.folder / "journal")
+    assert counts["sensor.lost"] == json.loads(job.read("status"))["events_dropped"]
+    operations = re.findall(r"metrc: \[\d+\] ([a-z-]+) +(\d+)", job.read("stress.log"))
+    assert sum(int(count) > 0 for _, count in operations) > seconds / 20
+    report(f"{sum(int(count) for _, count in operations)} operations of "
+           f"{len(dict(operations))} stressors, {counts.total()} records of which "
+           f"{counts['sensor.lost']} were counted lost, {dict(Counter(job.read('done').split()))}, "
+           f"kernel memory {kernel_after - kernel:+} KiB")
+
+
+@pytest.mark.stock
+@pytest.mark.parametrize("cycles", [3, pytest.param(200, marks=pytest.mark.full)])
+def test_kill_restart_unload_and_load_under_load(guest, report, cycles):
+    job = guest.run(KERNEL_MEMORY + f"""
+        # On one CPU: see the note on patching in guest/init.
+        unload; taskset -p 1 $$ >/dev/null
+        daemon nice sh -c 'while churn files 20 && churn connections 5 && churn execs 2; do :; done'
+        for cycle in $(seq {cycles}); do
+            insmod /usr/local/bin/provcap.ko ring_kb=1024; echo ring_kb=1024 >/run/parameters
+            for life in 1 2; do
+                provcap record -q -o journal$life & recorder=$!
+                await test -s journal$life/0000000001.seg
+                [ $life = 2 ] || if rmmod provcap 2>/dev/null; then exit 1; fi
+                kill -KILL $recorder; wait $recorder || true
+            done
+            rmmod provcap; rm -r journal1 journal2
+            case $cycle in 2|{cycles}) kernel_memory;; esac
+        done
+    """, seconds=30 * cycles + 120)
+    early, late = map(int, job.read("stdout").split())
+    assert late - early < 4 << 10
+    report(f"kernel memory {late - early:+} KiB")
+
+
+def test_mapping_alone_keeps_the_module(guest):
+    guest.run("load\n" + python("""
+        import ctypes, os
+        libc = ctypes.CDLL(None)
+        libc.mmap.restype = ctypes.c_void_p
+        device = os.open("/dev/provcap", os.O_RDONLY)
+        address = ctypes.c_void_p(libc.mmap(None, 4096, 1, 1, device, 0))
+        os.close(device)
+        assert os.system("rmmod provcap")
+        libc.munmap(address, 4096)
+        assert not os.system("rmmod provcap")
+    """))
+
+
+@pytest.mark.stock
+@pytest.mark.parametrize("count", [1000, pytest.param(100000, marks=pytest.mark.full)])
+def test_user_with_many_objects_grows_nothing_and_misnames_nothing(guest, count):
+    job = guest.run(KERNEL_MEMORY + f"""
+        load; mkdir -m 777 theirs; echo word >secret; echo other >decoy; exec 4<secret 5>kept
+        start_recorder; module_memory
+        (cd theirs; for kind in files connections; do {NOBODY} churn $kind {count}; done
+         {NOBODY} operate fork {count} >/dev/null)
+        module_memory; cat decoy >unrelated; cat <&4 | cat >&5; stop_recorder
+    """, seconds=3600)
+    before, after = job.read("stdout").split()
+    assert before == after
+    counts = count_records(job.folder / "journal")
+    assert not counts["sensor.lost"]
+    assert min(counts[kind] for kind in ("file.create", "socket.accept", "process.fork")) >= count
+    tree = subprocess.check_output([PROVCAP, "trace", job.folder / "journal", "--backward",
+                                    f"{job.cwd}/kept", "--all"], text=True)
+    assert f"{job.cwd}/secret" in tree and "decoy" not in tree and "file-" not in tree
+
+
+def test_recorder_is_not_steered_by_a_containers_metadata(guest):
+    journal = record(guest, """
+        for n in 1 2 3 4; do in_cgroup /docker/$(printf %064d $n) true; done
+        sleep 1; rm -r /var/lib/docker
+    """, before="""
+        file() {
+            mkdir -p /var/lib/docker/containers/$(printf %064d $1)
+            echo /var/lib/docker/containers/$(printf %064d $1)/config.v2.json
+        }
+        echo '{"Name": "/read"}' >named
+        cp named $(file 1); ln -s $PWD/named $(file 2); mkfifo $(file 3)
+        (cat named; head -c 17M /dev/zero | tr '\\0' ' ') >$(file 4)
+    """)
+    assert {int(r["container"]["id"]): r["container"].get("name")
+            for r in journal.find("container.start") if r["container"]["id"].isdigit()} == {
+        1: "read", 2: None, 3: None, 4: None}
