@@ -5,7 +5,8 @@
  * ftrace can attach to that like to any other function.
  *
  * To unregister an ftrace_ops waits for grace periods, so sites share one and are
- * told apart by address. A hot site has its own, which spares it that lookup.
+ * told apart by address. A hot site has its own, which spares it that lookup,
+ * and is never ungated.
  */
 #include <linux/hash.h>
 
@@ -24,12 +25,12 @@ static struct ftrace_ops shared_ops;
 static unsigned int shared_users;
 
 static __always_inline void call(const struct provcap_site *site,
-				 struct ftrace_regs *fregs)
+				 struct ftrace_regs *fregs, bool hot)
 {
 	provcap_hook *hook = site->hook;
 
 	preempt_disable_notrace();
-	if (provcap_site_runs(site))
+	if (hot ? !provcap_filter_ends_hook() : provcap_site_runs(site))
 		hook(ftrace_regs_get_argument(fregs, 0),
 		     ftrace_regs_get_argument(fregs, 1),
 		     ftrace_regs_get_argument(fregs, 2),
@@ -42,7 +43,7 @@ static __always_inline void call(const struct provcap_site *site,
 static void on_hot_call(unsigned long ip, unsigned long parent_ip,
 			struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	call(ops->private, fregs);
+	call(ops->private, fregs, true);
 }
 
 /* The route for @ip, or the empty one where it would go. */
@@ -62,7 +63,7 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 	const struct route *route = route_of(ip);
 
 	if (likely(route->ip == ip))
-		call(route->site, fregs);
+		call(route->site, fregs, false);
 }
 
 /*

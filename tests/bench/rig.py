@@ -71,7 +71,7 @@ def count_operations(recorder: str, log: Path) -> Counter[str]:
     if recorder == "sysdig":
         return tally(lines_of(PACKAGES / "usr/bin/sysdig", "-r", log / "capture"), {
             "network": rb" < accept fd=\d", "files": rb" < unlink res=0 path=\d+",
-            "processes": rb" < execve res=0 exe=/usr/bin/echo"})
+            "processes": rb" < execve .*exe=/usr/bin/echo"})
     if recorder == "auditd":
         return tally(lines_of("cat", log / "audit.log"), {
             "network": rb"syscall=288 success=yes",

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "encoding.h"
 
-/* Entropy coding would save a twentieth, and cost more than all the rest. */
-#define COMPRESSION_LEVEL (-1)
+/*
+ * Entropy coding would save a twentieth, and cost more than all the rest. Level -1 saves
+ * an eighth for a fifth more time, and -5 is a third larger and hardly faster.
+ */
+#define COMPRESSION_LEVEL (-3)
 
 struct provcap_encoder {
 	ZSTD_CCtx *zstd;
