@@ -98,8 +98,8 @@ static void on_release(struct inode *inode, struct file *file)
 		provcap_enclave_find(file->private_data);
 
 	/* The module's own look at the device is closed after the hooks start. */
-	if (enclave ? enclave->state & PROVCAP_ENCLAVE_CREATED :
-		      file->f_mode & FMODE_WRITE)
+	if (enclave ? !!(enclave->state & PROVCAP_ENCLAVE_CREATED) :
+		      !!(file->f_mode & FMODE_WRITE))
 		record(PROVCAP_EVENT_ENCLAVE_DESTROY, file->private_data);
 	provcap_enclave_close(file->private_data);
 }

@@ -21,8 +21,9 @@ def elapsed(series: str) -> None:
                     date +%s%N; {workload}; date +%s%N; stop_{recorder}
                 """)
                 times[recorder].append((end - start) / 1e9)
-            print_row(series, workload, *(f"{median(runs):.1f} s ({min(runs):.1f} to {max(runs):.1f})"
-                                          for runs in times.values()))
+            print_row(series, workload, *(
+                f"{median(runs):.1f} s ({min(runs):.1f} to {max(runs):.1f})"
+                for runs in times.values()))
 
 
 def full_size(series: str) -> None:

@@ -43,7 +43,8 @@ def seed_policy(folder):
 
 def seed_container(folder):
     labels = {"io.kubernetes.pod.name": "a", "io.kubernetes.cri.image-name": "b"}
-    documents = [{"annotations": labels}, {"Name": "/a", "Config": {"Labels": labels, "Image": "b"}},
+    documents = [{"annotations": labels},
+                 {"Name": "/a", "Config": {"Labels": labels, "Image": "b"}},
                  [{"id": ID, "names": ["a"], "metadata": json.dumps({"image-name": "b"})}]]
     paths = [f"/system.slice/docker-{ID}.scope", f"/kubepods/pod{ID[:32]}/name", "/lxc.payload.a",
              "/machine.slice/machine-a\\x2db.scope/payload"]

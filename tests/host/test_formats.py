@@ -73,7 +73,8 @@ def test_filters_by_time_and_container():
     since, until = records[-60]["time"], records[-20]["time"]
     assert events(ODD, "json", "--since", since, "--until", until) == [
         r for r in records if since <= r["time"] <= until]
-    assert events(ODD, "json", "--container", "box") == [r for r in records if "container" in r] != []
+    assert events(ODD, "json", "--container", "box") == [
+        r for r in records if "container" in r] != []
     assert "curl" not in export(DEMO, "dot", "--process", "tar")
 
 
@@ -92,7 +93,8 @@ def test_prov_has_no_cycle_and_the_paths_of_a_trace(journal, target):
     traced = [node["id"] for node in json.loads(
         provcap("trace", journal, "--backward", target, "--format", "json").stdout)["nodes"]]
     assert set(traced) == set().union(*(
-        origins[name] for name in elements if traced[0] in elements[name].get_attribute("provcap:id")))
+        origins[name] for name in elements
+        if traced[0] in elements[name].get_attribute("provcap:id")))
 
 
 def test_pidsmaker_script_fills_postgresql(tmp_path):
@@ -106,7 +108,8 @@ def test_pidsmaker_script_fills_postgresql(tmp_path):
             server.psql(export(journal, "pidsmaker").encode())
         nodes = ask("""SELECT hash_id, index_id, cmd AS name FROM subject_node_table
             UNION ALL SELECT hash_id, index_id, path FROM file_node_table
-            UNION ALL SELECT hash_id, index_id, dst_addr || ':' || dst_port FROM netflow_node_table""")
+            UNION ALL SELECT hash_id, index_id, dst_addr || ':' || dst_port
+            FROM netflow_node_table""")
         rows = ask("SELECT * FROM event_table")
     finally:
         server.stop()

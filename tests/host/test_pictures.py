@@ -49,7 +49,8 @@ def show(browser, tmp_path, request):
 
 
 def test_hostile_names_stay_text_in_dot_and_svg():
-    drawn = subprocess.run(["dot", "-Tsvg"], input=provcap("export", ODD, "-f", "dot").stdout.encode(),
+    drawn = subprocess.run(["dot", "-Tsvg"],
+                           input=provcap("export", ODD, "-f", "dot").stdout.encode(),
                            capture_output=True, check=True).stdout
     for document in picture(ODD, "from-hostile", "svg"), drawn:
         root = ElementTree.fromstring(document)

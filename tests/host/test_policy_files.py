@@ -56,7 +56,8 @@ def test_file_as_people_save_it(check, text):
     (TOP / "userspace/packaging/policies/default.yaml").read_text(),
 ], ids=range(9))
 def test_ways_to_say_the_default(check, text):
-    assert check(text) == check("") == "argv_max_bytes: 4096\ncapture_env: false\nflow_cache: true\n"
+    assert check(text) == check("") == (
+        "argv_max_bytes: 4096\ncapture_env: false\nflow_cache: true\n")
 
 
 @pytest.mark.parametrize("text, cause", [

@@ -63,7 +63,8 @@ def test_to_keeps_only_the_paths_between():
     assert {name.split()[0] for name in forward.names} == {
         *ends, "/usr/bin/dash", "/usr/bin/curl", "tcp", "/usr/bin/python3.11"}
     assert trace(DEMO, "--backward", ends[1], "--to", ends[0]).names == forward.names
-    assert "Nothing in the journal" in text(DEMO, "--forward", ends[0], "--to", "/home/demo/tool.tar")
+    assert "Nothing in the journal" in text(
+        DEMO, "--forward", ends[0], "--to", "/home/demo/tool.tar")
 
 
 def test_name_of_several_things_says_which_was_taken():

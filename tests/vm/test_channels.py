@@ -142,7 +142,8 @@ def test_shell_does_not_receive_what_its_commands_print(guest):
     assert journal.path("secret") in journal.backward("screen")
     assert journal.path("typed") in journal.backward("out")
     terminal = journal.one("terminal.create")
-    assert journal.one("terminal.write", process_comm="cat")["file"]["id"] == terminal["output"]["id"]
+    written = journal.one("terminal.write", process_comm="cat")
+    assert written["file"]["id"] == terminal["output"]["id"]
     assert {r["file"]["id"] for r in journal.find("terminal.read", process_comm="sh")} == {
         terminal["file"]["id"]}
 

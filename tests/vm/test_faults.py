@@ -28,9 +28,7 @@ FAIL = """
 
 def run(guest, source):
     # The kernel logs a failed allocation. Any report of a checker is a panic.
-    job = guest.run("mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug\n"
-                    + source, expected_log=".", seconds=600)
-    return job.read("stdout")
+    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=600).read("stdout")
 
 
 def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):

@@ -56,7 +56,8 @@ def test_secret_is_followed_to_the_other_host(own_guest, series):
                 import os, socket, struct, time
                 for n in range(5):
                     if not os.fork():
-                        link = socket.socket(type=socket.SOCK_STREAM if n < 4 else socket.SOCK_DGRAM)
+                        kind = socket.SOCK_STREAM if n < 4 else socket.SOCK_DGRAM
+                        link = socket.socket(type=kind)
                         link.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                         link.bind(("", 5555)); link.connect(("192.0.2.2", 7000 + n // 4))
                         link.send(open(f"file{n}", "rb").read())

@@ -63,7 +63,9 @@ def test_full_disk_degrades_and_resumes_with_the_loss_counted(guest):
         unload; load ring_kb=256; mkdir /run/journal; mount -t tmpfs -o size=1M small /run/journal
         {KEYGEN}; start_recorder
         cat /dev/zero >/run/journal/filler 2>/dev/null || true
-        stalled() {{ churn files 20; provcap status --json | tee "$OUT/status" | grep -q stalled.:true; }}
+        stalled() {{
+            churn files 20; provcap status --json | tee "$OUT/status" | grep -q stalled.:true
+        }}
         await stalled; churn files 1000
         rm /run/journal/filler; await grep -q "room again" /run/recorder.log
         caught_up() {{ provcap status | grep -q ' [0-9]% unread'; }}

@@ -21,8 +21,9 @@ def test_path_prefixes_match_whole_components_of_the_real_path(guest):
         done
         cp /usr/bin/true b/program; b/program
         mv b/x moved-out; mv etc/x etc/renamed; rm etc/renamed
-    """, before="mkdir -p etc etcetera b/keep b/keeper; ln -s etc to-etc; "
-                "ln -s ../etcetera etc/out")
+    """, before="""
+        mkdir -p etc etcetera b/keep b/keeper; ln -s etc to-etc; ln -s ../etcetera etc/out
+    """)
     assert created(journal) == {"etcetera/x", "b/keep/x", "etcetera/y", "z"}
     assert not journal.find(file="etc/x") and not journal.find(file="etc/renamed")
     assert journal.one("file.write", file="b/keep/x")
@@ -106,8 +107,9 @@ def test_disabled_event_is_not_attached(guest):
         policy "disable: [capability.use, file.chmod, file.open]"; attached
         chown 1 x; chmod 600 x; cat x; echo >new
         policy; attached; chmod 644 x
-    """, before="touch x; mountpoint -q /sys/kernel/tracing || "
-                "mount -t tracefs tracefs /sys/kernel/tracing")
+    """, before="""
+        touch x; mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs /sys/kernel/tracing
+    """)
     assert journal.job.read("stdout").split() == ["2", "0", "2"]
     assert not journal.find("capability.use", process_comm="chown")
     assert not journal.find("file.open", file="x")

@@ -51,15 +51,19 @@ def test_without_sgx_the_sites_attach_and_list_says_so(guest):
 def test_life_cycle_is_recorded_only_on_success(run):
     journal = run("""
         debug, production, failed = (Enclave(content, debug) for debug in (True, False, True))
-        for attempt in (lambda: failed.initialize(key, b"x" * 32), lambda: failed.add(PAGE, content, TCS),
-                        lambda: ioctl(failed.fd, PROVISION, failed.fd), lambda: Enclave(content, size=3 * PAGE)):
+        for attempt in (lambda: failed.initialize(key, b"x" * 32),
+                        lambda: failed.add(PAGE, content, TCS),
+                        lambda: ioctl(failed.fd, PROVISION, failed.fd),
+                        lambda: Enclave(content, size=3 * PAGE)):
             try: attempt()
             except OSError: continue
             assert False
         ioctl(debug.fd, PROVISION, os.open("/dev/sgx_provision", os.O_RDONLY))
         debug.initialize(key), production.initialize(key)
-        print(json.dumps([key.mrsigner, [(hex(e.base), e.hash.hexdigest()) for e in (debug, production, failed)],
-                          json.loads(sgx("list", "--json").stdout)["enclaves"], sgx("list").stdout.decode()]))
+        print(json.dumps([key.mrsigner,
+                          [(hex(e.base), e.hash.hexdigest()) for e in (debug, production, failed)],
+                          json.loads(sgx("list", "--json").stdout)["enclaves"],
+                          sgx("list").stdout.decode()]))
         for each in debug, production, failed: each.destroy()
         assert sgx("list").stdout == b"There are no enclaves.\\n"
     """, shell='enclave.py provcap key >"$OUT/check"')
@@ -86,7 +90,8 @@ def test_reads_are_exact_and_each_is_a_record(run):
     journal = run("""
         debug, production = (Enclave(content, debug).initialize(key) for debug in (True, False))
         for start, size in (0, 3 * PAGE), (3, 5), (PAGE - 3, 11), (1, 2 * PAGE + 6):
-            assert sgx("read", me, hex(debug.data + start), size, "--raw").stdout == content[start:start + size]
+            assert sgx(
+                "read", me, hex(debug.data + start), size, "--raw").stdout == content[start:start + size]
         assert content[:16].hex(" ").encode() in sgx("read", me, debug.data, 20).stdout
         read = "read", "--raw", me
         refused("no page there", *read, debug.data + 3 * PAGE - 5, 100, got=content[-5:])
@@ -94,7 +99,8 @@ def test_reads_are_exact_and_each_is_a_record(run):
         refused("CPU forbids", *read, debug.base + 65, PAGE, got=bytes.fromhex("0f0000ff0f0000"))
         refused("not a debug enclave", *read, production.data, 8)
         refused("not inside", *read, id(content), 8)
-        refused("no permission to ptrace", *read, debug.data, 8, under=["setpriv", "--bounding-set=-sys_ptrace"])
+        refused("no permission to ptrace", *read, debug.data, 8,
+                under=["setpriv", "--bounding-set=-sys_ptrace"])
         libc.munmap(ctypes.c_uint64(debug.data + PAGE), ctypes.c_uint64(PAGE))
         refused("not inside", *read, debug.data + PAGE - 9, 100, got=content[PAGE - 9:PAGE])
         subprocess.run(f"provcap sgx read {me} {debug.data} 64 --raw >copy", shell=True, check=True)
@@ -112,17 +118,20 @@ def test_ioctl_takes_only_a_readable_mem_file_and_survives_the_enclaves_death(ru
         import errno
         device, buffer = os.open("/dev/provcap", os.O_RDONLY), ctypes.create_string_buffer(1 << 20)
         def read(fd, address, length, into=ctypes.addressof(buffer)):
-            argument = ctypes.create_string_buffer(struct.pack("<2I2i4Q32x", 80, 0, fd, 0, address, into, length, 0))
+            argument = ctypes.create_string_buffer(
+                struct.pack("<2I2i4Q32x", 80, 0, fd, 0, address, into, length, 0))
             failed = libc.ioctl(device, 0xbe0c, argument)
             _, _, _, outcome, _, _, done, _ = struct.unpack_from("<2I2i4Q", argument)
             return ctypes.get_errno() if failed else 0, outcome, done
         content *= 80
         enclave = Enclave(content, size=1 << 20).initialize(key)
-        for path, mode in [("mem", os.O_WRONLY), ("mem", os.O_PATH), ("environ", 0), ("maps", 0), ("exe", 0)]:
+        for path, mode in [("mem", os.O_WRONLY), ("mem", os.O_PATH),
+                           ("environ", 0), ("maps", 0), ("exe", 0)]:
             assert read(os.open(f"/proc/self/{path}", mode), enclave.data, 8) == (errno.EBADF, 1, 0)
         own = os.open("/proc/self/mem", os.O_RDONLY)
         assert read(own, enclave.data, 8, into=8)[0] == errno.EFAULT
-        assert [read(own, enclave.data, size)[0] for size in (0, 2 << 20)] == [errno.EINVAL, errno.E2BIG]
+        assert [read(own, enclave.data, size)[0] for size in (0, 2 << 20)] == [
+            errno.EINVAL, errno.E2BIG]
         partial = 0
         for attempt in range(200):
             child = os.fork()
@@ -148,16 +157,20 @@ def test_registers_and_a_core_that_gdb_opens(run):
         content = struct.pack("<Q", 0x1122334455667788) + content[8:]
         enclave = Enclave(content).initialize(key)
         Enclave(content, debug=False).initialize(key)
-        memory, enclu = os.open("/proc/self/mem", os.O_RDWR), ctypes.create_string_buffer(b"\\x0f\\x01\\xd7")
-        def plant(ossa, cssa, nssa=2): os.pwrite(memory, struct.pack("<Q2I", ossa, cssa, nssa), enclave.base + 16)
+        memory = os.open("/proc/self/mem", os.O_RDWR)
+        enclu = ctypes.create_string_buffer(b"\\x0f\\x01\\xd7")
+        def plant(ossa, cssa, nssa=2):
+            os.pwrite(memory, struct.pack("<Q2I", ossa, cssa, nssa), enclave.base + 16)
         os.pwrite(memory, struct.pack("<23Q", *range(0x100, 0x117)), enclave.base + 3 * PAGE - 184)
         child = os.fork() or signal.raise_signal(signal.SIGSTOP)
         os.waitpid(child, os.WUNTRACED)
         def interrupt(tcs):
             # As the CPU leaves a thread: about to run ERESUME, with its TCS in RBX.
             registers = (ctypes.c_uint64 * 27)()
-            assert not libc.ptrace(0x4206, child, 0, 0); os.waitpid(child, 0); libc.ptrace(12, child, 0, registers)
-            registers[10], registers[5], registers[15], registers[16] = 3, tcs, -1, ctypes.addressof(enclu)
+            assert not libc.ptrace(0x4206, child, 0, 0)
+            os.waitpid(child, 0); libc.ptrace(12, child, 0, registers)
+            registers[10], registers[5], registers[15] = 3, tcs, -1
+            registers[16] = ctypes.addressof(enclu)
             assert not libc.ptrace(13, child, 0, registers) and not libc.ptrace(17, child, 0, 0)
         refused("not inside an enclave", "regs", child)
         interrupt(enclave.data); refused("not a TCS", "regs", child)
@@ -169,7 +182,8 @@ def test_registers_and_a_core_that_gdb_opens(run):
         plant(PAGE, 2)
         print(hex(enclave.data), sgx("regs", child).stdout.decode())
         assert b"not a debug enclave" in sgx("dump", child, "-o", "core").stderr
-        assert os.stat("core").st_mode & 0o777 == 0o600 and ") T " in open(f"/proc/{child}/stat").read()
+        assert os.stat("core").st_mode & 0o777 == 0o600
+        assert ") T " in open(f"/proc/{child}/stat").read()
         refused("maps no enclave", "dump", 1, "-o", "core")
         os.kill(child, signal.SIGKILL)
     """, shell='cp core image "$OUT"')

@@ -54,7 +54,9 @@ def test_stress(own_guest, report, seconds):
         unplug() {{
             for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu3/online; sleep 3; done
         }}
-        kill_recorder() {{ timeout -s KILL 7 provcap record -q -o journal || [ $? = 137 ]; sleep 1; }}
+        kill_recorder() {{
+            timeout -s KILL 7 provcap record -q -o journal || [ $? = 137 ]; sleep 1
+        }}
         stress() {{
             some=$(echo {" ".join(STRESSORS)} | tr ' ' '\\n' | shuf -n 4 --random-source=seed)
             seed=$(sha512sum seed); echo "$seed" >seed; mkdir work

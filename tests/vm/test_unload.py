@@ -4,7 +4,6 @@
 import pytest
 
 
-
 def test_rmmod_leaves_a_clean_log(guest):
     job = guest.run("""
         [ -e /sys/module/provcap ] || load
@@ -39,7 +38,7 @@ def test_bad_ring_size_is_refused(guest):
 @pytest.mark.debug
 def test_nothing_has_leaked_and_the_checkers_are_still_on(guest):
     job = guest.run("""
-        mountpoint -q /sys/kernel/debug || mount -t debugfs debugfs /sys/kernel/debug
+        mount_debugfs
         unload; for scan in 1 2; do sleep 6; echo scan >/sys/kernel/debug/kmemleak; done
         cat /sys/kernel/debug/kmemleak; grep -q 'debug_locks: *1' /proc/lockdep_stats
     """, seconds=600)

@@ -4,7 +4,7 @@
 #include "words.h"
 
 #define EMBED(name, path)                                           \
-	extern const char name[];                                   \
+	extern const char(name)[];                                  \
 	__asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path \
 		"\"\n.byte 0\n"                                     \
 		".popsection")

@@ -68,9 +68,12 @@ static const char *end_of(const struct provcap_scene *scene, u16 address_id,
 	}
 	if (!name)
 		return "";
-	text = g_malloc0(name->size + 1);
-	for (u32 i = 0; i < name->size; i++)
-		text[i] = ((const char *)provcap_field_value(name))[i] ?: '@';
+	text = memcpy(g_malloc0(name->size + 1), provcap_field_value(name),
+		      name->size);
+	for (u32 i = 0; i < name->size; i++) {
+		if (!text[i])
+			text[i] = '@';
+	}
 	return keep_and_free(scene, text);
 }
 

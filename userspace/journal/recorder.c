@@ -50,7 +50,8 @@ static void keep(struct provcap_recorder *recorder,
 	if (recorder->present && record->type == PROVCAP_EVENT_PROCESS_PRESENT)
 		g_array_append_vals(recorder->present, &record->process, 1);
 	if (added) {
-		record = copy = g_memdup2(record, record->size);
+		copy = g_memdup2(record, record->size);
+		record = copy;
 		provcap_store_keep_added(recorder, added);
 	}
 	provcap_writer_keep(recorder->writer, record);
@@ -99,8 +100,9 @@ bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 
 	recorder->device = provcap_device_open(error);
 	recorder->watcher = provcap_watcher_new();
-	if (recorder->device)
-		recorder->hasher = provcap_hasher_new(error);
+	if (!recorder->device)
+		return false;
+	recorder->hasher = provcap_hasher_new(error);
 	if (!recorder->hasher ||
 	    !provcap_device_status(recorder->device, &before, error) ||
 	    !provcap_device_attach(recorder->device, error))

@@ -148,6 +148,7 @@ static void await_sleep(int worker)
 
 static void on_early_exit(int number)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it is a bare system call. */
 	semctl(semaphores, 0, IPC_RMID);
 }
 
