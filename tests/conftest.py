@@ -20,8 +20,10 @@ def pytest_generate_tests(metafunc):
             chosen = [series for series in chosen if series in SERIES]
         if metafunc.definition.get_closest_marker("debug"):
             chosen = [series for series in chosen if "-debug" in series]
+        usual = metafunc.definition.get_closest_marker("usually")
         metafunc.parametrize("series", [
-            pytest.param(series, marks=pytest.mark.xdist_group(series))
+            pytest.param(series, marks=[pytest.mark.xdist_group(series)] + (
+                [pytest.mark.full] if usual and series not in usual.args else []))
             for series in chosen])
 
 

@@ -8,8 +8,6 @@ import pytest
 from journal import Journal, python, record
 from machine import WITHOUT_BPF
 
-DEBUGFS = "mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug"
-
 
 def findings(text):
     """By subject: the grade, and all that is said."""
@@ -80,9 +78,9 @@ def test_disarmed_kprobes_are_blindness(guest):
         arm 0; provcap status --json >"$OUT/status"; touch during
         provcap doctor >"$OUT/doctor" || true; arm 1; provcap status >/dev/null
         touch afterwards
-    """, before=f"""
-        unload; taskset -p 1 $$ >/dev/null; {DEBUGFS}
-        arm() {{ echo "$1" >/sys/kernel/debug/kprobes/enabled; }}
+    """, before="""
+        unload; taskset -p 1 $$ >/dev/null; mount_debugfs
+        arm() { echo "$1" >/sys/kernel/debug/kprobes/enabled; }
         arm 0; insmod /usr/local/bin/provcap.ko engine=probe || refused=yes; arm 1; [ "$refused" ]
     """, expected_log="do not fire")
     guest.run("unload")

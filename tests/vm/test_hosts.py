@@ -40,6 +40,7 @@ def leave(machine):
 
 
 @pytest.mark.pair
+@pytest.mark.usually("6.12")
 @pytest.mark.stock
 def test_secret_is_followed_to_the_other_host(own_guest, series):
     with socket.create_server(("127.0.0.1", 0)) as listener:

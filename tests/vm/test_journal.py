@@ -11,6 +11,8 @@ from journal import ADDED, Journal, provcap, record
 
 KEYGEN = 'provcap keygen /run/journal --key "$OUT/key"'
 
+pytestmark = pytest.mark.usually("6.1")
+
 
 def verify(journal, key=None):
     return provcap("verify", journal.folder, "--key", key or journal.job.folder / "key").stdout
@@ -38,7 +40,7 @@ def test_kills_leave_each_number_exactly_once(guest, kills):
 
 
 @pytest.mark.stock
-@pytest.mark.parametrize("cuts", [2, pytest.param(10, marks=pytest.mark.full)])
+@pytest.mark.parametrize("cuts", [1, pytest.param(10, marks=pytest.mark.full)])
 def test_power_cuts_leave_a_journal_that_opens_and_verifies(own_guest, cuts):
     machine, pauses = own_guest(), random.Random(cuts)
     key = machine.run('provcap keygen /scratch/journal --key "$OUT/key"').folder / "key"

@@ -90,8 +90,8 @@ def test_reads_are_exact_and_each_is_a_record(run):
     journal = run("""
         debug, production = (Enclave(content, debug).initialize(key) for debug in (True, False))
         for start, size in (0, 3 * PAGE), (3, 5), (PAGE - 3, 11), (1, 2 * PAGE + 6):
-            assert sgx(
-                "read", me, hex(debug.data + start), size, "--raw").stdout == content[start:start + size]
+            result = sgx("read", me, hex(debug.data + start), size, "--raw")
+            assert result.stdout == content[start:start + size]
         assert content[:16].hex(" ").encode() in sgx("read", me, debug.data, 20).stdout
         read = "read", "--raw", me
         refused("no page there", *read, debug.data + 3 * PAGE - 5, 100, got=content[-5:])

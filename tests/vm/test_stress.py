@@ -10,6 +10,8 @@ import pytest
 
 from journal import ADDED, NOBODY, PROVCAP, python, record
 
+pytestmark = pytest.mark.usually("6.12")
+
 STRESSORS = """
     open rename link symlink xattr chmod copy-file sendfile splice tee mmap mknod dir dup
     sock udp sockpair sockfd pipe fifo pty mq msg shm shm-sysv vm-rw vm-splice
