@@ -21,7 +21,9 @@ FILTERS = {
 
 def single_operations(bench: Bench) -> None:
     each = "".join(f"operate {name} {count}\n" for name, count in OPERATIONS.items())
-    untraced = bench.numbers(each + each)[len(OPERATIONS):]
+    # The first run is for the caches, and has the program hashed.
+    each = f"operate exec 20 >/dev/null; sleep 3\n{each}"
+    untraced = bench.numbers(each)
     added = [[cost - base for cost, base in zip(bench.numbers(script), untraced)] for script in (
         f"start_lsm; {each} stop_lsm", f"start_probe; {each} stop_probe",
         f"start_lsm; {ELSEWHERE}; {each} stop_lsm")]

@@ -30,3 +30,9 @@ def test_coverage_page_names_real_events():
     named = {name for _, text in coverage_rows() for name in re.findall(r"`(\w+\.\w+)`", text)}
     events = re.findall(r"^\| \d+ \| `(\S+)`", (TOP / "docs/events.md").read_text(), re.M)
     assert named and named <= set(events)
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in [TOP / "README.md", *TOP.glob("docs/*.md")]
+             for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert links and not [link for page, link in links if not (page.parent / link).exists()]

@@ -94,8 +94,12 @@ class Machine:
         if series != self.series:
             boot_options += f" {WITHOUT_BPF}"
         self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
+        self.patience = 1
+        if self.series.endswith("-debug"):
+            # Under the checkers, ACPI's interpreter times out.
+            boot_options += " pci=noacpi"
+            self.patience = DEBUG_SLOWNESS
         self.boot_options = boot_options
-        self.patience = DEBUG_SLOWNESS if self.series.endswith("-debug") else 1
         self.processors = ("-accel tcg -icount shift=0,sleep=off -smp 1" if counted else
                            f"-accel tcg,thread=multi -smp {cpus}").split()
         self.link = link
