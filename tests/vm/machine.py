@@ -96,8 +96,8 @@ class Machine:
         self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
         self.patience = 1
         if self.series.endswith("-debug"):
-            # Under the checkers, ACPI's interpreter times out.
-            boot_options += " pci=noacpi"
+            # Under the checkers, ACPI's interpreter takes minutes.
+            boot_options += " acpi=off"
             self.patience = DEBUG_SLOWNESS
         self.boot_options = boot_options
         self.processors = ("-accel tcg -icount shift=0,sleep=off -smp 1" if counted else

@@ -46,6 +46,8 @@ def test_threads_asleep_in_a_probed_call_are_captured_or_counted(guest, count):
         def await_threads(state):
             while not state(os.listdir("/proc/self/task")): time.sleep(0.2)
         _thread.stack_size(1 << 16)
+        # The kernel counts missed probes with no lock, so only on one CPU is it exact.
+        os.sched_setaffinity(0, [0])
         disk = os.open("/scratch", os.O_RDONLY)
         fcntl.ioctl(disk, FIFREEZE)
         try:

@@ -62,7 +62,7 @@ def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
     each("set_policy", lambda: ioctl(8, ctypes.addressof(rules), 24, layout="QI"),
          lambda result: ioctl(8))
     each("get_policy", lambda: ioctl(9, ctypes.addressof(buffer), 4096, layout="QI"))
-    """) + "provcap status | grep -q 'degraded *no'")
+    """) + "provcap record -q -o journal -- touch seen; provcap export journal | grep -q /seen")
     report(f"allocations failed: {output}")
 
 
