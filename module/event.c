@@ -165,7 +165,8 @@ void provcap_event_add_path(struct provcap_event *event, u16 id,
 
 /* The path of @name in the directory @parent, whether or not it is there now. */
 void provcap_event_add_child_path(struct provcap_event *event, u16 id,
-				  const struct path *parent, const char *name)
+				  const struct path *parent, const char *name,
+				  bool name_is_cut)
 {
 	size_t length = strlen(name);
 	char *buffer = provcap_event_scratch(event, PROVCAP_PATH_ROOM + length);
@@ -179,6 +180,8 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 		memcpy(end, name, length);
 		text.size = end + length - text.bytes;
 	}
+	if (name_is_cut)
+		text.flags |= PROVCAP_VALUE_TRUNCATED;
 	provcap_event_add_printed_path(event, id, parent, text);
 }
 

@@ -45,7 +45,8 @@ void *provcap_event_scratch(struct provcap_event *event, size_t size);
 void provcap_event_add_path(struct provcap_event *event, u16 id,
 			    const struct path *path);
 void provcap_event_add_child_path(struct provcap_event *event, u16 id,
-				  const struct path *parent, const char *name);
+				  const struct path *parent, const char *name,
+				  bool name_is_cut);
 
 void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,

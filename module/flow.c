@@ -265,17 +265,18 @@ void provcap_flow_file(struct file *file, enum provcap_direction direction)
 		flow_file(file, direction);
 }
 
-void provcap_flow_splice(struct file *in, struct file *out)
+void provcap_flow_relay(struct file *out)
 {
 	struct provcap_object sink;
 	u64 read;
 
-	provcap_flow_file(in, PROVCAP_IN);
 	if (!provcap_object_of_file(&sink, out, PROVCAP_OUT))
 		return;
 	read = provcap_inflight_own(true);
 	if (read)
 		note_relay(read, &sink);
+	else if (provcap_inflight_displaced())
+		provcap_event_lose(provcap_object_event(&sink, PROVCAP_OUT));
 	record_write(current, &sink, provcap_cache_key(cache, &sink.node), 0);
 }
 

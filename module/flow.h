@@ -16,8 +16,8 @@ void provcap_flow_forget(void);
 void provcap_flow(const struct provcap_object *object,
 		  enum provcap_direction direction);
 void provcap_flow_file(struct file *file, enum provcap_direction direction);
-/* What is read from @in goes on to @out, however long it takes to come. */
-void provcap_flow_splice(struct file *in, struct file *out);
+/* What this call has begun to read goes on to @out, however long it takes to come. */
+void provcap_flow_relay(struct file *out);
 /* Another thread is handed data from @object. */
 void provcap_flow_into(struct task_struct *task,
 		       const struct provcap_object *object);

@@ -111,6 +111,13 @@ u64 provcap_inflight_own(bool relaying)
 	return latest & READ_OBJECT ? latest : 0;
 }
 
+/* Whether a thread that shares the current one's entry has read since it did. */
+bool provcap_inflight_displaced(void)
+{
+	return FIELD_GET(READ_TID, READ_ONCE(*latest_of(current->pid))) !=
+	       current->pid;
+}
+
 /* The next other thread that is reading @walk->key, or NULL. Under RCU. */
 struct task_struct *provcap_inflight_next(struct provcap_inflight_walk *walk)
 {

@@ -145,20 +145,26 @@ int provcap_programs_take(struct provcap_program *program)
 	return -ENOENT;
 }
 
-static void drop_older(unsigned long age)
+static bool drop_older(unsigned long age)
 {
+	bool dropped = false;
+
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		if (jiffies - data_race(slot->since) < age ||
 		    !claim(slot, SLOT_FULL))
 			continue;
 		fput(slot->file);
 		pass_on(slot, SLOT_FREE);
+		dropped = true;
 	}
+	return dropped;
 }
 
 void provcap_programs_expire(void)
 {
-	drop_older(PATIENCE);
+	/* So that they are offered again. */
+	if (drop_older(PATIENCE))
+		provcap_flow_forget();
 }
 
 void provcap_programs_enable(bool enable)

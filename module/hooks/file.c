@@ -56,18 +56,24 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
 }
 
 /*
- * An overlay repeats each operation on a backing file, exec reads the program
- * before it is certain to run it, and the recorder is given programs to hash.
- * Each of these has a record of its own. Users can get a file with __FMODE_EXEC
- * too, so that flag alone hides nothing.
+ * Exec reads the program before it is certain to run it, and the recorder is given
+ * programs to hash. No one sign is enough: users can get a file with __FMODE_EXEC,
+ * and exec runs their pending io_uring work.
  */
+static __always_inline bool is_program_being_loaded(const struct file *file)
+{
+	return unlikely(file->f_flags & __FMODE_EXEC) &&
+	       S_ISREG(file_inode(file)->i_mode) &&
+	       (current->in_execve ||
+		provcap_marked(current, PROVCAP_MARK_READER) ||
+		provcap_in_call(execve) || provcap_in_call(execveat));
+}
+
+/* An overlay repeats each operation on a backing file. */
 static __always_inline bool is_own_doing(const struct file *file)
 {
-	return !provcap_in_kernel_thread() && !current->in_execve &&
-	       !compat_is_backing_file(file) &&
-	       !(unlikely(file->f_flags & __FMODE_EXEC) &&
-		 (provcap_marked(current, PROVCAP_MARK_READER) ||
-		  provcap_in_call(execve) || provcap_in_call(execveat)));
+	return !provcap_in_kernel_thread() && !compat_is_backing_file(file) &&
+	       !is_program_being_loaded(file);
 }
 
 static const char *access_text(const struct file *file)

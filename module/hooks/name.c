@@ -23,6 +23,7 @@ struct rename_end {
 	struct path parent;
 	struct dentry *dentry; /* stays with its file */
 	char name[NAME_MAX + 1];
+	bool cut; /* FUSE allows longer names */
 };
 
 struct rename_call {
@@ -226,8 +227,8 @@ static void save_end(struct rename_end *end, struct vfsmount *mount,
 		     struct dentry *dentry)
 {
 	end->parent = (struct path){ .mnt = mount, .dentry = dentry->d_parent };
-	strscpy(end->name, (const char *)dentry->d_name.name,
-		sizeof(end->name));
+	end->cut = strscpy(end->name, (const char *)dentry->d_name.name,
+			   sizeof(end->name)) < 0;
 	end->dentry = dentry;
 }
 
@@ -261,9 +262,9 @@ static void record_move(const struct rename_end *from,
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_RENAME);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
 	provcap_event_add_child_path(&event, PROVCAP_FIELD_PATH, &to->parent,
-				     to->name);
+				     to->name, to->cut);
 	provcap_event_add_child_path(&event, PROVCAP_FIELD_OLD_PATH,
-				     &from->parent, from->name);
+				     &from->parent, from->name, from->cut);
 	if (replaced->kind)
 		provcap_event_add_node(&event, PROVCAP_FIELD_REPLACED,
 				       replaced);

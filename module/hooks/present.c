@@ -241,7 +241,8 @@ static void describe(struct task_struct *task, char *buffer)
 	describe_threads(task);
 	if (exe)
 		fput(exe);
-	mmput(mm);
+	/* The last user writes back its mappings, and may wait for a FUSE daemon. */
+	mmput_async(mm);
 }
 
 /* Well before the point from which the busiest processes are shed. */

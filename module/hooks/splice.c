@@ -14,16 +14,22 @@ static bool may_move(const struct file *in, const struct file *out)
 	       !provcap_in_kernel_thread();
 }
 
+static void record_transfer(struct file *in, struct file *out)
+{
+	provcap_flow_file(in, PROVCAP_IN);
+	provcap_flow_relay(out);
+}
+
 static void on_splice(struct file *in, loff_t *offset, struct file *out)
 {
 	if (may_move(in, out) && (is_pipe(in) || is_pipe(out)))
-		provcap_flow_splice(in, out);
+		record_transfer(in, out);
 }
 
 static void on_tee(struct file *in, struct file *out)
 {
 	if (may_move(in, out) && is_pipe(in) && is_pipe(out))
-		provcap_flow_splice(in, out);
+		record_transfer(in, out);
 }
 
 /* The one place where vmsplice() and sendfile() have the pipe's file in hand. */
@@ -38,7 +44,7 @@ static void on_pipe_lookup(struct file *file)
 	else if (writes &&
 		 (provcap_in_call(sendfile) ||
 		  provcap_call_is(__NR_sendfile, __NR_ia32_sendfile64)))
-		provcap_flow_file(file, PROVCAP_OUT);
+		provcap_flow_relay(file);
 }
 
 const struct provcap_site provcap_splice_sites[] = {

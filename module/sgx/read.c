@@ -118,7 +118,7 @@ static enum provcap_read_outcome read_pages(struct mm_struct *mm,
 					    wanted - read->length);
 			mmap_read_unlock(mm);
 		}
-		mmput(mm);
+		mmput_async(mm);
 		cond_resched();
 	}
 	return outcome;

@@ -75,7 +75,7 @@ def test_allocations_of_a_load_fail_in_turn(guest, report):
     outcomes = []
 
     def load(n):
-        result, left = fail(n, lambda: libc.syscall(313, module, b"", 0))
+        result, left = fail(n, lambda: libc.syscall(313, module, b"ring_kb=16", 0))
         outcomes.append(result)
         assert os.path.exists("/dev/provcap") == (result == 0), n
         assert result or libc.syscall(176, b"provcap", 0) == 0

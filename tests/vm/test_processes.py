@@ -159,3 +159,9 @@ def test_io_uring_acts_for_its_submitter(guest, mode):
     for kind in ("connect", "send"):
         assert journal.one(f"socket.{kind}", socket_remote="127.0.0.1:7100", process_id=submitter)
     assert journal.path("source") in journal.backward("copy")
+
+
+def test_io_uring_work_that_exec_finishes_is_recorded(guest):
+    journal = record(guest, "submit 0 exec | cat >copy; cat copy", before="echo word >source")
+    assert journal.job.read("stdout") == "word"
+    assert journal.path("source") in journal.backward("copy")

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: submit PORT plain|sqpoll. Through io_uring alone, copies "source" to
- * "copy" and connects to PORT.
+ * Usage: submit PORT plain|sqpoll|exec. Through io_uring alone, copies "source" to
+ * "copy" and connects to PORT. With "exec", it leaves exec a copy to its output to do.
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <liburing.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/eventfd.h>
 
 #include "must.h"
 
@@ -29,6 +31,32 @@ static int complete(void)
 	(io_uring_prep_##operation(io_uring_get_sqe(&ring), __VA_ARGS__), \
 	 complete())
 
+static struct io_uring_sqe *next_in_chain(struct io_uring_sqe *last)
+{
+	last->flags |= IOSQE_IO_HARDLINK;
+	return io_uring_get_sqe(&ring);
+}
+
+static void copy_inside_exec(void)
+{
+	int in = MUST(open("source", O_RDONLY)), ready = MUST(eventfd(0, 0));
+	struct io_uring_sqe *step;
+	char bytes[4];
+
+	EXPECT(!io_uring_queue_init(4, &ring,
+				    IORING_SETUP_SINGLE_ISSUER |
+					    IORING_SETUP_DEFER_TASKRUN));
+	step = io_uring_get_sqe(&ring);
+	io_uring_prep_poll_add(step, ready, POLLIN);
+	step = next_in_chain(step);
+	io_uring_prep_read(step, in, bytes, sizeof(bytes), 0);
+	io_uring_prep_write(next_in_chain(step), STDOUT_FILENO, bytes,
+			    sizeof(bytes), -1);
+	EXPECT(io_uring_submit(&ring) == 3);
+	MUST(eventfd_write(ready, 1));
+	MUST(execl("/usr/bin/true", "true", NULL));
+}
+
 int main(int argc, char **argv)
 {
 	struct sockaddr_in server = { .sin_family = AF_INET,
@@ -37,6 +65,8 @@ int main(int argc, char **argv)
 	char bytes[64];
 
 	EXPECT(argc == 3);
+	if (!strcmp(argv[2], "exec"))
+		copy_inside_exec();
 	server.sin_port = htons(strtol(argv[1], NULL, 10));
 	EXPECT(!io_uring_queue_init(
 		4, &ring, strcmp(argv[2], "sqpoll") ? 0 : IORING_SETUP_SQPOLL));
