@@ -13,6 +13,7 @@ static struct {
 	pid_t pid;
 	bool stalled;
 	u64 seq; /* the first record that no recorder has taken */
+	u64 position; /* how far the last one said that it had read */
 } recorder = { .seq = 1 };
 static DEFINE_MUTEX(recorder_lock);
 
@@ -30,7 +31,9 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		/* Its journal may end before the last recorder's cursor. */
 		cursor->position = provcap_ring_tail(&provcap_stream.ring);
 		cursor->seq = recorder.seq;
-		provcap_ring_hold(&provcap_stream.ring, cursor->position);
+		/* What was stored is not held again, or it would crowd out the new. */
+		provcap_ring_hold(&provcap_stream.ring,
+				  max(cursor->position, recorder.position));
 		provcap_programs_enable(true);
 		provcap_flow_forget();
 		error = 0;
@@ -51,6 +54,7 @@ bool provcap_recorder_advance(const struct provcap_client *client,
 		changed = recorder.stalled != stalled;
 		recorder.stalled = stalled;
 		recorder.seq = max(recorder.seq, cursor->seq);
+		recorder.position = cursor->position;
 		provcap_ring_hold(&provcap_stream.ring, cursor->position);
 	}
 	mutex_unlock(&recorder_lock);

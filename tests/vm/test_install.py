@@ -110,8 +110,8 @@ def test_packages(root, repository):
         """, seconds=900, expected_log=NOISE)
         machine.reboot()
         second = machine.run("""
-            cp /root/first /root/second; systemctl restart provcap
-            cp -r /var/lib/provcap "$OUT/journal"
+            cp /root/first /root/second; systemctl stop provcap
+            cp -r /var/lib/provcap "$OUT/journal"; systemctl start provcap
             dpkg --purge provcap provcap-dkms >&2; rmmod provcap
             find / -xdev -iname '*provcap*' ! -path '/opt/*' ! -path '/root/.cache/*'
         """, seconds=900, expected_log=NOISE)

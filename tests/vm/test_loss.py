@@ -5,7 +5,7 @@ import json
 from collections import Counter, defaultdict
 from ipaddress import ip_address
 
-from journal import ADDED, Journal, provcap, record
+from journal import ADDED, Journal, provcap, python, record
 
 
 def test_mixed_load_appears_exactly_once_in_causal_order(guest):
@@ -115,6 +115,17 @@ def test_dead_recorders_records_are_kept_and_resumed(guest):
     journal = Journal(job)
     assert journal.one("file.create", file="evidence") and journal.lost() > 2000
     assert "provcap release" in job.read("status") and "provcap release" in job.read("tail")
+
+
+def test_what_is_stored_takes_no_room_from_a_recorder_that_dies_at_once(guest):
+    journal = record(guest, """
+        for round in $(seq 20); do churn files 100; sleep 0.2; done; sleep 1
+        kill -KILL $recorder; wait $recorder || true
+    """ + python("""
+        import fcntl, os
+        fcntl.ioctl(os.open("/dev/provcap", 0), 0xbe03, bytearray([24] + 23 * [0]))
+    """) + "churn files 500; start_recorder", parameters="ring_kb=1024")
+    assert journal.lost() == 0 and len(journal.find("file.unlink", process_comm="churn")) == 2500
 
 
 def test_release_lets_the_ring_go_on(guest):
