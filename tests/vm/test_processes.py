@@ -163,5 +163,8 @@ def test_io_uring_acts_for_its_submitter(guest, mode):
 
 def test_io_uring_work_that_exec_finishes_is_recorded(guest):
     journal = record(guest, "submit 0 exec | cat >copy; cat copy", before="echo word >source")
-    assert journal.job.read("stdout") == "word"
-    assert journal.path("source") in journal.backward("copy")
+    if guest.series.startswith("6.12"):
+        assert journal.job.read("stdout") == "word"
+        assert journal.path("source") in journal.backward("copy")
+    else:
+        assert journal.job.read("stdout") == "", "6.1 cancels the work"
