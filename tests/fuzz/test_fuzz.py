@@ -4,6 +4,7 @@
 import json
 import os
 import re
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -66,6 +67,8 @@ def test_fuzz(tmp_path, report, name, times):
     corpus = tmp_path / "corpus"
     corpus.mkdir()
     SEEDS[name](corpus)
+    for found in TOP.glob(f"tests/fuzz/found/{name}-*"):
+        shutil.copy(found, corpus)
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         result = subprocess.run(
             [FUZZERS / name, corpus, f"-runs={times * RUNS[name]}", f"-seed={times}",

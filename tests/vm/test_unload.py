@@ -14,7 +14,8 @@ def test_rmmod_leaves_a_clean_log(guest):
         rmmod provcap
         [ ! -e /dev/provcap ]; cat /proc/sys/kernel/tainted
     """)
-    out_of_tree, unsigned = 1 << 12, 1 << 13
+    # The debug kernel checks no signatures.
+    out_of_tree, unsigned = 1 << 12, 0 if "-debug" in guest.series else 1 << 13
     assert int(job.read("stdout")) == out_of_tree | unsigned
     assert "in use" in job.read("stderr")
 

@@ -56,5 +56,6 @@ bool provcap_arc_is_routine(const struct provcap_arc *arc)
 		if (g_str_has_prefix(vertex->name, routine_prefixes[i]))
 			return true;
 	}
-	return g_pattern_match_simple("/proc/*/mounts", vertex->name);
+	return g_str_has_prefix(vertex->name, "/proc/") &&
+	       g_str_has_suffix(vertex->name, "/mounts");
 }
