@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+
 #include "lib/units.h"
 #include "selection.h"
 
@@ -21,8 +23,8 @@ static bool add_type(struct provcap_selection *selection, const char *pattern,
 		const struct provcap_event_info *info =
 			provcap_event_info(type);
 
-		if (info && (g_pattern_match_simple(pattern, info->name) ||
-			     g_pattern_match_simple(subject, info->name)))
+		if (info && (!fnmatch(pattern, info->name, 0) ||
+			     !fnmatch(subject, info->name, 0)))
 			found = selection->types[type] = true;
 	}
 	return found ||

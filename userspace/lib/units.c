@@ -65,7 +65,7 @@ static bool parse_date(const char *text, u64 *time)
 {
 	g_auto(GStrv) parts = g_regex_split_simple(
 		"^(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d)(:\\d\\d)?(?:\\.(\\d{1,9}))? ?(Z|[-+][:\\d]+)?)?()$",
-		text, 0, 0);
+		text, G_REGEX_RAW, 0);
 	g_autoptr(GDateTime) date = NULL;
 	g_autofree char *whole = NULL;
 	char fraction[] = "000000000";
