@@ -14,8 +14,10 @@ IMAGE = """
 SLOW = {"seconds": 900, "expected_log": "overlayfs: |kmem.limit_in_bytes|memfd_create"}
 
 
-def test_podman(guest):
-    journal = record(guest, """
+# Runtimes turn on cgroup controllers, which patches the kernel. So their guests have one
+# CPU: see the note on patching in guest/init.
+def test_podman(own_guest):
+    journal = record(own_guest(cpus=1), """
         run --name one --cidfile "$OUT/one" -v "$PWD/shared:/data" localhost/tiny:1 \\
             sh -c 'echo one >>/etc/passwd; cat /etc/passwd /data/in >/data/out'
         run --rm --name brief -v "$PWD/shared:/data" localhost/tiny:1 \\
@@ -58,7 +60,8 @@ def test_podman(guest):
     assert journal.one("process.present", process_id=early["parent"]["id"])
 
 
-def test_containerd_with_a_container_that_ends_at_once(guest):
+def test_containerd_with_a_container_that_ends_at_once(own_guest):
+    guest = own_guest(cpus=1)
     identifier = "c0ffee00" * 8
     journal = record(guest, f"""
         cri=io.kubernetes.cri
