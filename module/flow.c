@@ -340,6 +340,11 @@ void provcap_fact_learn(u64 fact)
 	provcap_cache_learn(cache, fact);
 }
 
+void provcap_fact_unlearn(u64 fact)
+{
+	provcap_cache_unlearn(cache, fact);
+}
+
 bool provcap_flow_cache_enabled(void)
 {
 	return READ_ONCE(caching);

@@ -39,5 +39,6 @@ u64 provcap_fact_between(u16 type, const struct provcap_node *node,
 			 const struct provcap_node *other);
 bool provcap_fact_known(u64 fact);
 void provcap_fact_learn(u64 fact);
+void provcap_fact_unlearn(u64 fact);
 
 #endif

@@ -7,22 +7,28 @@
 
 struct provcap_inflight_table *provcap_inflight_table __read_mostly;
 
+static bool is_currents(u64 read)
+{
+	return FIELD_GET(INFLIGHT_TID, read) == current->pid;
+}
+
 /* The thread that may still be in @read, or NULL. When in doubt, it is. */
 static struct task_struct *reader_of(u64 read)
 {
-	pid_t tid = FIELD_GET(READ_TID, read);
-	u64 call = FIELD_GET(READ_CALL, read);
-	u64 latest = READ_ONCE(*latest_of(tid));
+	pid_t tid = FIELD_GET(INFLIGHT_TID, read);
+	u64 call = FIELD_GET(INFLIGHT_CALL, read);
+	u64 latest = READ_ONCE(*inflight_latest(tid));
 	struct task_struct *task;
 
-	if (FIELD_GET(READ_TID, latest) == tid &&
-	    latest != (read & ~READ_TICKET))
+	if (FIELD_GET(INFLIGHT_TID, latest) == tid &&
+	    latest != (read & ~INFLIGHT_TICKET))
 		return NULL;
 
 	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
 	if (!task || READ_ONCE(task->flags) & PF_EXITING)
 		return NULL;
-	return call == NO_CALL || call == call_of(task) ? task : NULL;
+	return call == INFLIGHT_NO_CALL || call == inflight_call(task) ? task :
+									 NULL;
 }
 
 static bool has_ended(u64 read)
@@ -37,7 +43,7 @@ static bool has_ended(u64 read)
 
 static void extend_reach(u64 key, u16 steps)
 {
-	u16 *reach = &provcap_inflight_table->reach[key % SLOTS];
+	u16 *reach = &provcap_inflight_table->reach[key % INFLIGHT_SLOTS];
 	u16 old = READ_ONCE(*reach);
 
 	while (old < steps && !try_cmpxchg(reach, &old, steps))
@@ -46,14 +52,14 @@ static void extend_reach(u64 key, u16 steps)
 
 static __always_inline bool insert(u64 key, u64 read)
 {
-	for (unsigned int step = 0; step < STEPS_MAX; step++) {
-		u64 *slot = slot_of(key, step);
+	for (unsigned int step = 0; step < INFLIGHT_STEPS_MAX; step++) {
+		u64 *slot = inflight_slot(key, step);
 		u64 old = READ_ONCE(*slot);
 
-		if (old && (old & ~READ_TICKET) != read && !has_ended(old))
+		if (old && (old & ~INFLIGHT_TICKET) != read && !has_ended(old))
 			continue;
 		extend_reach(key, step + 1);
-		if (try_cmpxchg(slot, &old, read | next_ticket(old)))
+		if (try_cmpxchg(slot, &old, read | inflight_next_ticket(old)))
 			return true;
 	}
 	return false;
@@ -69,23 +75,23 @@ static __always_inline bool insert(u64 key, u64 read)
  */
 bool provcap_inflight_enter(u64 key)
 {
-	u64 read = make_read(current, key);
+	u64 read = inflight_make_read(current, key);
 
-	WRITE_ONCE(*latest_of(current->pid), read);
+	WRITE_ONCE(*inflight_latest(current->pid), read);
 	return insert(key, read);
 }
 
 /* @thread began to read @key before there were hooks, unless one has seen it. */
 void provcap_inflight_adopt(struct task_struct *thread, u64 key)
 {
-	u64 *latest = latest_of(thread->pid), old = READ_ONCE(*latest);
+	u64 *latest = inflight_latest(thread->pid), old = READ_ONCE(*latest);
 	u64 read;
 
 	rcu_read_lock();
-	read = make_read(thread, key);
+	read = inflight_make_read(thread, key);
 	rcu_read_unlock();
-	if (FIELD_GET(READ_CALL, read) != NO_CALL &&
-	    FIELD_GET(READ_TID, old) != thread->pid &&
+	if (FIELD_GET(INFLIGHT_CALL, read) != INFLIGHT_NO_CALL &&
+	    FIELD_GET(INFLIGHT_TID, old) != thread->pid &&
 	    try_cmpxchg(latest, &old, read))
 		insert(key, read);
 }
@@ -93,7 +99,7 @@ void provcap_inflight_adopt(struct task_struct *thread, u64 key)
 /* Whatever the current thread was reading, it no longer is. */
 void provcap_inflight_leave(void)
 {
-	WRITE_ONCE(*latest_of(current->pid), current->pid);
+	WRITE_ONCE(*inflight_latest(current->pid), current->pid);
 }
 
 /*
@@ -102,36 +108,36 @@ void provcap_inflight_leave(void)
  */
 u64 provcap_inflight_own(bool relaying)
 {
-	u64 latest = READ_ONCE(*latest_of(current->pid));
-	u64 call = FIELD_GET(READ_CALL, latest);
+	u64 latest = READ_ONCE(*inflight_latest(current->pid));
+	u64 call = FIELD_GET(INFLIGHT_CALL, latest);
 
-	if (call != call_of(current) || (call == NO_CALL && !relaying) ||
-	    FIELD_GET(READ_TID, latest) != current->pid)
+	if (call != inflight_call(current) ||
+	    (call == INFLIGHT_NO_CALL && !relaying) || !is_currents(latest))
 		return 0;
-	return latest & READ_OBJECT ? latest : 0;
+	return latest & INFLIGHT_OBJECT ? latest : 0;
 }
 
 /* Whether a thread that shares the current one's entry has read since it did. */
 bool provcap_inflight_displaced(void)
 {
-	return FIELD_GET(READ_TID, READ_ONCE(*latest_of(current->pid))) !=
-	       current->pid;
+	return !is_currents(READ_ONCE(*inflight_latest(current->pid)));
 }
 
 /* The next other thread that is reading @walk->key, or NULL. Under RCU. */
 struct task_struct *provcap_inflight_next(struct provcap_inflight_walk *walk)
 {
 	while (walk->step <
-	       READ_ONCE(provcap_inflight_table->reach[walk->key % SLOTS])) {
-		u64 read = READ_ONCE(*slot_of(walk->key, walk->step++));
+	       READ_ONCE(provcap_inflight_table
+				 ->reach[walk->key % INFLIGHT_SLOTS])) {
+		u64 read = READ_ONCE(*inflight_slot(walk->key, walk->step++));
 		struct task_struct *reader;
 
-		if (!read || (read ^ walk->key) & READ_OBJECT ||
-		    (read & READ_TID) == current->pid)
+		if (!read || (read ^ walk->key) & INFLIGHT_OBJECT ||
+		    is_currents(read))
 			continue;
 		reader = reader_of(read);
 		if (reader) {
-			walk->read = read & ~READ_TICKET;
+			walk->read = read & ~INFLIGHT_TICKET;
 			return reader;
 		}
 	}

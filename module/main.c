@@ -3,6 +3,7 @@
 
 #include "attach/attach.h"
 #include "device.h"
+#include "disguise.h"
 #include "event.h"
 #include "flow.h"
 #include "health.h"
@@ -10,7 +11,6 @@
 #include "inflight.h"
 #include "marks.h"
 #include "notes.h"
-#include "object.h"
 #include "policy.h"
 #include "programs.h"
 #include "sgx/table.h"
@@ -25,7 +25,7 @@ static const struct {
 	{ provcap_event_start, provcap_event_stop },
 	{ provcap_marks_start, provcap_marks_stop },
 	{ provcap_notes_start, provcap_notes_stop },
-	{ provcap_object_start, NULL },
+	{ provcap_disguise_start, NULL },
 	{ provcap_enclaves_start, provcap_enclaves_stop },
 	{ provcap_inflight_start, provcap_inflight_stop },
 	{ provcap_flow_start, provcap_flow_stop },

@@ -1,31 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/major.h>
 #include <linux/net.h>
-#include <linux/random.h>
-#include <linux/siphash.h>
 
 #include "compat/compat.h"
 #include "object.h"
 #include "sgx/table.h"
 #include "socket.h"
 #include "terminal.h"
-
-static siphash_aligned_key_t disguise_key __read_mostly;
-
-int provcap_object_start(void)
-{
-	get_random_bytes(&disguise_key, sizeof(disguise_key));
-	return 0;
-}
-
-/*
- * A number that stands for @bytes, which are 8-byte aligned, until the module is
- * unloaded. It tells nothing about them, and nobody can choose a collision.
- */
-u64 provcap_object_disguise(const void *bytes, size_t size)
-{
-	return siphash(bytes, size, &disguise_key);
-}
 
 /* An overlay's file is the file in the layer below, which the host sees too. */
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry)

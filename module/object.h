@@ -65,14 +65,6 @@ static inline void provcap_object_init(struct provcap_object *object,
 	object->echoes = object->lane = false;
 }
 
-int provcap_object_start(void);
-u64 provcap_object_disguise(const void *bytes, size_t size);
-
-static inline u64 provcap_object_disguise_pointer(const void *pointer)
-{
-	return provcap_object_disguise(&pointer, sizeof(pointer));
-}
-
 static inline void provcap_node_of_inode(struct provcap_node *node,
 					 const struct inode *inode)
 {

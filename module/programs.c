@@ -22,6 +22,7 @@ static struct slot {
 	int state;
 	struct file *file;
 	unsigned long since;
+	u64 fact; /* that this version has been offered */
 	struct provcap_program program;
 } slots[SLOTS];
 
@@ -87,6 +88,7 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 			continue;
 		slot->file = get_file(file);
 		slot->since = jiffies;
+		slot->fact = fact;
 		slot->program = (struct provcap_program){
 			.process = *process,
 			.node = *node,
@@ -95,10 +97,10 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 			.modified = compat_inode_modified(
 				compat_real_inode(file->f_path.dentry)),
 		};
+		provcap_fact_learn(fact);
 		pass_on(slot, SLOT_FULL);
 		/* Pairs with the xchg in provcap_programs_take(). */
 		smp_store_release(&offered, true);
-		provcap_fact_learn(fact);
 		provcap_stream_hurry();
 		return;
 	}
@@ -145,26 +147,22 @@ int provcap_programs_take(struct provcap_program *program)
 	return -ENOENT;
 }
 
-static bool drop_older(unsigned long age)
+/* They are offered again when they are next run. */
+static void drop_older(unsigned long age)
 {
-	bool dropped = false;
-
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		if (jiffies - data_race(slot->since) < age ||
 		    !claim(slot, SLOT_FULL))
 			continue;
 		fput(slot->file);
+		provcap_fact_unlearn(slot->fact);
 		pass_on(slot, SLOT_FREE);
-		dropped = true;
 	}
-	return dropped;
 }
 
 void provcap_programs_expire(void)
 {
-	/* So that they are offered again. */
-	if (drop_older(PATIENCE))
-		provcap_flow_forget();
+	drop_older(PATIENCE);
 }
 
 void provcap_programs_enable(bool enable)

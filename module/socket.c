@@ -12,6 +12,7 @@
 #include <net/ipv6.h>
 #include <net/tcp_states.h>
 
+#include "disguise.h"
 #include "socket.h"
 
 static void set_ipv4(struct provcap_address *address, __be32 host, __be16 port)
@@ -39,7 +40,7 @@ static u64 host_number(const struct provcap_address *address)
 	memcpy(words, address->bytes, sizeof(words));
 	if (address->family == AF_INET)
 		return words[0];
-	return provcap_object_disguise(words, sizeof(words));
+	return provcap_disguise(words, sizeof(words));
 }
 
 static bool is_loopback(const struct provcap_address *address)
@@ -199,7 +200,7 @@ void provcap_object_of_unix(struct provcap_object *object, struct sock *sk,
 	object->socket.remote.name = name_of(peer);
 	object->node = (struct provcap_node){
 		.kind = PROVCAP_NODE_SOCKET,
-		.number = provcap_object_disguise_pointer(receiver),
+		.number = provcap_disguise_pointer(receiver),
 		.generation = AF_UNIX,
 	};
 }

@@ -2,6 +2,7 @@
 #include <linux/major.h>
 #include <linux/tty.h>
 
+#include "disguise.h"
 #include "terminal.h"
 
 #define PTMX_MINOR 2
@@ -12,7 +13,7 @@ struct provcap_node provcap_terminal_node(const struct tty_struct *tty,
 {
 	return (struct provcap_node){
 		.kind = PROVCAP_NODE_TERMINAL,
-		.number = provcap_object_disguise_pointer(tty),
+		.number = provcap_disguise_pointer(tty),
 		.generation = output,
 	};
 }

@@ -57,7 +57,7 @@ TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iin
 
 guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
 	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so manual-example window) \
-	$(BUILD)/synthesize
+	$(BUILD)/synthesize $(BUILD)/tally
 
 $(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
 	@mkdir -p $(@D)
@@ -83,10 +83,11 @@ $(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
 
 # Test programs that are linked with the library.
 $(BUILD)/synthesize: $(call objects,tests/host/synthesize.c)
+$(BUILD)/tally: $(call objects,tests/host/tally.c)
 $(BUILD)/guest/window: $(call objects,tests/bench/window.c)
 $(BUILD)/seeds: $(call objects,tests/fuzz/seeds.c)
 $(BUILD)/contention: $(call objects,tests/bench/contention.c)
-$(addprefix $(BUILD)/,synthesize guest/window seeds contention): $(BUILD)/libprovcap.a
+$(addprefix $(BUILD)/,synthesize tally guest/window seeds contention): $(BUILD)/libprovcap.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 
@@ -193,12 +194,14 @@ lint-scripts:
 
 lint-types:
 	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror" programs >/dev/null
+	@tests/tools/check-arrows $(USER_SOURCES:%.c=$(BUILD)/strict/objects/%.o)
 	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
 		tests/vm/machine.py tests/demo tests/bench tests/tools
 
 $(SERIES:%=lint-module-%): lint-module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/strict/$*,W=1 KCFLAGS=-Werror \
 		C=2 CHECK="$(CURDIR)/tests/tools/sparse-strict")
+	@cd $(BUILD)/strict/$*/module && xargs "$(CURDIR)/tests/tools/check-arrows" <provcap.mod
 
 tidy/%:
 	@clang-tidy --quiet $* -- $(USER_CFLAGS) -Werror -fno-caret-diagnostics

@@ -5,8 +5,7 @@
  * ftrace can attach to that like to any other function.
  *
  * To unregister an ftrace_ops waits for grace periods, so sites share one and are
- * told apart by address. A hot site has its own, which spares it that lookup,
- * and is never ungated.
+ * told apart by address. A hot site has its own, which spares it that lookup.
  */
 #include <linux/hash.h>
 
@@ -25,12 +24,12 @@ static struct ftrace_ops shared_ops;
 static unsigned int shared_users;
 
 static __always_inline void call(const struct provcap_site *site,
-				 struct ftrace_regs *fregs, bool hot)
+				 struct ftrace_regs *fregs)
 {
 	provcap_hook *hook = site->hook;
 
 	preempt_disable_notrace();
-	if (hot ? !provcap_filter_ends_hook() : provcap_site_runs(site))
+	if (provcap_site_runs(site))
 		hook(ftrace_regs_get_argument(fregs, 0),
 		     ftrace_regs_get_argument(fregs, 1),
 		     ftrace_regs_get_argument(fregs, 2),
@@ -43,7 +42,7 @@ static __always_inline void call(const struct provcap_site *site,
 static void on_hot_call(unsigned long ip, unsigned long parent_ip,
 			struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	call(ops->private, fregs, true);
+	call(ops->private, fregs);
 }
 
 /* The route for @ip, or the empty one where it would go. */
@@ -63,7 +62,7 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 	const struct route *route = route_of(ip);
 
 	if (likely(route->ip == ip))
-		call(route->site, fregs, false);
+		call(route->site, fregs);
 }
 
 /*

@@ -3,6 +3,7 @@
 #include <linux/file.h>
 #include <linux/ipc.h>
 
+#include "disguise.h"
 #include "flow.h"
 #include "hooks.h"
 #include "terminal.h"
@@ -16,7 +17,7 @@ static void identify_sysv_queue(struct provcap_object *object,
 	provcap_object_init(object, PROVCAP_MEDIUM_QUEUE, NULL);
 	object->node = (struct provcap_node){
 		.kind = PROVCAP_NODE_QUEUE,
-		.volume = provcap_object_disguise_pointer(queue),
+		.volume = provcap_disguise_pointer(queue),
 		.number = queue->id,
 	};
 }

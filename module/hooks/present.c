@@ -16,7 +16,9 @@
 #include "programs.h"
 #include "stream.h"
 
-#define LOCK_TRIES 10
+/* The wait for the memory lock: of each process, and of all in one call. */
+#define OWN_TICKS 10
+#define SHARED_TICKS HZ
 
 /* A thread of the first process from *@pid on that has memory, or NULL. */
 static struct task_struct *get_next_process(u32 *pid)
@@ -41,15 +43,26 @@ static struct task_struct *get_next_process(u32 *pid)
 	return found;
 }
 
-/* A process can hold its own lock for ever, as with a fault on its own FUSE. */
-static bool lock_briefly(struct mm_struct *mm)
+/* Well before the point from which the busiest processes are shed. */
+static bool recorder_must_read(void)
 {
-	for (int try = 0; try < LOCK_TRIES; try++) {
-		if (mmap_read_trylock(mm))
-			return true;
+	return provcap_stream_unread_bytes() >
+	       provcap_stream.ring.cells * PROVCAP_CELL_SIZE / 4;
+}
+
+/*
+ * A busy process holds its own lock most of the time, and any can hold it for ever,
+ * as with a fault on its own FUSE. So a long wait draws on ticks that all share.
+ */
+static bool lock_briefly(struct mm_struct *mm, int *shared_ticks)
+{
+	for (int waited = 0; !mmap_read_trylock(mm); waited++) {
+		if (waited >= OWN_TICKS &&
+		    (recorder_must_read() || --*shared_ticks < 0))
+			return false;
 		schedule_timeout_killable(1);
 	}
-	return false;
+	return true;
 }
 
 /* Under the mmap lock. Returns how many bytes could be had. */
@@ -211,7 +224,7 @@ static void describe_threads(struct task_struct *task)
 	rcu_read_unlock();
 }
 
-static void describe(struct task_struct *task, char *buffer)
+static void describe(struct task_struct *task, char *buffer, int *shared_ticks)
 {
 	u64 exec_count = READ_ONCE(task->self_exec_id);
 	struct mm_struct *mm = get_task_mm(task);
@@ -222,7 +235,7 @@ static void describe(struct task_struct *task, char *buffer)
 	if (!mm)
 		return;
 	exe = compat_get_exe_file(mm);
-	locked = lock_briefly(mm);
+	locked = lock_briefly(mm, shared_ticks);
 	argv = read_argv(mm, locked, buffer);
 
 	rcu_read_lock();
@@ -245,13 +258,6 @@ static void describe(struct task_struct *task, char *buffer)
 	mmput_async(mm);
 }
 
-/* Well before the point from which the busiest processes are shed. */
-static bool recorder_must_read(void)
-{
-	return provcap_stream_unread_bytes() >
-	       provcap_stream.ring.cells * PROVCAP_CELL_SIZE / 4;
-}
-
 /*
  * Describe the processes from *@next_pid on. If the recorder must read first, it
  * is left as the place to go on from; otherwise it becomes zero.
@@ -259,6 +265,7 @@ static bool recorder_must_read(void)
 int provcap_describe_running(u32 *next_pid)
 {
 	char *buffer = kvmalloc(PROVCAP_ARGV_MAX, GFP_KERNEL);
+	int shared_ticks = SHARED_TICKS;
 	struct task_struct *task;
 
 	if (!buffer)
@@ -270,7 +277,7 @@ int provcap_describe_running(u32 *next_pid)
 			*next_pid = 0;
 			break;
 		}
-		describe(task, buffer);
+		describe(task, buffer, &shared_ticks);
 		put_task_struct(task);
 		cond_resched();
 	} while (!recorder_must_read());

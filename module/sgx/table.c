@@ -4,7 +4,7 @@
 #include <linux/vmalloc.h>
 
 #include "compat/compat.h"
-#include "object.h"
+#include "disguise.h"
 #include "table.h"
 
 /*
@@ -27,7 +27,7 @@ static struct provcap_node make_node(const void *key, u64 serial)
 {
 	return (struct provcap_node){
 		.kind = PROVCAP_NODE_ENCLAVE,
-		.number = provcap_object_disguise_pointer(key),
+		.number = provcap_disguise_pointer(key),
 		.generation = serial,
 	};
 }

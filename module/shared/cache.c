@@ -73,6 +73,12 @@ void provcap_cache_learn(struct provcap_cache *cache, u64 fact)
 		   fact + atomic64_read(&cache->epoch));
 }
 
+/* Whatever else has the same stamp is forgotten too. */
+void provcap_cache_unlearn(struct provcap_cache *cache, u64 fact)
+{
+	WRITE_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS], 0);
+}
+
 void provcap_cache_clear(struct provcap_cache *cache)
 {
 	atomic64_inc_return(&cache->epoch);

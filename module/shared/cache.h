@@ -122,6 +122,7 @@ void provcap_cache_touch(struct provcap_cache *cache,
 void provcap_cache_renew(struct provcap_cache *cache, u64 key);
 bool provcap_cache_knows(struct provcap_cache *cache, u64 fact);
 void provcap_cache_learn(struct provcap_cache *cache, u64 fact);
+void provcap_cache_unlearn(struct provcap_cache *cache, u64 fact);
 void provcap_cache_clear(struct provcap_cache *cache);
 
 #endif

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """What is known of programs, and of processes from before recording."""
 
-from journal import python, record
+import pytest
+
+from journal import Journal, python, record
 
 
 def hashes_of(journal, run):
@@ -35,6 +37,41 @@ def test_hash_is_of_the_file_that_ran_or_is_absent(guest):
         journal.job.read("stdout").split()[0]]
     assert [r["process"]["comm"] for r in journal.find("file.hash", file_touched=1)] == ["replaced"]
     assert hashes_of(journal, journal.one("process.exec", file="rewritten")) == [None]
+
+
+@pytest.mark.usually("6.1")
+def test_program_that_waited_too_long_is_hashed_when_next_run(guest):
+    journal = record(guest, """
+        cp /bin/true program; sha256sum program
+        kill -STOP $recorder; ./program; sleep 12; kill -CONT $recorder; ./program
+    """)
+    hashed = journal.one("file.hash", process_comm="program")
+    assert hashed["process"]["pid"] == journal.find("process.exec", file="program")[1][
+        "process"]["pid"]
+    assert hashed["file"]["sha256"] == journal.job.read("stdout").split()[0]
+
+
+def test_process_that_is_mostly_under_its_memory_lock_is_described(guest):
+    journal = record(guest, """
+        for restart in 1 2 3 4; do stop_recorder before-$restart; start_recorder; done
+    """, before="""
+        daemon python3 -c 'if True:
+            import ctypes, time
+            libc, size = ctypes.CDLL(None), 64 << 20
+            libc.mmap.restype = ctypes.c_long
+            memory = ctypes.c_void_p(libc.mmap(None, size, 3, 0x22, -1, 0))
+            libc.madvise(memory, size, 15); ctypes.memset(memory, 1, size); open("busy", "w")
+            while True:
+                until = time.monotonic() + 0.2
+                while time.monotonic() < until:
+                    libc.mprotect(memory, size, 1); libc.mprotect(memory, size, 3)
+                time.sleep(0.05)
+        '
+        await test -e busy
+    """)
+    for each in journal, *(Journal(journal.job, f"before-{n}") for n in range(1, 5)):
+        assert each.lost() == 0
+        assert each.find("process.present", process_comm="python3")[-1]["argv"][1] == "-c"
 
 
 def test_earlier_process_has_its_sockets_and_shared_memory_described(guest):

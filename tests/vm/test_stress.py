@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 
-from journal import ADDED, NOBODY, PROVCAP, python, record
+from journal import NOBODY, PROVCAP, python, record
+from machine import BUILD
 
 pytestmark = pytest.mark.usually("6.12")
 
@@ -29,19 +30,8 @@ KERNEL_MEMORY = """
 
 def count_records(folder):
     """As Journal.lost(), for a journal too large to hold."""
-    counts, expected = Counter(), None
-    with subprocess.Popen([PROVCAP, "export", folder], stdout=subprocess.PIPE, text=True) as export:
-        for line in export.stdout:
-            seq, _, kind, rest = line.split(" ", 3)
-            if kind in ADDED:
-                continue
-            assert expected in (None, int(seq)) and "cause=damaged" not in rest[:200]
-            count = int(re.search(r"count=(\d+)", rest)[1]) if kind == "sensor.lost" else 1
-            if expected:
-                counts[kind] += count
-            expected = int(seq) + count
-    assert export.returncode == 0
-    return counts
+    lines = subprocess.check_output([BUILD / "tally", folder], text=True).splitlines()
+    return Counter({kind: int(count) for kind, count in map(str.split, lines)})
 
 
 @pytest.mark.stock

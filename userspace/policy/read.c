@@ -2,13 +2,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "document.h"
 #include "policy.h"
-#include "source.h"
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
 
 struct reading {
-	struct provcap_source source;
+	struct provcap_document document;
 	GPtrArray *rules;
 	GPtrArray *warnings;
 	GError **error;
@@ -30,8 +30,9 @@ static bool refuse(struct reading *reading, const struct value *value,
 				   value->word;
 
 	return provcap_fail(reading->error, "%s:%zu: %s%s%s: '%.200s': %s",
-			    reading->source.path,
-			    provcap_source_line(&reading->source, key, word),
+			    reading->document.path,
+			    provcap_document_line(&reading->document, key,
+						  word),
 			    key, value->subkey ? ": " : "", value->subkey ?: "",
 			    value->word, reason);
 }
@@ -59,7 +60,7 @@ static void warn_of_symlink(struct reading *reading, const char *path)
 			reading->warnings,
 			g_strdup_printf(
 				"%s: on this machine %s leads to %s, and only real paths match",
-				reading->source.path, path, real));
+				reading->document.path, path, real));
 }
 
 static bool add_path(struct reading *reading, struct value *value)
@@ -244,7 +245,7 @@ static GBytes *join(struct reading *reading)
 	}
 	if (provcap_rules_check(&checked, bytes->data, bytes->len, &refusal))
 		return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
-	(void)provcap_fail(reading->error, "%s: %s", reading->source.path,
+	(void)provcap_fail(reading->error, "%s: %s", reading->document.path,
 			   refusal.reason);
 	return NULL;
 }
@@ -258,9 +259,9 @@ GBytes *provcap_policy_read(const char *path, GPtrArray *warnings,
 				   .error = error };
 	GBytes *bytes = NULL;
 
-	if (provcap_source_open(&reading.source, path, error) &&
-	    add_all(&reading, reading.source.top))
+	if (provcap_document_open(&reading.document, path, error) &&
+	    add_all(&reading, reading.document.top))
 		bytes = join(&reading);
-	provcap_source_close(&reading.source);
+	provcap_document_close(&reading.document);
 	return bytes;
 }

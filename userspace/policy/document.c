@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <yaml.h>
 
-#include "source.h"
+#include "document.h"
 
 #define FILE_SIZE_MAX (8 << 20)
 #define DEPTH_MAX 3
@@ -19,7 +19,7 @@ struct word {
 };
 
 struct survey {
-	struct provcap_source *source;
+	struct provcap_document *document;
 	int depth;
 	int documents;
 };
@@ -29,20 +29,20 @@ static void clear_word(void *word)
 	g_free(((struct word *)word)->text);
 }
 
-static const struct word *word_at(const struct provcap_source *source,
+static const struct word *word_at(const struct provcap_document *document,
 				  guint index)
 {
-	return &g_array_index(source->words, struct word, index);
+	return &g_array_index(document->words, struct word, index);
 }
 
 /* The line of @word under the top-level @key or, if it is not there, of @key. */
-size_t provcap_source_line(const struct provcap_source *source, const char *key,
-			   const char *word)
+size_t provcap_document_line(const struct provcap_document *document,
+			     const char *key, const char *word)
 {
 	size_t key_line = 0;
 
-	for (guint i = 0; i < source->words->len; i++) {
-		const struct word *next = word_at(source, i);
+	for (guint i = 0; i < document->words->len; i++) {
+		const struct word *next = word_at(document, i);
 
 		if (key_line && !strcmp(next->text, word))
 			return next->line;
@@ -77,8 +77,8 @@ static const char *take(struct survey *survey, const yaml_event_t *event)
 		if (!*text && !survey->depth)
 			return NULL;
 		word.text = g_strdup(text);
-		g_array_append_val(survey->source->words, word);
-		if (survey->source->words->len > WORDS_MAX)
+		g_array_append_val(survey->document->words, word);
+		if (survey->document->words->len > WORDS_MAX)
 			return "there can be at most 16384 rules";
 		break;
 	default:
@@ -89,7 +89,7 @@ static const char *take(struct survey *survey, const yaml_event_t *event)
 		       NULL;
 }
 
-static bool fail_to_parse(const struct provcap_source *source,
+static bool fail_to_parse(const struct provcap_document *document,
 			  const yaml_parser_t *parser, const char *text,
 			  GError **error)
 {
@@ -99,20 +99,20 @@ static bool fail_to_parse(const struct provcap_source *source,
 		for (size_t i = 0; i < parser->problem_offset; i++)
 			line += text[i] == '\n';
 		return provcap_fail(error, "%s:%zu: %s: save the file as UTF-8",
-				    source->path, line, parser->problem);
+				    document->path, line, parser->problem);
 	}
 	return provcap_fail(
-		error, "%s:%zu: not YAML: %s%s", source->path, line,
+		error, "%s:%zu: not YAML: %s%s", document->path, line,
 		parser->problem ?: "out of memory",
 		strchr(text, '\t') ?
 			" (YAML is indented with spaces, not tabs)" :
 			"");
 }
 
-static bool survey_text(struct provcap_source *source, const char *text,
+static bool survey_text(struct provcap_document *document, const char *text,
 			size_t size, GError **error)
 {
-	struct survey survey = { .source = source };
+	struct survey survey = { .document = document };
 	bool good = true, more = true;
 	yaml_parser_t parser;
 	yaml_event_t event;
@@ -123,12 +123,12 @@ static bool survey_text(struct provcap_source *source, const char *text,
 	yaml_parser_set_input_string(&parser, (const void *)text, size);
 	while (good && more) {
 		if (!yaml_parser_parse(&parser, &event)) {
-			good = fail_to_parse(source, &parser, text, error);
+			good = fail_to_parse(document, &parser, text, error);
 			break;
 		}
 		fault = take(&survey, &event);
 		if (fault)
-			good = provcap_fail(error, "%s:%zu: %s", source->path,
+			good = provcap_fail(error, "%s:%zu: %s", document->path,
 					    event.start_mark.line + 1, fault);
 		more = event.type != YAML_STREAM_END_EVENT;
 		yaml_event_delete(&event);
@@ -155,13 +155,13 @@ static char *capture(const char *log, const char *pattern)
 }
 
 /* For a bad key, libcyaml gives the line of whatever came before it. */
-static size_t line_of_key(const struct provcap_source *source, const char *key,
-			  size_t from, bool last)
+static size_t line_of_key(const struct provcap_document *document,
+			  const char *key, size_t from, bool last)
 {
 	size_t line = 0;
 
-	for (guint i = 0; i < source->words->len && (last || !line); i++) {
-		const struct word *word = word_at(source, i);
+	for (guint i = 0; i < document->words->len && (last || !line); i++) {
+		const struct word *word = word_at(document, i);
 
 		if (word->line >= from && !strcmp(word->text, key))
 			line = word->line;
@@ -169,8 +169,8 @@ static size_t line_of_key(const struct provcap_source *source, const char *key,
 	return line ?: from;
 }
 
-static bool fail_to_load(const struct provcap_source *source, const char *log,
-			 cyaml_err_t failure, GError **error)
+static bool fail_to_load(const struct provcap_document *document,
+			 const char *log, cyaml_err_t failure, GError **error)
 {
 	g_autofree char *number = capture(log, "\\(line: (\\d+)");
 	g_autofree char *unknown = capture(log, "Unexpected key: (.*)");
@@ -182,23 +182,23 @@ static bool fail_to_load(const struct provcap_source *source, const char *log,
 		return provcap_fail(
 			error,
 			"%s:%zu: unknown key '%s': see provcap-policy(5)",
-			source->path, line_of_key(source, unknown, line, false),
-			unknown);
+			document->path,
+			line_of_key(document, unknown, line, false), unknown);
 	if (repeated)
 		return provcap_fail(
 			error,
 			"%s:%zu: the key '%s' is given twice: merge the two",
-			source->path, line_of_key(source, repeated, line, true),
-			repeated);
+			document->path,
+			line_of_key(document, repeated, line, true), repeated);
 	if (form)
-		return provcap_fail(error, "%s:%zu: expected %s", source->path,
-				    line,
+		return provcap_fail(error, "%s:%zu: expected %s",
+				    document->path, line,
 				    !strcmp(form, "SEQUENCE") ?
 					    "a list, such as [a, b]" :
 				    !strcmp(form, "MAPPING") ?
 					    "keys, each as 'key: value'" :
 					    "a single value");
-	return provcap_fail(error, "%s:%zu: %s", source->path, line,
+	return provcap_fail(error, "%s:%zu: %s", document->path, line,
 			    cyaml_strerror(failure));
 }
 
@@ -222,8 +222,8 @@ static char *read_text(const char *path, size_t *size, GError **error)
 	return good ? g_steal_pointer(&text) : NULL;
 }
 
-bool provcap_source_open(struct provcap_source *source, const char *path,
-			 GError **error)
+bool provcap_document_open(struct provcap_document *document, const char *path,
+			   GError **error)
 {
 	g_autoptr(GString) log = g_string_new(NULL);
 	const cyaml_config_t config = { .log_fn = keep_log,
@@ -234,23 +234,23 @@ bool provcap_source_open(struct provcap_source *source, const char *path,
 	g_autofree char *text = read_text(path, &size, error);
 	cyaml_err_t failure;
 
-	*source = (struct provcap_source){
+	*document = (struct provcap_document){
 		.path = path,
 		.words = g_array_new(FALSE, FALSE, sizeof(struct word)),
 	};
-	g_array_set_clear_func(source->words, clear_word);
-	if (!text || !survey_text(source, text, size, error))
+	g_array_set_clear_func(document->words, clear_word);
+	if (!text || !survey_text(document, text, size, error))
 		return false;
 
 	failure = cyaml_load_data((const u8 *)text, size, &config,
 				  provcap_policy_schema(),
-				  (void **)&source->top, NULL);
-	return !failure || fail_to_load(source, log->str, failure, error);
+				  (void **)&document->top, NULL);
+	return !failure || fail_to_load(document, log->str, failure, error);
 }
 
-void provcap_source_close(struct provcap_source *source)
+void provcap_document_close(struct provcap_document *document)
 {
 	cyaml_free(&(cyaml_config_t){ .mem_fn = cyaml_mem },
-		   provcap_policy_schema(), source->top, 0);
-	g_array_unref(source->words);
+		   provcap_policy_schema(), document->top, 0);
+	g_array_unref(document->words);
 }
