@@ -2,11 +2,18 @@
 """Runs each guest test on each kernel, one guest a kernel, and prints the total."""
 
 import fcntl
-from contextlib import ExitStack
 
 import pytest
 
 from machine import SERIES, Machine
+
+# kmemleak reports only what is five seconds old, and was unreferenced in two scans.
+CHECK_FOR_LEAKS = """
+    mount_debugfs; unload 2>/dev/null || provcap status --json | grep -q '"locked":true'
+    for scan in 1 2; do sleep 6; echo scan >/sys/kernel/debug/kmemleak; done
+    if grep . /sys/kernel/debug/kmemleak; then exit 1; fi
+    grep -q 'debug_locks: *1' /proc/lockdep_stats
+"""
 
 
 def pytest_addoption(parser):
@@ -16,10 +23,6 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "series" in metafunc.fixturenames:
         chosen = metafunc.config.getoption("kernel") or SERIES
-        if metafunc.definition.get_closest_marker("stock"):
-            chosen = [series for series in chosen if series in SERIES]
-        if metafunc.definition.get_closest_marker("debug"):
-            chosen = [series for series in chosen if "-debug" in series]
         usual = metafunc.definition.get_closest_marker("usually")
         metafunc.parametrize("series", [
             pytest.param(series, marks=[pytest.mark.xdist_group(series)] + (
@@ -27,15 +30,23 @@ def pytest_generate_tests(metafunc):
             for series in chosen])
 
 
+def suits_its_kernel(item):
+    if item.get_closest_marker("stock"):
+        return item.callspec.params["series"] in SERIES
+    return not item.get_closest_marker("debug") or "-debug" in item.callspec.params["series"]
+
+
 def pytest_collection_modifyitems(items):
-    """A test that is for none of the chosen kernels is not part of the run."""
-    items[:] = [item for item in items
-                if "series" not in item.fixturenames or item.get_closest_marker("xdist_group")]
+    """Tests with a guest of their own go first, so that the shared one boots once."""
+    items[:] = sorted(filter(suits_its_kernel, items),
+                      key=lambda item: "own_guest" not in item.fixturenames)
 
 
 def close_all(machines):
     while machines:
-        machines.popitem()[1].close()
+        with machines.popitem()[1] as machine:
+            if machine.alive and "-debug" in machine.series:
+                machine.run(CHECK_FOR_LEAKS, seconds=600)
 
 
 @pytest.fixture(scope="session")
@@ -74,10 +85,11 @@ def own_guest(machines, series, turn):
     """Boots a guest for this test alone, in place of the shared one."""
     def boot(**options):
         close_all(machines)
-        return stack.enter_context(Machine(series, **options))
+        return own.setdefault(len(own), Machine(series, **options))
 
-    with ExitStack() as stack:
-        yield boot
+    own = {}
+    yield boot
+    close_all(own)
 
 
 @pytest.fixture(autouse=True)

@@ -1,19 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The rig notices trouble. This file sorts first, since it kills guests."""
+"""The rig notices trouble."""
 
 import pytest
 
 from machine import GuestError
 
 
-def test_silent_guest_fails(guest):
+@pytest.mark.stock
+@pytest.mark.usually("6.1")
+def test_silent_guest_fails(own_guest):
     with pytest.raises(GuestError, match="said nothing"):
-        guest.run("sleep 1000", seconds=1)
+        own_guest().run("sleep 1000", seconds=1)
 
 
-def test_panic_fails(guest):
+@pytest.mark.stock
+@pytest.mark.usually("6.12")
+def test_panic_fails(own_guest):
     with pytest.raises(GuestError, match="(?s)died.*Kernel panic"):
-        guest.run("echo c >/proc/sysrq-trigger")
+        own_guest().run("echo c >/proc/sysrq-trigger")
 
 
 def test_kernel_warning_fails_a_job(guest):

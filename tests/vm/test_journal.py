@@ -18,7 +18,8 @@ def verify(journal, key=None):
     return provcap("verify", journal.folder, "--key", key or journal.job.folder / "key").stdout
 
 
-@pytest.mark.parametrize("kills", [15, pytest.param(100, marks=pytest.mark.full)])
+@pytest.mark.parametrize("kills", [
+    15, pytest.param(100, marks=[pytest.mark.full, pytest.mark.stock])])
 def test_kills_leave_each_number_exactly_once(guest, kills):
     pauses = random.Random(kills)
     journal = record(guest, f"""

@@ -12,6 +12,7 @@ from journal import NOBODY, PROVCAP, python, record
 from machine import BUILD
 
 pytestmark = pytest.mark.usually("6.12")
+LONG = [pytest.mark.full, pytest.mark.stock]
 
 STRESSORS = """
     open rename link symlink xattr chmod copy-file sendfile splice tee mmap mknod dir dup
@@ -34,8 +35,7 @@ def count_records(folder):
     return Counter({kind: int(count) for kind, count in map(str.split, lines)})
 
 
-@pytest.mark.stock
-@pytest.mark.parametrize("seconds", [10, pytest.param(1800, marks=pytest.mark.full)])
+@pytest.mark.parametrize("seconds", [10, pytest.param(1800, marks=LONG)])
 def test_stress(own_guest, report, seconds):
     job = own_guest(cpus=4).run(KERNEL_MEMORY + f"""
         repeat() {{ while [ ! -e over ]; do "$@"; echo "$1" >>done; done; }}
@@ -78,8 +78,7 @@ def test_stress(own_guest, report, seconds):
            f"kernel memory {kernel_after - kernel:+} KiB")
 
 
-@pytest.mark.stock
-@pytest.mark.parametrize("cycles", [3, pytest.param(200, marks=pytest.mark.full)])
+@pytest.mark.parametrize("cycles", [3, pytest.param(200, marks=LONG)])
 def test_kill_restart_unload_and_load_under_load(guest, report, cycles):
     job = guest.run(KERNEL_MEMORY + f"""
         # On one CPU: see the note on patching in guest/init.
@@ -116,8 +115,7 @@ def test_mapping_alone_keeps_the_module(guest):
     """))
 
 
-@pytest.mark.stock
-@pytest.mark.parametrize("count", [1000, pytest.param(100000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("count", [1000, pytest.param(100000, marks=LONG)])
 def test_user_with_many_objects_grows_nothing_and_misnames_nothing(guest, count):
     job = guest.run(KERNEL_MEMORY + f"""
         load; mkdir -m 777 theirs; echo word >secret; echo other >decoy; exec 4<secret 5>kept

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Loading and unloading. This file sorts last, so rmmod follows all the others."""
 
-import pytest
-
 
 def test_rmmod_leaves_a_clean_log(guest):
     job = guest.run("""
@@ -34,13 +32,3 @@ def test_bad_ring_size_is_refused(guest):
     job = guest.run("unload; if insmod /usr/local/bin/provcap.ko ring_kb=1; then exit 1; fi",
                     expected_log="ring_kb")
     assert "ring_kb=1 is not between 16 and 1048576" in job.read("kernel-log")
-
-
-@pytest.mark.debug
-def test_nothing_has_leaked_and_the_checkers_are_still_on(guest):
-    job = guest.run("""
-        mount_debugfs
-        unload; for scan in 1 2; do sleep 6; echo scan >/sys/kernel/debug/kmemleak; done
-        cat /sys/kernel/debug/kmemleak; grep -q 'debug_locks: *1' /proc/lockdep_stats
-    """, seconds=600)
-    assert job.read("stdout") == ""
