@@ -34,8 +34,8 @@ enum provcap_place {
 
 /* What is known so far about one event. */
 struct provcap_verdict {
-	struct provcap_filter
-		*filter; /* NULL once the event is sure to be kept */
+	/* NULL once the event is sure to be kept. */
+	struct provcap_filter *filter;
 	u16 type;
 	u8 place;
 	bool hidden; /* whatever its place */

@@ -72,16 +72,14 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 static int locate(struct provcap_attachment *attachment)
 {
 	const struct provcap_site *site = attachment->site;
+	const char *prefix = site->kind == PROVCAP_SITE_LSM ? "bpf_lsm_" :
+							      site->scope;
 	char name[KSYM_NAME_LEN];
 	struct kprobe probe = { .symbol_name = name,
 				.flags = KPROBE_FLAG_DISABLED };
 	int error;
 
-	snprintf(name, sizeof(name), "%s%s",
-		 site->kind == PROVCAP_SITE_LSM ? "bpf_lsm_" :
-		 site->scope			?:
-						  "",
-		 site->name);
+	snprintf(name, sizeof(name), "%s%s", prefix ?: "", site->name);
 	error = register_kprobe(&probe);
 	if (error)
 		return provcap_kprobe_error(error);

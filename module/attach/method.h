@@ -40,8 +40,8 @@ static inline int provcap_kprobe_error(int error)
 struct provcap_method {
 	int (*attach)(struct provcap_attachment *attachment);
 	void (*detach)(struct provcap_attachment *attachment);
-	void (*count_misses)(
-		struct provcap_attachment *attachment); /* or NULL */
+	/* May be NULL. */
+	void (*count_misses)(struct provcap_attachment *attachment);
 };
 
 extern const struct provcap_method provcap_ftrace_method;

@@ -8,9 +8,8 @@ import sys
 from typing import NamedTuple
 
 from machine import BUILD, Job
-from rig import PROVCAP, Bench, count_operations, print_head, print_row, size_of
+from rig import PROVCAP, WORKLOADS, Bench, count_operations, print_head, print_row, size_of
 
-WORKLOADS = ["network", "files", "processes"]
 # auditd is last, since a kernel that has once audited goes on paying a little.
 RECORDERS = ["lsm", "probe", "lttng", "sysdig", "auditd"]
 # A part of each workload's graph: a question, and a name that its answer must have.

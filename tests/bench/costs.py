@@ -4,7 +4,7 @@
 import re
 import sys
 
-from rig import Bench, print_head, print_row
+from rig import WORKLOADS, Bench, print_head, print_row
 
 OPERATIONS = {"open": 2000, "read": 20000, "write": 20000, "fork": 200, "exec": 200}
 ELSEWHERE = "policy 'cgroups: {include: [/lxc.payload.web]}'"
@@ -47,7 +47,7 @@ def filters(bench: Bench) -> None:
 
 def recorder(bench: Bench) -> None:
     print_head("The recorder, with its system calls", "Records", "Instructions a record")
-    for workload in "network", "files", "processes":
+    for workload in WORKLOADS:
         spent, records, spent_after, records_after = bench.numbers(f"""
             start_lsm; warm_up {workload}; recorder_totals; measure {workload} >/dev/null
             recorder_totals; stop_lsm

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the benchmarks share: a prepared guest, and reading what a recorder logged."""
 
-import json
 import re
 import subprocess
 from collections import Counter
@@ -12,6 +11,7 @@ from machine import BUILD, KERNELS, PACKAGES, Job, Machine
 
 HERE = Path(__file__).resolve().parent
 PROVCAP = BUILD / "provcap"
+WORKLOADS = ["network", "files", "processes"]
 PEERS = {"lttng": "lttng-tracer.ko", "sysdig": "scap.ko"}
 
 
@@ -49,10 +49,6 @@ def lines_of(*command: Any) -> Iterator[bytes]:
         yield from process.stdout
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-
-
-def records_of(journal: Path) -> Iterator[dict[str, Any]]:
-    return map(json.loads, lines_of(PROVCAP, "export", journal, "--format", "json"))
 
 
 def tally(lines: Iterable[bytes], patterns: dict[str, bytes]) -> Counter[str]:

@@ -4,8 +4,8 @@
 import sys
 from statistics import median
 
-from compare import WORKLOADS, own_count
-from rig import Bench, count_operations, print_head, print_row, size_of
+from compare import own_count
+from rig import WORKLOADS, Bench, count_operations, print_head, print_row, size_of
 
 REPEATS = 3
 

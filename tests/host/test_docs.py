@@ -5,12 +5,27 @@ import re
 import subprocess
 import sys
 
-from machine import KERNELS, SERIES, TOP
+from machine import BUILD, KERNELS, SERIES, TOP
 
 
 def test_event_reference_is_current():
     page = subprocess.check_output([sys.executable, TOP / "tests/tools/reference.py"], text=True)
     assert (TOP / "docs/events.md").read_text() == page, "run 'make reference'"
+
+
+def help_of(*command):
+    return subprocess.check_output([BUILD / command[0], *command[1:], "--help"], text=True)
+
+
+def test_manuals_have_every_command_and_option():
+    commands = re.findall(r"^  (\w+) ", help_of("provcap"), re.M)
+    assert len(commands) > 10
+    for program, *command in [("provcap-ship",), *(("provcap", each) for each in commands)]:
+        page = (TOP / f"docs/man/{program}.1").read_text()
+        options = set(re.findall(r"^  (?:-\w, )?-(-[\w-]+)", help_of(program, *command), re.M))
+        assert all(f".It Cm {name}" in page for name in command)
+        assert options and not {option for option in options - {"-help"}
+                                if not re.search(rf" {option}(?![\w-])", page)}
 
 
 def coverage_rows():

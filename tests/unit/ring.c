@@ -101,8 +101,8 @@ static void consume_all(struct tally *tally)
 
 static void *run_producer(void *number)
 {
-	g_autoptr(GRand)
-		random = g_rand_new_with_seed(GPOINTER_TO_UINT(number));
+	g_autoptr(GRand) random =
+		g_rand_new_with_seed(GPOINTER_TO_UINT(number));
 	size_t written = 0;
 
 	for (u64 serial = 0; serial < RECORDS_EACH; serial++) {

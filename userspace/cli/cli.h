@@ -25,6 +25,9 @@ extern char *index_folder;
 struct provcap_index *
 open_index(const char *folder, struct provcap_printer *filter, GError **error);
 GBytes *read_policy(const char *path, GError **error);
+struct provcap_printer *open_printer(const char *name, const char *choices,
+				     enum provcap_format *format,
+				     GError **error);
 void print_selected(struct provcap_printer *printer,
 		    const struct provcap_entry *entry);
 

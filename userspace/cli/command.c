@@ -46,8 +46,8 @@ bool flush_output(GError **error)
 int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error)
 {
-	g_autoptr(GOptionContext)
-		context = g_option_context_new(command->operands);
+	g_autoptr(GOptionContext) context =
+		g_option_context_new(command->operands);
 	g_autoptr(GError) misuse = NULL;
 
 	g_set_prgname(name);

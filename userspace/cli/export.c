@@ -51,22 +51,17 @@ static void export_graph(const char *folder, enum provcap_format format,
 
 static int run(char **operands, GError **error)
 {
-	struct provcap_selection *selection;
-	struct provcap_printer *printer;
 	enum provcap_format format;
+	struct provcap_printer *printer =
+		open_printer(format_name, FORMATS, &format, error);
 
-	if (!provcap_parse_format(format_name, FORMATS, &format, error))
+	if (!printer)
 		return EXIT_USAGE;
-	selection = provcap_selection_new(&selectors, error);
-	if (!selection)
-		return EXIT_USAGE;
-	printer = provcap_printer_new(format, selection);
 	if (format == PROVCAP_FORMAT_DOT || format == PROVCAP_FORMAT_PROV_JSON)
 		export_graph(operands[0], format, printer, error);
 	else
 		export_records(operands[0], format, printer, error);
 	provcap_printer_free(printer);
-	provcap_selection_free(selection);
 	return EXIT_SUCCESS;
 }
 

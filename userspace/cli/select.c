@@ -20,6 +20,19 @@ const GOptionEntry selection_options[] = {
 	G_OPTION_ENTRY_NULL,
 };
 
+/* For the format @name among @choices. Gives NULL after a misuse. */
+struct provcap_printer *open_printer(const char *name, const char *choices,
+				     enum provcap_format *format,
+				     GError **error)
+{
+	struct provcap_selection *selection;
+
+	if (!provcap_parse_format(name, choices, format, error))
+		return NULL;
+	selection = provcap_selection_new(&selectors, error);
+	return selection ? provcap_printer_new(*format, selection) : NULL;
+}
+
 /* A filter does not make a loss silent: any of the lost might have passed it. */
 void print_selected(struct provcap_printer *printer,
 		    const struct provcap_entry *entry)

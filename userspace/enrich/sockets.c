@@ -193,14 +193,14 @@ static void *visit_namespaces(void *context)
 			"/proc/%u/ns/net",
 			((struct provcap_process *)process)->tid);
 		int fd = open(path, O_RDONLY | O_CLOEXEC);
+		int result;
 
-		/* Otherwise the process has exited meanwhile. */
-		if (fd >= 0) {
-			failure = setns(fd, CLONE_NEWNET) ? -NLE_PERM :
-				  dump_all(census)	  ?:
-							    failure;
-			close(fd);
-		}
+		/* The process has exited meanwhile. */
+		if (fd < 0)
+			continue;
+		result = setns(fd, CLONE_NEWNET) ? -NLE_PERM : dump_all(census);
+		failure = result ?: failure;
+		close(fd);
 	}
 	return GINT_TO_POINTER(failure);
 }

@@ -120,9 +120,8 @@ static void print_end(FILE *out, const struct provcap_record *record,
 		print_text(out, NULL);
 		return;
 	}
-	inet_ntop(address->family == AF_INET6 ? AF_INET6 : AF_INET,
-		  address->bytes, ip, sizeof(ip));
-	fprintf(out, "\t%s\t%u", ip, address->port);
+	fprintf(out, "\t%s\t%u", provcap_address_host(ip, address),
+		address->port);
 }
 
 /* It knows few operations, so any other flow is a read or a write. */

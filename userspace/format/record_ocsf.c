@@ -250,9 +250,8 @@ static json_t *take_endpoint(struct mapping *mapping, const char *key, u16 id)
 		return name ? json_pack("{so}", "name", name) : NULL;
 	json_decref(name);
 	address = provcap_field_value(field);
-	inet_ntop(address->family == AF_INET6 ? AF_INET6 : AF_INET,
-		  address->bytes, ip, sizeof(ip));
-	return json_pack("{ss si}", "ip", ip, "port", address->port);
+	return json_pack("{ss si}", "ip", provcap_address_host(ip, address),
+			 "port", address->port);
 }
 
 static void map_network(struct mapping *mapping)

@@ -8,7 +8,7 @@
 
 struct provcap_printer {
 	enum provcap_format format;
-	const struct provcap_selection *selection;
+	struct provcap_selection *selection;
 	struct provcap_programs *programs;
 	struct provcap_containers *containers;
 	char line[PROVCAP_LINE_MAX];
@@ -40,9 +40,8 @@ bool provcap_parse_format(const char *name, const char *choices,
 				  name, choices);
 }
 
-struct provcap_printer *
-provcap_printer_new(enum provcap_format format,
-		    const struct provcap_selection *selection)
+struct provcap_printer *provcap_printer_new(enum provcap_format format,
+					    struct provcap_selection *selection)
 {
 	struct provcap_printer *printer = g_new(struct provcap_printer, 1);
 
@@ -55,6 +54,7 @@ provcap_printer_new(enum provcap_format format,
 
 void provcap_printer_free(struct provcap_printer *printer)
 {
+	provcap_selection_free(printer->selection);
 	provcap_programs_free(printer->programs);
 	provcap_containers_free(printer->containers);
 	g_free(printer);

@@ -22,10 +22,10 @@ bool provcap_parse_format(const char *name, const char *choices,
 
 struct provcap_printer;
 
-/* @selection may be NULL. */
+/* @selection, which may be NULL, becomes the printer's. */
 struct provcap_printer *
 provcap_printer_new(enum provcap_format format,
-		    const struct provcap_selection *selection);
+		    struct provcap_selection *selection);
 void provcap_printer_free(struct provcap_printer *printer);
 
 /*

@@ -14,8 +14,7 @@ struct folder {
 	struct provcap_view *view;
 	GHashTable *protected; /* from provcap_shape_protect() */
 	GHashTable *item_of; /* by step */
-	GHashTable *
-		bypassed; /* for a step that is passed over, the one beyond it */
+	GHashTable *bypassed; /* by a step that is passed over, the next */
 	GHashTable *hidden; /* steps */
 };
 
@@ -264,8 +263,8 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 	}
 	add_children(&folder, NULL, targets);
 	for (guint i = 0; i < view->items->len; i++) {
-		g_autoptr(GArray)
-			links = list_links(&folder, view->items->pdata[i]);
+		g_autoptr(GArray) links =
+			list_links(&folder, view->items->pdata[i]);
 
 		add_children(&folder, view->items->pdata[i], links);
 	}

@@ -51,8 +51,7 @@ struct provcap_builder *provcap_builder_resume(struct provcap_graph *graph)
 	builder->running = provcap_containers_new();
 	provcap_db_for_each(row, graph->db,
 			    "SELECT value FROM state WHERE part = 'builder'",
-			    "")
-	{
+			    "") {
 		g_autoptr(GVariant) state = provcap_db_variant(row, 0, STATE);
 
 		restore(builder, state);
@@ -68,8 +67,7 @@ static GVariant *save(const struct provcap_builder *builder)
 	provcap_db_for_each(
 		row, builder->graph->db,
 		"SELECT (SELECT max(rowid) FROM arc), (SELECT max(rowid) FROM gap)",
-		"")
-	{
+		"") {
 		last_arc = provcap_db_number(row, 0);
 		last_gap = provcap_db_number(row, 1);
 	}

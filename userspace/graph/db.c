@@ -122,8 +122,8 @@ bool provcap_db_row(struct provcap_db *db, sqlite3_stmt *query)
 GVariant *provcap_db_variant(sqlite3_stmt *query, int column, const char *type)
 {
 	const void *blob = sqlite3_column_blob(query, column);
-	g_autoptr(GBytes)
-		bytes = g_bytes_new(blob, sqlite3_column_bytes(query, column));
+	g_autoptr(GBytes) bytes =
+		g_bytes_new(blob, sqlite3_column_bytes(query, column));
 
 	return g_variant_ref_sink(
 		g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, FALSE));

@@ -45,7 +45,8 @@ struct provcap_graph *provcap_graph_open(const char *path)
 	graph->paths = g_hash_table_new(NULL, NULL);
 	graph->strings = g_string_chunk_new(1 << 16);
 	provcap_db_for_each(row, graph->db, "SELECT max(number) FROM vertex",
-			    "") graph->vertex_count = provcap_db_number(row, 0);
+			    "")
+		graph->vertex_count = provcap_db_number(row, 0);
 	return graph;
 }
 
@@ -149,8 +150,7 @@ provcap_graph_container(struct provcap_graph *graph, const char *id,
 	container = provcap_container_new();
 	container->details[PROVCAP_CONTAINER_ID] = g_strdup(id);
 	provcap_db_for_each(row, graph->db,
-			    "SELECT * FROM container WHERE id = ?", "t", id)
-	{
+			    "SELECT * FROM container WHERE id = ?", "t", id) {
 		for (int i = PROVCAP_CONTAINER_NAME;
 		     i < PROVCAP_CONTAINER_DETAILS; i++)
 			container->details[i] =
@@ -204,8 +204,9 @@ static struct provcap_vertex *load(struct provcap_graph *graph,
 	vertex->command = keep_column(graph, row, 11);
 	vertex->program = keep_column(graph, row, 12);
 	vertex->addresses[0] = keep_column(graph, row, 13);
-	vertex->addresses[1] = keep_column(graph, row, 14) ?:
-							     vertex->addresses[0];
+	vertex->addresses[1] = keep_column(graph, row, 14);
+	if (!vertex->addresses[1])
+		vertex->addresses[1] = vertex->addresses[0];
 	return vertex;
 }
 
@@ -214,12 +215,13 @@ struct provcap_vertex *provcap_graph_vertex(struct provcap_graph *graph,
 					    u64 index)
 {
 	struct provcap_vertex *vertex =
-		g_hash_table_lookup(graph->by_index, GUINT_TO_POINTER(index)) ?:
-			load(graph,
-			     provcap_db_query(graph->db,
+		g_hash_table_lookup(graph->by_index, GUINT_TO_POINTER(index));
+
+	if (vertex)
+		return vertex;
+	vertex = load(graph, provcap_db_query(graph->db,
 					      SELECT_VERTEX "WHERE number = ?",
 					      "l", index));
-
 	if (!vertex)
 		provcap_db_reject(graph->db);
 	return vertex ?: remember(graph, index, "");
@@ -228,11 +230,13 @@ struct provcap_vertex *provcap_graph_vertex(struct provcap_graph *graph,
 struct provcap_vertex *provcap_graph_find(struct provcap_graph *graph,
 					  const char *id)
 {
-	return g_hash_table_lookup(graph->by_id, id) ?:
-						       load(graph,
-							    provcap_db_query(graph->db,
-									     SELECT_VERTEX "WHERE id = ?", "t",
-									     id));
+	struct provcap_vertex *vertex = g_hash_table_lookup(graph->by_id, id);
+
+	if (vertex)
+		return vertex;
+	return load(graph,
+		    provcap_db_query(graph->db, SELECT_VERTEX "WHERE id = ?",
+				     "t", id));
 }
 
 struct provcap_vertex *provcap_graph_add_vertex(struct provcap_graph *graph,
@@ -257,8 +261,7 @@ void provcap_graph_describe(struct provcap_vertex *vertex)
 		row, graph->db,
 		"SELECT (SELECT sha256 FROM program WHERE version = ?),"
 		" EXISTS(SELECT 1 FROM arc WHERE sink = ?)",
-		"tl", vertex->program, (u64)vertex->index)
-	{
+		"tl", vertex->program, (u64)vertex->index) {
 		vertex->sha256 = keep_column(graph, row, 0);
 		vertex->changed = provcap_db_number(row, 1);
 	}

@@ -31,8 +31,7 @@ struct provcap_arc {
 enum provcap_trait {
 	PROVCAP_UNLINKED = 1 << 0, /* its name no longer leads to it */
 	PROVCAP_EXECUTABLE = 1 << 1, /* it was run, or allowed to be */
-	PROVCAP_RAN_PROGRAM =
-		1 << 2, /* it began by exec, and is not a fork's copy */
+	PROVCAP_RAN_PROGRAM = 1 << 2, /* it began by exec, and not by fork */
 	PROVCAP_NEW_CREDENTIALS = 1 << 3,
 	PROVCAP_OPENED = 1 << 4, /* the journal has its connect or accept */
 	PROVCAP_FIRST_IS_OURS = 1 << 5, /* of its addresses */
@@ -58,8 +57,7 @@ struct provcap_vertex {
 	/* Of a process. */
 	u32 pid;
 	const char *command; /* the arguments, or NULL */
-	const char *
-		program; /* names the version of the file that it runs, or NULL */
+	const char *program; /* the version of the file that it runs, or NULL */
 
 	/* Of a socket: the two ends. */
 	const char *addresses[2];

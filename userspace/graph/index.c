@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "build.h"
 #include "index.h"
+#include "journal/fingerprint.h"
 #include "journal/journal.h"
 
 /* Raise the number with any change to the tables, or to what goes into them. */
@@ -17,8 +18,7 @@ struct update {
 	const struct provcap_indexing *indexing;
 	struct provcap_index *index;
 	struct provcap_journal *journal;
-	struct provcap_builder
-		*builder; /* NULL until there is something to add */
+	struct provcap_builder *builder; /* NULL until a record is added */
 };
 
 static struct provcap_builder *builder_of(struct update *update)
@@ -48,33 +48,33 @@ static void save(struct update *update)
 	const struct provcap_place *place =
 		provcap_journal_place(update->journal);
 	struct provcap_graph *graph = update->index->graph;
-	u64 size = 0;
-	g_autofree char *earlier = provcap_journal_fingerprint(
-		update->folder, place->segment - 1, &size);
-	g_autofree char *whole = provcap_journal_fingerprint(
-		update->folder, place->segment, &size);
+	struct provcap_fingerprint earlier =
+		provcap_journal_fingerprint(update->folder, place->segment - 1);
+	struct provcap_fingerprint whole =
+		provcap_journal_fingerprint(update->folder, place->segment);
 
 	if (!update->builder)
 		return;
 	provcap_builder_suspend(g_steal_pointer(&update->builder));
-	provcap_db_run(graph->db, "REPLACE INTO state VALUES('index', ?)", "v",
-		       g_variant_new(STATE_FORMAT, MAKER, earlier, whole, size,
-				     graph->time, graph->host,
-				     g_variant_new_fixed_array(
-					     G_VARIANT_TYPE_BYTE, place,
-					     sizeof(*place), 1)));
+	provcap_db_run(
+		graph->db, "REPLACE INTO state VALUES('index', ?)", "v",
+		g_variant_new(STATE_FORMAT, MAKER, earlier.text, whole.text,
+			      whole.last_size, graph->time, graph->host,
+			      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE,
+							place, sizeof(*place),
+							1)));
 	provcap_db_run(graph->db, "COMMIT", "");
 }
 
 /* The segment in which the index ends may have grown. Nothing else may differ. */
 static bool resume_at(struct update *update, GVariant *state)
 {
-	g_autofree char *earlier_now = NULL, *whole_now = NULL;
+	struct provcap_fingerprint earlier_now, whole_now;
 	struct provcap_graph *graph = update->index->graph;
 	const char *maker, *earlier, *whole, *host;
 	g_autoptr(GVariant) bytes = NULL;
 	struct provcap_place place;
-	u64 size, size_now = 0;
+	u64 size;
 
 	g_variant_get(state, STATE_FORMAT, &maker, &earlier, &whole, &size,
 		      &graph->time, &host, &bytes);
@@ -83,12 +83,11 @@ static bool resume_at(struct update *update, GVariant *state)
 		return false;
 	g_variant_store(bytes, &place);
 	g_strlcpy(graph->host, host, sizeof(graph->host));
-	earlier_now = provcap_journal_fingerprint(update->folder,
-						  place.segment - 1, &size_now);
-	whole_now = provcap_journal_fingerprint(update->folder, place.segment,
-						&size_now);
-	return !strcmp(earlier, earlier_now) &&
-	       (size_now > size || !strcmp(whole, whole_now)) &&
+	earlier_now =
+		provcap_journal_fingerprint(update->folder, place.segment - 1);
+	whole_now = provcap_journal_fingerprint(update->folder, place.segment);
+	return !strcmp(earlier, earlier_now.text) &&
+	       (whole_now.last_size > size || !strcmp(whole, whole_now.text)) &&
 	       provcap_journal_resume(update->journal, &place);
 }
 
@@ -99,8 +98,8 @@ static void open_graph(struct update *update)
 
 	index->graph = provcap_graph_open(index->file.path);
 	provcap_db_for_each(row, index->graph->db,
-			    "SELECT value FROM state WHERE part = 'index'", "")
-	{
+			    "SELECT value FROM state WHERE part = 'index'",
+			    "") {
 		g_autoptr(GVariant) state = provcap_db_variant(row, 0, STATE);
 
 		resumed = resume_at(update, state);

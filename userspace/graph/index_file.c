@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "index_file.h"
-#include "journal/segment.h"
+#include "journal/fingerprint.h"
 
 #define SUFFIX ".provcap-index"
 /* A smaller journal is indexed anew in about the time that a program takes to start. */
@@ -91,42 +91,6 @@ static bool open_in(struct provcap_index_file *file, const char *journal,
 	return false;
 }
 
-static void add_segments(GChecksum *sum, const char *journal, u64 last,
-			 u64 *last_size, u64 *total)
-{
-	g_autoptr(GArray) numbers = provcap_segment_list(journal, NULL);
-
-	for (guint i = 0; numbers && i < numbers->len; i++) {
-		u64 number = g_array_index(numbers, u64, i);
-		g_autofree char *path = provcap_segment_path(journal, number);
-		struct stat status;
-
-		if (number > last || stat(path, &status) != 0)
-			continue;
-		*total += status.st_size;
-		if (number == last)
-			*last_size = status.st_size;
-		if (sum)
-			g_checksum_update(
-				sum,
-				(void *)(u64[]){ number, status.st_ino,
-						 status.st_size,
-						 status.st_mtim.tv_sec,
-						 status.st_mtim.tv_nsec },
-				5 * sizeof(u64));
-	}
-}
-
-/* This changes if any segment up to @last does. */
-char *provcap_journal_fingerprint(const char *journal, u64 last, u64 *last_size)
-{
-	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-	u64 total = 0;
-
-	add_segments(sum, journal, last, last_size, &total);
-	return g_strdup(g_checksum_get_string(sum));
-}
-
 /* With no @cache it is the user's, if that can be written and is worth it. */
 bool provcap_index_file_open(struct provcap_index_file *file,
 			     const char *journal, const char *cache, bool keep,
@@ -134,15 +98,14 @@ bool provcap_index_file_open(struct provcap_index_file *file,
 {
 	g_autofree char *own = g_build_filename(g_get_user_cache_dir(),
 						"provcap", "indexes", NULL);
-	u64 total = 0, last_size;
 
 	*file = (struct provcap_index_file){ g_strdup(""), -1 };
 	if (!keep)
 		return true;
 	if (cache)
 		return open_in(file, journal, cache, error);
-	add_segments(NULL, journal, U64_MAX, &last_size, &total);
-	if (total >= WORTH_KEEPING)
+	if (provcap_journal_fingerprint(journal, U64_MAX).total_size >=
+	    WORTH_KEEPING)
 		open_in(file, journal, own, NULL);
 	return true;
 }

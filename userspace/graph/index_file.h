@@ -22,7 +22,4 @@ void provcap_index_file_empty(struct provcap_index_file *file);
 void provcap_index_file_approve(struct provcap_index_file *file);
 void provcap_index_file_close(struct provcap_index_file *file);
 
-char *provcap_journal_fingerprint(const char *journal, u64 last,
-				  u64 *last_size);
-
 #endif

@@ -54,8 +54,7 @@ void provcap_graph_move_children(struct provcap_graph *graph,
 		row, graph->db,
 		"SELECT vertex, path FROM holder WHERE container = ?1"
 		" AND path > ?2 || '/' AND path < ?2 || '0'",
-		"tt", id_of(container), from)
-	{
+		"tt", id_of(container), from) {
 		struct provcap_vertex *child =
 			provcap_graph_vertex(graph, provcap_db_number(row, 0));
 

@@ -34,8 +34,7 @@ static bool offer_at_path(struct provcap_graph *graph, const char *container,
 		row, graph->db,
 		"SELECT vertex FROM path WHERE path = ?1 AND container = ifnull(?2, container)"
 		" ORDER BY container != '', moment DESC, vertex DESC LIMIT ?3",
-		"tti", path, container, 2 * OTHERS_MAX)
-	{
+		"tti", path, container, 2 * OTHERS_MAX) {
 		offer(target, vertex_in(graph, row));
 		found = true;
 	}
@@ -92,8 +91,7 @@ static bool find_pid(struct provcap_graph *graph, const char *text,
 	provcap_db_for_each(
 		row, graph->db,
 		"SELECT number FROM vertex WHERE pid = ? AND pid > 0 ORDER BY number DESC",
-		"l", pid)
-	{
+		"l", pid) {
 		struct provcap_vertex *vertex = vertex_in(graph, row);
 
 		if (!whole)
@@ -169,8 +167,8 @@ static bool find_container(struct provcap_graph *graph, const char *text,
 		g_strndup(text, path ? (size_t)(path - text) : strlen(text));
 
 	provcap_db_for_each(each, graph->db,
-			    "SELECT id FROM container ORDER BY rowid DESC", "")
-	{
+			    "SELECT id FROM container ORDER BY rowid DESC",
+			    "") {
 		const char *id = provcap_db_text(each, 0) ?: "";
 
 		if (!provcap_container_is_called(

@@ -102,8 +102,7 @@ static void count_gaps(struct provcap_trace *trace, struct provcap_graph *graph)
 		row, graph->db,
 		"SELECT cause, total(lost) FROM gap WHERE began <= ? AND ended >= ? GROUP BY cause",
 		"ll", question->backward ? last : PROVCAP_NEVER,
-		question->backward ? 0 : first)
-	{
+		question->backward ? 0 : first) {
 		trace->gaps |=
 			BIT(provcap_db_number(row, 0) % PROVCAP_GAP_CAUSES);
 		trace->lost += provcap_db_number(row, 1);

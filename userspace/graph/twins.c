@@ -41,8 +41,7 @@ static GPtrArray *find_uses(const struct provcap_vertex *socket,
 		row, graph->db,
 		"SELECT number FROM vertex WHERE first = ?1 AND second = ?2"
 		" OR first = ?2 AND second = ?1",
-		"tt", socket->addresses[0], socket->addresses[1])
-	{
+		"tt", socket->addresses[0], socket->addresses[1]) {
 		struct provcap_vertex *use =
 			provcap_graph_vertex(graph, provcap_db_number(row, 0));
 
@@ -94,8 +93,7 @@ static void ask_neighbours(GArray *votes, const struct provcap_vertex *socket,
 		" AND traits & ?2 ORDER BY number DESC LIMIT ?3) UNION ALL"
 		" SELECT * FROM (SELECT number FROM vertex WHERE number BETWEEN ?1 + 1 AND ?1 + 9999"
 		" AND traits & ?2 ORDER BY number LIMIT ?3)",
-		"lii", (u64)socket->index, PROVCAP_OPENED, NEIGHBOURS)
-	{
+		"lii", (u64)socket->index, PROVCAP_OPENED, NEIGHBOURS) {
 		struct provcap_vertex *neighbour =
 			provcap_graph_vertex(graph, provcap_db_number(row, 0));
 		g_autoptr(GPtrArray) theirs = NULL;
@@ -178,8 +176,8 @@ static void elect(const struct provcap_vertex *socket, const GPtrArray *uses,
 void provcap_twins_find(const struct provcap_vertex *socket,
 			struct provcap_graph *other, GPtrArray *twins)
 {
-	g_autoptr(GPtrArray)
-		uses = leaves_host(socket) ? find_uses(socket, other) : NULL;
+	g_autoptr(GPtrArray) uses =
+		leaves_host(socket) ? find_uses(socket, other) : NULL;
 	bool opened = socket->traits & PROVCAP_OPENED;
 	guint before = twins->len;
 

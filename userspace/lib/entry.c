@@ -35,6 +35,13 @@ void provcap_address_set(struct provcap_address *address, int family,
 				   sizeof(struct in6_addr));
 }
 
+const char *provcap_address_host(char *text,
+				 const struct provcap_address *address)
+{
+	return inet_ntop(address->family == AF_INET6 ? AF_INET6 : AF_INET,
+			 address->bytes, text, INET6_ADDRSTRLEN);
+}
+
 const char *provcap_node_kind_name(unsigned int kind)
 {
 	static const char *const names[] = {

@@ -40,6 +40,9 @@ char *provcap_record_dup_text(const struct provcap_record *record, u16 id);
 void provcap_address_set(struct provcap_address *address, int family,
 			 const void *host, u16 port);
 
+/* Without the port, into INET6_ADDRSTRLEN bytes. Returns @text. */
+const char *provcap_address_host(char *text,
+				 const struct provcap_address *address);
 const char *provcap_node_kind_name(unsigned int kind);
 void provcap_node_id(char *id, const struct provcap_node *node,
 		     const struct provcap_origin *origin);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 #include <string.h>
 
+#include "file.h"
 #include "secret.h"
 
 #define SECRET_MAX 16384
@@ -10,19 +10,15 @@
 /* The word, without the mark, spaces and line ends that editors put round it. */
 char *provcap_secret_read(const char *path, GError **error)
 {
-	g_autofree char *text = g_malloc0(SECRET_MAX + 2);
-	FILE *file = fopen(path, "re");
-	size_t size = file ? fread(text, 1, SECRET_MAX + 1, file) : 0;
-	bool failed = !file || ferror(file);
-	bool plain = strlen(text) == size;
+	size_t size;
+	g_autofree char *text =
+		provcap_file_read(path, SECRET_MAX, &size, error);
 	char *word = text;
+	bool plain;
 
-	if (failed)
-		(void)provcap_fail(error, "cannot read %s: %m", path);
-	if (file)
-		fclose(file);
-	if (failed)
+	if (!text)
 		return NULL;
+	plain = strlen(text) == size;
 	if (g_str_has_prefix(word, BYTE_ORDER_MARK))
 		word += strlen(BYTE_ORDER_MARK);
 	for (const char *at = g_strstrip(word); *at; at++)

@@ -7,6 +7,7 @@
 #include <yaml.h>
 
 #include "document.h"
+#include "lib/file.h"
 
 #define FILE_SIZE_MAX (8 << 20)
 #define DEPTH_MAX 3
@@ -202,26 +203,6 @@ static bool fail_to_load(const struct provcap_document *document,
 			    cyaml_strerror(failure));
 }
 
-static char *read_text(const char *path, size_t *size, GError **error)
-{
-	g_autofree char *text = g_malloc0(FILE_SIZE_MAX + 2);
-	FILE *file = fopen(path, "re");
-	bool good = file;
-
-	if (file) {
-		*size = fread(text, 1, FILE_SIZE_MAX + 1, file);
-		good = !ferror(file);
-	}
-	if (!good)
-		(void)provcap_fail(error, "cannot read %s: %m", path);
-	else if (*size > FILE_SIZE_MAX)
-		good = provcap_fail(
-			error, "%s: a policy can have at most 8 MiB", path);
-	if (file)
-		fclose(file);
-	return good ? g_steal_pointer(&text) : NULL;
-}
-
 bool provcap_document_open(struct provcap_document *document, const char *path,
 			   GError **error)
 {
@@ -230,8 +211,9 @@ bool provcap_document_open(struct provcap_document *document, const char *path,
 					.log_ctx = log,
 					.log_level = CYAML_LOG_ERROR,
 					.mem_fn = cyaml_mem };
-	size_t size = 0;
-	g_autofree char *text = read_text(path, &size, error);
+	size_t size;
+	g_autofree char *text =
+		provcap_file_read(path, FILE_SIZE_MAX, &size, error);
 	cyaml_err_t failure;
 
 	*document = (struct provcap_document){
@@ -239,6 +221,9 @@ bool provcap_document_open(struct provcap_document *document, const char *path,
 		.words = g_array_new(FALSE, FALSE, sizeof(struct word)),
 	};
 	g_array_set_clear_func(document->words, clear_word);
+	if (text && size > FILE_SIZE_MAX)
+		return provcap_fail(
+			error, "%s: a policy can have at most 8 MiB", path);
 	if (!text || !survey_text(document, text, size, error))
 		return false;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "document.h"
+#include "lib/entry.h"
 #include "policy.h"
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
@@ -211,21 +212,16 @@ static bool add_all(struct reading *reading, const struct provcap_section *top)
 	return true;
 }
 
-static int compare(u32 a, u32 b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_rules(const void *first, const void *second)
 {
 	const struct provcap_rule *a = *(void *const *)first;
 	const struct provcap_rule *b = *(void *const *)second;
 
-	return compare(a->kind, b->kind)			   ?:
-		       compare(a->subject, b->subject)		   ?:
-		       compare(a->number, b->number)		   ?:
+	return COMPARE(a->kind, b->kind)			   ?:
+		       COMPARE(a->subject, b->subject)		   ?:
+		       COMPARE(a->number, b->number)		   ?:
 		       memcmp(a + 1, b + 1, MIN(a->size, b->size)) ?:
-		       compare(a->size, b->size);
+		       COMPARE(a->size, b->size);
 }
 
 static GBytes *join(struct reading *reading)
