@@ -19,6 +19,9 @@ STRESSORS = """
     sock udp sockpair sockfd pipe fifo pty mq msg shm shm-sysv vm-rw vm-splice
     fork vfork pthread kill daemon ptrace unshare clone io-uring aiol
 """.split()
+# An interrupt can be left pending on a CPU that goes offline. The one that provcap raises, the
+# irq_work at vector 0xf6, must not be.
+UNPLUGGING = r"no longer affine|APIC: Stale IRR: ..[0-389ab]"
 # In KiB, what the kernel cannot give back. Some of it is freed only after a grace period.
 KERNEL_MEMORY = """
     kernel_memory() {
@@ -65,7 +68,7 @@ def test_stress(own_guest, report, seconds):
         sleep {seconds}; : >over; for part in $waiting; do wait $part; done
         provcap record -q -o journal -- provcap status --json >"$OUT/status"
         module_memory; kernel_memory; cp -r journal done stress.log "$OUT"
-    """, seconds=seconds + 600, expected_log="IRQ|CPU")
+    """, seconds=seconds + 600, expected_log=UNPLUGGING)
     module, kernel, module_after, kernel_after = map(int, job.read("stdout").split())
     assert module == module_after and kernel_after - kernel < 16 << 10
     counts = count_records(job.folder / "journal")
