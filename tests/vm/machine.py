@@ -100,8 +100,9 @@ class Machine:
             boot_options += " acpi=off"
             self.patience = DEBUG_SLOWNESS
         self.boot_options = boot_options
+        # Without ACPI, the firmware tells of only one CPU in each socket.
         self.processors = ("-accel tcg -icount shift=0,sleep=off -smp 1" if counted else
-                           f"-accel tcg,thread=multi -smp {cpus}").split()
+                           f"-accel tcg,thread=multi -smp {cpus},sockets={cpus}").split()
         self.link = link
         self.jobs = 0
         self.qemu: Optional[subprocess.Popen[bytes]] = None
@@ -152,7 +153,7 @@ class Machine:
                 "-kernel", kernel / "vmlinuz",
                 "-initrd", self.folder / "initramfs.cpio",
                 "-append", "console=ttyS0 quiet panic=-1 oops=panic "
-                f"panic_on_warn=1 maxcpus=1 tsc=reliable {self.boot_options}",
+                f"panic_on_warn=1 maxcpus=1 noreplace-smp tsc=reliable {self.boot_options}",
                 "-serial", f"file:{self.folder}/console",
                 "-chardev", f"socket,id=agent,fd={guest_port.fileno()}",
                 "-serial", "chardev:agent",

@@ -29,3 +29,7 @@ def test_kernel_warning_fails_a_job(guest):
 def test_failing_command_fails_a_job(guest):
     with pytest.raises(GuestError, match="status 1"):
         guest.run("false; true")
+
+
+def test_guest_has_two_cpus(guest):
+    assert guest.run("nproc").read("stdout") == "2\n"
