@@ -73,7 +73,7 @@ def test_stress(own_guest, report, seconds):
     assert module == module_after and kernel_after - kernel < 16 << 10
     counts = count_records(job.folder / "journal")
     assert counts["sensor.lost"] == json.loads(job.read("status"))["events_dropped"]
-    operations = re.findall(r"metrc: \[\d+\] ([a-z-]+) +(\d+)", job.read("stress.log"))
+    operations = re.findall(r"metrc: \[\d+\] ([a-z-]+) +(\d+) ", job.read("stress.log"))
     assert sum(int(count) > 0 for _, count in operations) > seconds / 20
     report(f"{sum(int(count) for _, count in operations)} operations of "
            f"{len(dict(operations))} stressors, {counts.total()} records of which "
