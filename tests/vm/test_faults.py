@@ -67,34 +67,33 @@ def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
 
 
 def test_allocations_of_a_load_fail_in_turn(guest, report):
-    """Each, until sites are attached. Those are thousands and alike, so they are sampled."""
-    total, tried, refused = map(int, run(guest, "unload\n" + python(FAIL, """
+    """Each, until sites are attached. After that a try takes seconds, so they are sampled."""
+    early, refused_early, late, refused_late, total = map(int, run(guest, "unload\n" + python(
+        FAIL, """
+    import errno
     module = os.open("/usr/local/bin/provcap.ko", 0)
-    log = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK)
-    os.lseek(log, 0, os.SEEK_END)
-    outcomes = []
 
-    def load(n):
-        result, left = fail(n, lambda: libc.syscall(313, module, b"ring_kb=16", 0))
-        outcomes.append(result)
-        assert os.path.exists("/dev/provcap") == (result == 0), n
-        assert result or libc.syscall(176, b"provcap", 0) == 0
-        return left
+    def load(n, parameters):
+        "Gives the error, and how many allocations there were."
+        result, left = fail(n, lambda: libc.syscall(313, module, parameters, 0))
+        error = ctypes.get_errno() if result else 0
+        assert os.path.exists("/dev/provcap") == (not error), n
+        assert error or libc.syscall(176, b"provcap", 0) == 0
+        return error, n - left
 
-    def has_begun_to_attach():
-        lines = iter(lambda: libc.read(log, line, 4096), -1)
-        return sum(b"provcap: cannot attach" in line[:size] for size in lines if size > 0)
+    # These three loads end before the first part starts, before attaching, and not at all.
+    ENDS_FIRST, ENDS_EARLY, WHOLE = b"ring_kb=1", b"ring_kb=16 engine=none", b"ring_kb=16"
+    first, attach, total = (load(10 ** 6, each)[1] for each in (ENDS_FIRST, ENDS_EARLY, WHOLE))
 
-    line, n = ctypes.create_string_buffer(4096), 1
-    total = 10 ** 6 - load(10 ** 6)
-    while n < total and not has_begun_to_attach():
-        load(n); n += 1
-    step = 1
-    while n < total - 8:
-        load(n); n += step; step *= 2
-    for n in range(total - 8, total + 1):
-        load(n)
-    print(total, len(outcomes) - 1, outcomes.count(-1))
+    # A refused load allocates a little as it is undone, so the module's own start sooner.
+    errors = [load(n, ENDS_EARLY)[0] for n in range(first - 30, attach + 1)]
+    assert set(errors) == {errno.ENOMEM, errno.EINVAL}, errors
+    print(len(errors), errors.count(errno.ENOMEM))
+
+    sites = (attach - 30 + 2 ** power for power in range(3, (total - attach).bit_length()))
+    errors = [load(n, WHOLE)[0] for n in (*sites, *range(total - 150, total + 1, 10))]
+    print(len(errors), len(errors) - errors.count(0), total)
     """) + "load").split())
-    assert refused > 20
-    report(f"{tried} of {total} allocations failed, and {refused} loads were refused")
+    assert refused_early > 20 and refused_late > 3
+    report(f"of {total} allocations, {early} in a row failed and {refused_early} ended the load; "
+           f"{late} later ones failed and {refused_late} ended it")

@@ -21,10 +21,11 @@ def verify(journal, key=None):
 @pytest.mark.parametrize("kills", [
     15, pytest.param(100, marks=[pytest.mark.full, pytest.mark.stock])])
 def test_kills_leave_each_number_exactly_once(guest, kills):
-    pauses = random.Random(kills)
+    dice = random.Random(kills)
+    pauses = " ".join(f"{dice.uniform(0, 0.9 * guest.patience):.3f}" for _ in range(kills))
     journal = record(guest, f"""
         (while [ ! -e over ]; do churn files 50; churn execs 2; echo; sleep 0.1; done) & load=$!
-        for pause in {" ".join(f"{pauses.uniform(0, 0.9):.3f}" for _ in range(kills))}; do
+        for pause in {pauses}; do
             sleep $pause; kill -KILL $recorder; wait $recorder || true
             provcap record -q -o /run/journal & recorder=$!
         done

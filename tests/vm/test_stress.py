@@ -2,6 +2,7 @@
 """Everything at once, and what a user cannot do to the module."""
 
 import json
+import random
 import re
 import subprocess
 from collections import Counter
@@ -40,6 +41,9 @@ def count_records(folder):
 
 @pytest.mark.parametrize("seconds", [10, pytest.param(1800, marks=LONG)])
 def test_stress(own_guest, report, seconds):
+    dice = random.Random(seconds)
+    order = [name for _ in range(seconds // 60 + 1)
+             for name in dice.sample(STRESSORS, len(STRESSORS))]
     job = own_guest(cpus=4).run(KERNEL_MEMORY + f"""
         repeat() {{ while [ ! -e over ]; do "$@"; echo "$1" >>done; done; }}
         swap() {{ swap-policies 20; sleep 0.5; }}
@@ -53,14 +57,14 @@ def test_stress(own_guest, report, seconds):
             timeout -s KILL 7 provcap record -q -o journal || [ $? = 137 ]; sleep 1
         }}
         stress() {{
-            some=$(echo {" ".join(STRESSORS)} | tr ' ' '\\n' | shuf -n 4 --random-source=seed)
-            seed=$(sha512sum seed); echo "$seed" >seed; mkdir work
+            some=$(head -n 4 order); sed -i 1,4d order; mkdir work
             stress-ng $(printf -- '--%s 1 ' $some) --clone-max 20 --pthread-max 20 \\
                 --mmap-bytes 8M --vm-rw-bytes 4M --copy-file-bytes 128M --shm-bytes 1M \\
                 --seed 1 -t 10 --temp-path work --metrics-brief >>stress.log 2>&1 || true
             rm -rf work
         }}
-        load; echo seed | sha512sum >seed; module_memory; kernel_memory
+        printf '%s\\n' {" ".join(order)} >order
+        load; module_memory; kernel_memory
         kill_recorder; waiting=
         for part in swap observe unplug kill_recorder stress; do
             repeat $part & waiting="$waiting $!"
@@ -75,6 +79,7 @@ def test_stress(own_guest, report, seconds):
     assert counts["sensor.lost"] == json.loads(job.read("status"))["events_dropped"]
     operations = re.findall(r"metrc: \[\d+\] ([a-z-]+) +(\d+) ", job.read("stress.log"))
     assert sum(int(count) > 0 for _, count in operations) > seconds / 20
+    assert seconds < 600 or set(dict(operations)) == set(STRESSORS)
     report(f"{sum(int(count) for _, count in operations)} operations of "
            f"{len(dict(operations))} stressors, {counts.total()} records of which "
            f"{counts['sensor.lost']} were counted lost, {dict(Counter(job.read('done').split()))}, "
