@@ -51,6 +51,7 @@ def test_program_that_waited_too_long_is_hashed_when_next_run(guest):
     assert hashed["file"]["sha256"] == journal.job.read("stdout").split()[0]
 
 
+@pytest.mark.usually("6.1")
 def test_process_that_is_mostly_under_its_memory_lock_is_described(guest):
     journal = record(guest, """
         for restart in 1 2 3 4; do stop_recorder before-$restart; start_recorder; done
