@@ -149,7 +149,11 @@ def test_shipper_follows_unprivileged_and_does_not_feed_on_itself(guest, paramet
     shipped = [r for post in posts for r in post]
     assert shipped == journal.records[:len(shipped)]
     idle, busy = (journal.one("file.create", file=name)["seq"] for name in ("idle", "busy"))
-    assert sum(post[-1]["type"] not in ADDED and idle < post[-1]["seq"] < busy
-               for post in posts) <= 5
+    quiet = [post for post in posts
+             if post[-1]["type"] not in ADDED and idle < post[-1]["seq"] < busy]
+    # Heartbeats and the sleep's start and end each cause a post. A late heartbeat adds one more.
+    unprompted = [post for post in quiet
+                  if all(r["type"].startswith(("file.", "socket.")) for r in post)]
+    assert quiet and len(unprompted) <= 1
     assert sum(idle < r["seq"] < busy for r in journal.find(
         "file.read", process_comm="provcap-ship")) < 100
