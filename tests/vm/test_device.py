@@ -115,5 +115,6 @@ def test_status(guest):
     status = json.loads(job.read("stdout"))
     assert status["events_emitted"] > 0 and status["recorder_pid"] == int(job.read("stderr"))
     assert status.items() >= {
-        "engine": "lsm", "degraded": False, "events_dropped_ringbuf": 0, "recorder": "attached",
-        "ring_bytes": 128 * 1024, "flow_cache": True, "missing_sites": []}.items()
+        "engine": guest.engine, "degraded": False, "events_dropped_ringbuf": 0,
+        "recorder": "attached", "ring_bytes": 128 * 1024, "flow_cache": True,
+        "missing_sites": []}.items()
