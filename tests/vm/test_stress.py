@@ -23,10 +23,14 @@ STRESSORS = """
 # An interrupt can be left pending on a CPU that goes offline. The one that provcap raises, the
 # irq_work at vector 0xf6, must not be.
 UNPLUGGING = r"no longer affine|APIC: Stale IRR: ..[0-389ab]"
-# In KiB, what the kernel cannot give back. Some of it is freed only after a grace period.
+# In KiB, what the kernel cannot give back. Some of it is freed only after a grace period, and
+# KASAN holds up to a 32nd of memory in quarantine until the caches are shrunk.
 KERNEL_MEMORY = """
     kernel_memory() {
         sync; echo 3 >/proc/sys/vm/drop_caches; sleep 3
+        if grep -qw kasan_report /proc/kallsyms; then
+            echo 1 | tee /sys/kernel/slab/*/shrink >/dev/null
+        fi
         awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
     }
     module_memory() { awk '/provcap/ { sum += $2 } END { print sum }' /proc/vmallocinfo; }
