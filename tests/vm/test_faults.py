@@ -28,7 +28,7 @@ FAIL = """
 
 def run(guest, source):
     # The kernel logs a failed allocation. Any report of a checker is a panic.
-    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=600).read("stdout")
+    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=3000).read("stdout")
 
 
 def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
@@ -67,7 +67,11 @@ def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
 
 
 def test_allocations_of_a_load_fail_in_turn(guest, report):
-    """Each, until sites are attached. After that a try takes seconds, so they are sampled."""
+    """
+    Each one before and after the sites are attached, which includes all the module's own. The
+    thousands between are the kernel's pools for return probes. A try there takes seconds, so
+    they are sampled.
+    """
     early, refused_early, late, refused_late, total = map(int, run(guest, "unload\n" + python(
         FAIL, """
     import errno
@@ -90,8 +94,9 @@ def test_allocations_of_a_load_fail_in_turn(guest, report):
     assert set(errors) == {errno.ENOMEM, errno.EINVAL}, errors
     print(len(errors), errors.count(errno.ENOMEM))
 
-    sites = (attach - 30 + 2 ** power for power in range(3, (total - attach).bit_length()))
-    errors = [load(n, WHOLE)[0] for n in (*sites, *range(total - 150, total + 1, 10))]
+    sites = (attach + 2 ** power for power in range(4, (total - attach).bit_length()))
+    late = *range(attach - 30, attach + 16), *sites, *range(total - 150, total + 1)
+    errors = [load(n, WHOLE)[0] for n in late]
     print(len(errors), len(errors) - errors.count(0), total)
     """) + "load").split())
     assert refused_early > 20 and refused_late > 3
