@@ -26,9 +26,9 @@ FAIL = """
 """
 
 
-def run(guest, source):
+def run(guest, source, seconds=600):
     # The kernel logs a failed allocation. Any report of a checker is a panic.
-    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=3000).read("stdout")
+    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=seconds).read("stdout")
 
 
 def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
@@ -98,7 +98,7 @@ def test_allocations_of_a_load_fail_in_turn(guest, report):
     late = *range(attach - 30, attach + 16), *sites, *range(total - 150, total + 1)
     errors = [load(n, WHOLE)[0] for n in late]
     print(len(errors), len(errors) - errors.count(0), total)
-    """) + "load").split())
+    """) + "load", seconds=3000).split())
     assert refused_early > 20 and refused_late > 3
     report(f"of {total} allocations, {early} in a row failed and {refused_early} ended the load; "
            f"{late} later ones failed and {refused_late} ended it")
