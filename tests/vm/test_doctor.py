@@ -93,16 +93,18 @@ def test_disarmed_kprobes_are_blindness(guest):
     assert not journal.backward("afterwards").complete
 
 
-@pytest.mark.stock
 def test_without_bpf_the_probe_engine_is_chosen(own_guest):
     machine = own_guest(boot_options=WITHOUT_BPF)
     journal = record(machine, """
         cat secret | tr a b >copy; provcap status; provcap doctor /scratch >"$OUT/doctor"
+        cat /sys/kernel/security/lsm >"$OUT/active"
     """, before="echo >secret; fails insmod /usr/local/bin/provcap.ko engine=lsm",
                      expected_log="do not fire")
     assert 'add "bpf" to the lsm= boot parameter' in journal.job.read("kernel-log")
     assert re.search(r"engine +probe \(.*instructions", journal.job.read("stdout"))
-    assert re.search(r"lsm=\S*yama\S*,bpf", findings(journal.job.read("doctor"))["LSM list"][1])
+    active = journal.job.read("active")
+    assert "landlock" in active
+    assert f"lsm={active},bpf" in findings(journal.job.read("doctor"))["LSM list"][1]
     assert journal.path("secret") in journal.backward("copy")
 
 
