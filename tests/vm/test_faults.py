@@ -3,7 +3,7 @@
 
 import pytest
 
-from journal import python
+from journal import python, record
 
 pytestmark = [pytest.mark.full, pytest.mark.debug]
 
@@ -23,16 +23,7 @@ FAIL = """
         left = int(os.pread(nth, 16, 0))
         os.pwrite(nth, b"0", 0)
         return result, left
-"""
 
-
-def run(guest, source, seconds=600):
-    # The kernel logs a failed allocation. Any report of a checker is a panic.
-    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=seconds).read("stdout")
-
-
-def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
-    output = run(guest, "load\n" + python(FAIL, """
     def each(name, action, undo=lambda result: None):
         for n in itertools.count(1):
             result, left = fail(n, action)
@@ -45,7 +36,16 @@ def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
     def ioctl(number, *fields, layout=""):
         request = struct.pack("II" + layout, 2048, 0, *fields).ljust(2048, b"\\0")
         return libc.ioctl(device, 0xbe00 + number, ctypes.create_string_buffer(request))
+"""
 
+
+def run(guest, source, seconds=600):
+    # The kernel logs a failed allocation. Any report of a checker is a panic.
+    return guest.run(f"mount_debugfs\n{source}", expected_log=".", seconds=seconds)
+
+
+def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
+    job = run(guest, "load\n" + python(FAIL, """
     each("open", lambda: libc.open(b"/dev/provcap", 0), os.close)
     device = os.open("/dev/provcap", 0)
     buffer = ctypes.create_string_buffer(4096)
@@ -63,19 +63,45 @@ def test_each_allocation_of_open_read_and_ioctl_fails_in_turn(guest, report):
          lambda result: ioctl(8))
     each("get_policy", lambda: ioctl(9, ctypes.addressof(buffer), 4096, layout="QI"))
     """) + "provcap record -q -o journal -- touch seen; provcap export journal | grep -q /seen")
-    report(f"allocations failed: {output}")
+    report(f"allocations failed: {job.read('stdout')}")
+
+
+def test_each_allocation_of_a_policy_that_moves_sites_fails_in_turn(guest, report):
+    """No return probe is detached under a fault: the kernel itself warns if that fails."""
+    journal = record(guest, python(FAIL, """
+    FILE_UNLINK, CREDENTIAL_CHANGE, CGROUP_CREATE = 11, 54, 59
+    device = os.open("/dev/provcap", 0)
+
+    def disable(*events):
+        rules = b"".join(struct.pack("HH12x", 6, event) for event in events)
+        buffer = ctypes.create_string_buffer(rules)
+        return ioctl(8, ctypes.addressof(buffer), len(rules), layout="QI")
+
+    assert disable(FILE_UNLINK, CREDENTIAL_CHANGE, CGROUP_CREATE) == 0
+    each("attaching", disable,
+         lambda result: disable(FILE_UNLINK, CREDENTIAL_CHANGE, CGROUP_CREATE))
+    assert disable() == 0
+    each("detaching", lambda: disable(CREDENTIAL_CHANGE, CGROUP_CREATE), lambda result: disable())
+    """) + """
+        touch gone; rm gone; setpriv --euid 55 true
+        mkdir /sys/fs/cgroup/afterwards; rmdir /sys/fs/cgroup/afterwards
+    """, before="mount_debugfs", expected_log=".", seconds=600)
+    journal.one("file.unlink", file="gone")
+    journal.one("cgroup.create", process_comm="mkdir")
+    assert journal.find("credential.change", new_euid=55)
+    report(f"allocations failed: {journal.job.read('stdout')}")
 
 
 def test_allocations_of_a_load_fail_in_turn(guest, report):
     """
-    Each one before and after the sites are attached, which includes all the module's own. The
-    thousands between are the kernel's pools for return probes. A try there takes seconds, so
-    they are sampled.
+    Each one until 200 into attaching, by when a site of every kind is attached, and each one from
+    the last site on. The thousands between are sampled, as a try there takes seconds. They repeat
+    the same kernel calls for other sites, mostly to copy ftrace's filter.
     """
-    early, refused_early, late, refused_late, total = map(int, run(guest, "unload\n" + python(
-        FAIL, """
-    import errno
+    job = run(guest, "unload\n" + python(FAIL, """
+    import errno, re
     module = os.open("/usr/local/bin/provcap.ko", 0)
+    log, sites = ctypes.create_string_buffer(1 << 17), set()
 
     def load(n, parameters):
         "Gives the error, and how many allocations there were."
@@ -83,22 +109,25 @@ def test_allocations_of_a_load_fail_in_turn(guest, report):
         error = ctypes.get_errno() if result else 0
         assert os.path.exists("/dev/provcap") == (not error), n
         assert error or libc.syscall(176, b"provcap", 0) == 0
+        size = libc.klogctl(4, log, len(log))
+        sites.update(re.findall(rb"cannot attach to (.*) .error -12", log[:size]))
         return error, n - left
 
-    # These three loads end before the first part starts, before attaching, and not at all.
-    ENDS_FIRST, ENDS_EARLY, WHOLE = b"ring_kb=1", b"ring_kb=16 engine=none", b"ring_kb=16"
-    first, attach, total = (load(10 ** 6, each)[1] for each in (ENDS_FIRST, ENDS_EARLY, WHOLE))
+    # The first of these is refused just before attaching, which saves time.
+    ENDS_EARLY, WHOLE = b"ring_kb=16 engine=none", b"ring_kb=16"
+    attach, total = (load(10 ** 6, each)[1] for each in (ENDS_EARLY, WHOLE))
 
-    # A refused load allocates a little as it is undone, so the module's own start sooner.
-    errors = [load(n, ENDS_EARLY)[0] for n in range(first - 30, attach + 1)]
+    errors = [load(n, ENDS_EARLY)[0] for n in range(1, attach + 1)]
     assert set(errors) == {errno.ENOMEM, errno.EINVAL}, errors
     print(len(errors), errors.count(errno.ENOMEM))
 
-    sites = (attach + 2 ** power for power in range(4, (total - attach).bit_length()))
-    late = *range(attach - 30, attach + 16), *sites, *range(total - 150, total + 1)
+    # A refused load allocates a little as it is undone, so attaching starts sooner.
+    sampled = (attach + 2 ** power for power in range(8, (total - attach).bit_length()))
+    late = *range(attach - 30, attach + 200), *sampled, *range(total - 80, total + 1)
     errors = [load(n, WHOLE)[0] for n in late]
-    print(len(errors), len(errors) - errors.count(0), total)
-    """) + "load", seconds=3000).split())
-    assert refused_early > 20 and refused_late > 3
-    report(f"of {total} allocations, {early} in a row failed and {refused_early} ended the load; "
-           f"{late} later ones failed and {refused_late} ended it")
+    print(len(errors), len(errors) - errors.count(0), total, len(sites))
+    """) + "load", seconds=3000)
+    early, refused_early, late, refused_late, total, sites = map(int, job.read("stdout").split())
+    assert refused_early > 20 and refused_late > 20 and sites > 3
+    report(f"of {total} allocations, the first {early} failed and {refused_early} ended the load; "
+           f"{late} later ones failed and {refused_late} ended it, at {sites} sites")
