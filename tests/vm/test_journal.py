@@ -12,14 +12,14 @@ from journal import ADDED, Journal, provcap, record
 KEYGEN = 'provcap keygen /run/journal --key "$OUT/key"'
 
 pytestmark = pytest.mark.usually("6.1")
+LONG = [pytest.mark.full, pytest.mark.stock]
 
 
 def verify(journal, key=None):
     return provcap("verify", journal.folder, "--key", key or journal.job.folder / "key").stdout
 
 
-@pytest.mark.parametrize("kills", [
-    15, pytest.param(100, marks=[pytest.mark.full, pytest.mark.stock])])
+@pytest.mark.parametrize("kills", [15, pytest.param(100, marks=LONG)])
 def test_kills_leave_each_number_exactly_once(guest, kills):
     dice = random.Random(kills)
     pauses = " ".join(f"{dice.uniform(0, 0.9 * guest.patience):.3f}" for _ in range(kills))
@@ -41,8 +41,7 @@ def test_kills_leave_each_number_exactly_once(guest, kills):
     assert "OK" in verify(journal)
 
 
-@pytest.mark.stock
-@pytest.mark.parametrize("cuts", [1, pytest.param(10, marks=pytest.mark.full)])
+@pytest.mark.parametrize("cuts", [1, pytest.param(10, marks=LONG)])
 def test_power_cuts_leave_a_journal_that_opens_and_verifies(own_guest, cuts):
     machine, pauses = own_guest(), random.Random(cuts)
     key = machine.run('provcap keygen /scratch/journal --key "$OUT/key"').folder / "key"
