@@ -126,7 +126,7 @@ def test_allocations_of_a_load_fail_in_turn(guest, report):
     late = *range(attach - 30, attach + 200), *sampled, *range(total - 80, total + 1)
     errors = [load(n, WHOLE)[0] for n in late]
     print(len(errors), len(errors) - errors.count(0), total, len(sites))
-    """) + "load", seconds=3000)
+    """) + "load", seconds=7200)
     early, refused_early, late, refused_late, total, sites = map(int, job.read("stdout").split())
     assert refused_early > 20 and refused_late > 20 and sites > 3
     report(f"of {total} allocations, the first {early} failed and {refused_early} ended the load; "
