@@ -2,19 +2,19 @@
 #include <linux/module.h>
 
 #include "attach/attach.h"
-#include "device.h"
-#include "disguise.h"
-#include "event.h"
-#include "flow.h"
-#include "health.h"
+#include "device/device.h"
+#include "device/exec_files.h"
+#include "device/health.h"
+#include "emit/event.h"
+#include "emit/output.h"
+#include "flow/flow.h"
+#include "flow/inflight.h"
 #include "hooks/hooks.h"
-#include "inflight.h"
-#include "marks.h"
-#include "notes.h"
-#include "policy.h"
-#include "programs.h"
+#include "object/opaque_id.h"
+#include "policy/policy.h"
 #include "sgx/table.h"
-#include "stream.h"
+#include "state/op_state.h"
+#include "state/task_flags.h"
 
 /* Each part may use those above it. They stop in the opposite order. */
 static const struct {

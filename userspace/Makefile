@@ -7,14 +7,14 @@ LIBRARIES := glib-2.0 jansson libcurl libcyaml libnl-genl-3.0 libsodium libsyste
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
-	-DPROVCAP_VERSION='"$(VERSION)"' -Iinclude -iquote module -iquote userspace \
+	-DPROVCAP_VERSION='"$(VERSION)"' -Iinclude -iquote userspace -iquote module \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
 SHIP_SOURCES := $(wildcard userspace/ship/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(SHIP_SOURCES), \
-	$(wildcard module/shared/*.c userspace/*/*.c))
+	$(wildcard module/common/*.c userspace/*/*.c))
 USER_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SHIP_SOURCES)
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 

@@ -7,7 +7,7 @@
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
-#include "filter.h"
+#include "policy/filter.h"
 #include "site.h"
 
 /* Every argument of every site is passed in a register, whatever its type. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/err.h>
 
+#include "emit/output.h"
 #include "method.h"
-#include "stream.h"
 
 /* How many calls may be inside one probed function, asleep or not. */
 #define CALLS_MAX 1024

@@ -3,7 +3,7 @@
 #include <linux/xattr.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
 
 /* The caller of each probed function holds the path until that returns. */

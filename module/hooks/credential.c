@@ -4,7 +4,7 @@
 #include <linux/user_namespace.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
 
 #define NAMED(name) [CAP_##name] = "CAP_" #name

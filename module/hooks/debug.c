@@ -4,9 +4,9 @@
 #include <linux/sched/signal.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "marks.h"
+#include "state/task_flags.h"
 
 static void begin_on(struct provcap_event *event, u16 type,
 		     struct task_struct *actor, struct provcap_node *node,

@@ -6,10 +6,10 @@
 #include <asm/sgx.h>
 #include <uapi/asm/sgx.h>
 
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "notes.h"
 #include "sgx/table.h"
+#include "state/op_state.h"
 
 struct create_call {
 	const void *key;

@@ -3,10 +3,10 @@
 #include <linux/coredump.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "marks.h"
-#include "notes.h"
+#include "state/op_state.h"
+#include "state/task_flags.h"
 
 /* How many threads have a PROVCAP_NOTE_COPY_UP. */
 static atomic_t copying_up;

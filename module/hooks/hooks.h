@@ -10,7 +10,7 @@
 #include <asm/unistd.h>
 
 #include "attach/site.h"
-#include "event.h"
+#include "emit/event.h"
 
 /* For the tables of sites. */
 #define EVENT(name) PROVCAP_EVENT_##name

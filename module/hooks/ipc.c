@@ -3,10 +3,10 @@
 #include <linux/file.h>
 #include <linux/ipc.h>
 
-#include "disguise.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "terminal.h"
+#include "object/opaque_id.h"
+#include "object/terminal.h"
 
 struct msg_msg;
 

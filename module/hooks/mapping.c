@@ -6,9 +6,9 @@
 #include <linux/mm.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "marks.h"
+#include "state/task_flags.h"
 
 /* In a process with more mappings, a shared one lasts until exec or exit. */
 #define MAPPINGS_SEARCHED_MAX 1024

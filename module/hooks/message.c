@@ -6,9 +6,9 @@
 #include <linux/tcp.h>
 #include <net/sock.h>
 
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "socket.h"
+#include "object/socket.h"
 
 /* A socket with no file is the kernel's own, such as a filesystem's. */
 static bool is_users(const struct socket *socket)

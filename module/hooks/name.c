@@ -8,9 +8,9 @@
 #include <linux/namei.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "notes.h"
+#include "state/op_state.h"
 
 /* The caller of vfs_* holds the mount and the dentries until it returns. */
 struct name_call {

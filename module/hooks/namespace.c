@@ -10,7 +10,7 @@
 
 #include "compat/compat.h"
 #include "hooks.h"
-#include "notes.h"
+#include "state/op_state.h"
 
 struct flags_call {
 	unsigned long flags;

@@ -6,11 +6,11 @@
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
+#include "device/exec_files.h"
+#include "flow/inflight.h"
 #include "hooks.h"
-#include "inflight.h"
-#include "marks.h"
-#include "notes.h"
-#include "programs.h"
+#include "state/op_state.h"
+#include "state/task_flags.h"
 
 /* The child has its pid, and has not yet run. */
 static void on_new_task(struct task_struct *child, unsigned long clone_flags)

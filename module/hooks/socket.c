@@ -2,9 +2,9 @@
 /* Making, binding, connecting and accepting sockets. tcp.c has TCP's connect. */
 #include <net/sock.h>
 
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "socket.h"
+#include "object/socket.h"
 
 /* The caller holds the socket open until the probed function returns. */
 struct socket_call {

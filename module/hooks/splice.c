@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The calls that move data into or out of a pipe with no permission hook. */
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
 
 static bool is_pipe(const struct file *file)

@@ -2,10 +2,10 @@
 /* Outgoing TCP connections, once they exist. */
 #include <net/tcp.h>
 
-#include "flow.h"
+#include "flow/flow.h"
 #include "hooks.h"
-#include "notes.h"
-#include "socket.h"
+#include "object/socket.h"
+#include "state/op_state.h"
 
 /* In the caller, with the socket locked and its port chosen; before the SYN. */
 static void on_connecting(struct sock *sk)

@@ -13,7 +13,7 @@
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
-#include "flow.h"
+#include "flow/flow.h"
 #include "table.h"
 
 /* How far one call looks for the end of a hole. */

@@ -4,7 +4,7 @@
 #include <linux/vmalloc.h>
 
 #include "compat/compat.h"
-#include "disguise.h"
+#include "object/opaque_id.h"
 #include "table.h"
 
 /*

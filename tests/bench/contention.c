@@ -6,8 +6,8 @@
 #include <glib.h>
 #include <stdlib.h>
 
-#include "shared/cache.h"
-#include "shared/ring.h"
+#include "common/flow_cache.h"
+#include "common/ring.h"
 
 #define STEPS 10000000
 #define RECORD_SIZE 192

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "api/libprovcap.h"
-#include "shared/portable.h"
+#include "common/portable.h"
 
 int main(int argc, char **argv)
 {

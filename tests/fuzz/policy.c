@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The payload of PROVCAP_IOC_SET_POLICY, through the module's own source. */
+#include "common/rules.h"
 #include "fuzz.h"
-#include "shared/rules.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 {

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "api/libprovcap.h"
-#include "shared/record.h"
+#include "common/record.h"
 
 static u64 counts[1 << 16];
 

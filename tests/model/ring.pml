@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * module/shared/ring.c and reader.c, one memory access a step.
+ * module/common/ring.c and reader.c, one memory access a step.
  *
  * Two producers, an interrupt that nests in the first, and one reader. -DREADER= says
  * what that is, and -DWITHOUT= takes a step out, which spin must then miss. Memory is

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A ring that nobody reads. */
-#include "shared/fairness.h"
+#include "common/fairness.h"
 #include "unit.h"
 
 #define CELLS 65536

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module's own ring source, with threads for CPUs. */
-#include "shared/reader.h"
+#include "common/reader.h"
 #include "unit.h"
 
 #define PRODUCERS 4

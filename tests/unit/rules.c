@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "shared/rules.h"
+#include "common/rules.h"
 #include "unit.h"
 
 static void add_rule(GByteArray *bytes, u16 kind, const char *text)

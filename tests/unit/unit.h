@@ -5,7 +5,7 @@
 #include <check.h>
 #include <glib.h>
 
-#include "shared/record.h"
+#include "common/record.h"
 
 void register_test(const TTest *test);
 

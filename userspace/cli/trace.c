@@ -2,12 +2,12 @@
 #include <stdlib.h>
 
 #include "cli.h"
+#include "common/text.h"
 #include "format/name.h"
 #include "format/trace.h"
 #include "format/words.h"
 #include "graph/target.h"
 #include "lib/units.h"
-#include "shared/text.h"
 
 #define FORMATS "text|json|dot|svg|html"
 #define NODES_MAX 500000

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "cli.h"
+#include "common/text.h"
 #include "format/name.h"
 #include "journal/keyfile.h"
 #include "journal/verify.h"
-#include "shared/text.h"
 
 static char *key_path;
 

@@ -2,8 +2,8 @@
 /* The status in Prometheus's text format. */
 #include <glib.h>
 
-#include "shared/record.h"
-#include "shared/status.h"
+#include "common/record.h"
+#include "common/status.h"
 #include "status.h"
 
 static void introduce(FILE *out, const char *name, const char *help)

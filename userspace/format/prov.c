@@ -3,8 +3,8 @@
  * W3C PROV-JSON. A node that receives after it has given becomes a new version, so
  * there is no cycle, and each path is in an order that time allows.
  */
+#include "common/text.h"
 #include "name.h"
-#include "shared/text.h"
 #include "trace.h"
 
 enum section {

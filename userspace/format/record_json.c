@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "common/text.h"
 #include "name.h"
 #include "record_json.h"
-#include "shared/text.h"
 
 static void set_number(json_t *object, const char *key, s64 number)
 {

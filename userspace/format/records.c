@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "common/text.h"
 #include "lib/programs.h"
 #include "name.h"
 #include "pidsmaker.h"
 #include "record_json.h"
 #include "records.h"
-#include "shared/text.h"
 
 struct provcap_printer {
 	enum provcap_format format;

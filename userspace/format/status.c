@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "common/record.h"
+#include "common/status.h"
+#include "common/text.h"
 #include "name.h"
-#include "shared/record.h"
-#include "shared/status.h"
-#include "shared/text.h"
 #include "status.h"
 
 static const char *const recorder_names[] = {

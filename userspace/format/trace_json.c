@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "common/text.h"
 #include "name.h"
-#include "shared/text.h"
 #include "trace.h"
 
 static json_t *node_json(const struct provcap_vertex *vertex)

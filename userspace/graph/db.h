@@ -5,8 +5,8 @@
 
 #include <sqlite3.h>
 
+#include "common/portable.h"
 #include "lib/error.h"
-#include "shared/portable.h"
 
 struct provcap_db;
 

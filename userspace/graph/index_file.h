@@ -6,8 +6,8 @@
 #ifndef PROVCAP_INDEX_FILE_H
 #define PROVCAP_INDEX_FILE_H
 
+#include "common/portable.h"
 #include "lib/error.h"
-#include "shared/portable.h"
 
 struct provcap_index_file {
 	char *path; /* empty if the index is not kept */

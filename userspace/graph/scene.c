@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a record says about its vertices, beyond its arcs: names and lifetimes. */
+#include "common/text.h"
 #include "scene.h"
-#include "shared/text.h"
 
 /* The value of a text field, or NULL if it is missing or empty. */
 const char *provcap_scene_text(const struct provcap_scene *scene, u16 id)

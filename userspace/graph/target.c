@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "shared/text.h"
+#include "common/text.h"
 #include "target.h"
 
 #define OTHERS_MAX 10

@@ -7,7 +7,7 @@
 #ifndef PROVCAP_DELTA_H
 #define PROVCAP_DELTA_H
 
-#include "shared/record.h"
+#include "common/record.h"
 
 /* The most that @size bytes of records can take, with room to overrun by a word. */
 #define PROVCAP_DELTA_BOUND(size) ((size) + (size) / 4 + 16)

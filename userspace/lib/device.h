@@ -5,9 +5,9 @@
 
 #include <provcap/enclave.h>
 
+#include "common/reader.h"
 #include "entry.h"
 #include "error.h"
-#include "shared/reader.h"
 
 struct provcap_device {
 	int fd;

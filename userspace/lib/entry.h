@@ -3,7 +3,7 @@
 #ifndef PROVCAP_ENTRY_H
 #define PROVCAP_ENTRY_H
 
-#include "shared/record.h"
+#include "common/record.h"
 
 #define PROVCAP_BOOT_ID_SIZE 16
 #define PROVCAP_NODE_ID_MAX 112

@@ -3,8 +3,8 @@
 #ifndef PROVCAP_UNITS_H
 #define PROVCAP_UNITS_H
 
+#include "common/portable.h"
 #include "error.h"
-#include "shared/portable.h"
 
 /* Each leaves its result alone if @text is NULL. */
 bool provcap_parse_size(const char *text, u64 *bytes, GError **error);

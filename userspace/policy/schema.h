@@ -8,7 +8,7 @@
 
 #include <cyaml/cyaml.h>
 
-#include "shared/rules.h"
+#include "common/rules.h"
 
 struct provcap_section;
 

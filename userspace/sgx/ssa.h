@@ -6,8 +6,8 @@
 #include <provcap/enclave.h>
 #include <sys/user.h>
 
+#include "common/portable.h"
 #include "lib/error.h"
-#include "shared/portable.h"
 
 /* Reads all @size bytes of the enclave at @address, or fails. */
 typedef bool provcap_enclave_fetch(void *context, u64 address, void *bytes,

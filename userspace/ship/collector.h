@@ -3,8 +3,8 @@
 #ifndef PROVCAP_COLLECTOR_H
 #define PROVCAP_COLLECTOR_H
 
+#include "common/portable.h"
 #include "lib/error.h"
-#include "shared/portable.h"
 
 struct provcap_collector_options {
 	char *url;

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
+#include <linux/file.h>
+
+#include "compat/compat.h"
+#include "emit/output.h"
+#include "exec_files.h"
+#include "flow/flow.h"
+
+#define SLOTS 512
+/* A held file keeps its mount busy, so a slow recorder must not keep it long. */
+#define PATIENCE (5 * HZ)
+
+enum slot_state {
+	SLOT_FREE,
+	SLOT_BUSY,
+	SLOT_FULL
+};
+
+/* Whoever moves @state to SLOT_BUSY owns the slot until they move it on. */
+static struct slot {
+	int state;
+	struct file *file;
+	unsigned long since;
+	u64 fact; /* that this version has been offered */
+	struct provcap_program program;
+} slots[SLOTS];
+
+static bool offered; /* some slot may be full */
+static bool wanted; /* a recorder is attached */
+
+/* As fstat() gives them, which for an overlay is from the layer below. */
+static void read_version(struct file *file, s64 *size, s64 *changed)
+{
+	const struct inode *inode = compat_real_inode(file->f_path.dentry);
+
+	*size = i_size_read(inode);
+	*changed = compat_inode_changed(inode);
+}
+
+void provcap_event_add_version(struct provcap_event *event, struct file *file)
+{
+	s64 size, changed;
+
+	read_version(file, &size, &changed);
+	provcap_event_add_number(event, PROVCAP_FIELD_SIZE, size);
+	provcap_event_add_number(event, PROVCAP_FIELD_CHANGED, changed);
+}
+
+static bool claim(struct slot *slot, int state)
+{
+	/* Pairs with the release in pass_on(). */
+	return READ_ONCE(slot->state) == state &&
+	       cmpxchg(&slot->state, state, SLOT_BUSY) == state;
+}
+
+static void pass_on(struct slot *slot, int state)
+{
+	/* Pairs with the cmpxchg by which the next user claims the slot. */
+	smp_store_release(&slot->state, state);
+}
+
+/* A user's daemon could leave the recorder waiting for ever in open(). */
+static bool is_served_by_a_user(struct file *file)
+{
+	const struct inode *inode = compat_real_inode(file->f_path.dentry);
+
+	return str_has_prefix(inode->i_sb->s_type->name, "fuse");
+}
+
+/* If no slot is free, the version is offered again when it is next run. */
+void provcap_programs_offer(struct file *file, const struct provcap_node *node,
+			    const struct provcap_process *process)
+{
+	s64 size, changed;
+	u64 fact;
+
+	read_version(file, &size, &changed);
+	fact = provcap_fact(PROVCAP_EVENT_FILE_HASH, node,
+			    changed ^ ror64(size, 32));
+	if (!READ_ONCE(wanted) ||
+	    provcap_filter_rules()->disabled[PROVCAP_EVENT_FILE_HASH] ||
+	    provcap_fact_known(fact) || is_served_by_a_user(file))
+		return;
+
+	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+		if (!claim(slot, SLOT_FREE))
+			continue;
+		slot->file = get_file(file);
+		slot->since = jiffies;
+		slot->fact = fact;
+		slot->program = (struct provcap_program){
+			.process = *process,
+			.node = *node,
+			.size = size,
+			.changed = changed,
+			.modified = compat_inode_modified(
+				compat_real_inode(file->f_path.dentry)),
+		};
+		provcap_fact_learn(fact);
+		pass_on(slot, SLOT_FULL);
+		/* Pairs with the xchg in provcap_programs_take(). */
+		smp_store_release(&offered, true);
+		provcap_stream_hurry();
+		return;
+	}
+}
+
+static int open_for_reading(const struct path *path)
+{
+	int fd = get_unused_fd_flags(O_CLOEXEC);
+	struct file *file;
+
+	if (fd < 0)
+		return fd;
+	/* O_NONBLOCK, so as not to wait for the holder of a lease. */
+	file = dentry_open(path,
+			   O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK |
+				   __FMODE_EXEC,
+			   current_cred());
+	if (IS_ERR(file)) {
+		put_unused_fd(fd);
+		return PTR_ERR(file);
+	}
+	fd_install(fd, file);
+	return fd;
+}
+
+int provcap_programs_take(struct provcap_program *program)
+{
+	if (!xchg(&offered, false))
+		return -ENOENT;
+	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+		struct file *file;
+
+		if (!claim(slot, SLOT_FULL))
+			continue;
+		WRITE_ONCE(offered, true);
+		file = slot->file;
+		*program = slot->program;
+		pass_on(slot, SLOT_FREE);
+
+		program->fd = open_for_reading(&file->f_path);
+		fput(file);
+		return 0;
+	}
+	return -ENOENT;
+}
+
+/* They are offered again when they are next run. */
+static void drop_older(unsigned long age)
+{
+	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+		if (jiffies - data_race(slot->since) < age ||
+		    !claim(slot, SLOT_FULL))
+			continue;
+		fput(slot->file);
+		provcap_fact_unlearn(slot->fact);
+		pass_on(slot, SLOT_FREE);
+	}
+}
+
+void provcap_programs_expire(void)
+{
+	drop_older(PATIENCE);
+}
+
+void provcap_programs_enable(bool enable)
+{
+	WRITE_ONCE(wanted, enable);
+	if (!enable)
+		drop_older(0);
+}
+
+void provcap_programs_stop(void)
+{
+	drop_older(0);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Programs that wait to be hashed. By the time the recorder hears of an exec, the
+ * path may lead to another file or to none, so the module keeps the file itself.
+ */
+#ifndef PROVCAP_EXEC_FILES_H
+#define PROVCAP_EXEC_FILES_H
+
+#include <provcap/ioctl.h>
+
+#include "emit/event.h"
+
+/* These two never sleep. */
+void provcap_event_add_version(struct provcap_event *event, struct file *file);
+void provcap_programs_offer(struct file *file, const struct provcap_node *node,
+			    const struct provcap_process *process);
+
+void provcap_programs_enable(bool enable);
+int provcap_programs_take(struct provcap_program *program);
+void provcap_programs_expire(void);
+void provcap_programs_stop(void);
+
+#endif

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The status, the heartbeat that records it, and when it counts as degraded. */
+#include <linux/mutex.h>
+#include <linux/workqueue.h>
+
+#include "attach/attach.h"
+#include "common/status.h"
+#include "emit/output.h"
+#include "exec_files.h"
+#include "flow/flow.h"
+#include "health.h"
+#include "netlink.h"
+#include "policy/policy.h"
+#include "recorder.h"
+
+#define DEGRADING_DROPS 100
+#define PERIOD (PROVCAP_HEARTBEAT_SECONDS * HZ)
+#define MINUTE (60 * HZ)
+#define ALARMS (PROVCAP_STATUS_DEGRADED | PROVCAP_STATUS_BLIND)
+
+/* All under health_lock, which is taken before any other of ours. */
+static struct provcap_status latest;
+static u64 history[MINUTE / PERIOD]; /* total drops, at each recent period */
+static unsigned int oldest;
+static u64 degraded_until; /* in jiffies, because of blindness */
+static u32 recorded_alarms;
+static DEFINE_MUTEX(health_lock);
+
+static void on_period(struct work_struct *work);
+static DECLARE_DELAYED_WORK(period_work, on_period);
+static void on_change(struct work_struct *work);
+static DECLARE_WORK(change_work, on_change);
+
+/* Bring @latest up to date, and return the total of drops. */
+static u64 examine(void)
+{
+	u64 dropped;
+
+	memset(&latest, 0, sizeof(latest));
+	latest.request.size = sizeof(latest);
+	strscpy(latest.version, PROVCAP_VERSION, sizeof(latest.version));
+	provcap_attach_report(&latest);
+	provcap_policy_report(&latest);
+	provcap_recorder_report(&latest);
+
+	dropped = provcap_stream_dropped(latest.dropped);
+	latest.load_id = provcap_stream.layout.load_id;
+	latest.ring_bytes = provcap_stream.ring.cells * PROVCAP_CELL_SIZE;
+	latest.unread_bytes = provcap_stream_unread_bytes();
+	latest.emitted =
+		provcap_ring_head(&provcap_stream.ring).seq - 1 - dropped;
+	if (provcap_flow_cache_enabled())
+		latest.state |= PROVCAP_STATUS_FLOW_CACHE;
+
+	if (latest.state & PROVCAP_STATUS_BLIND || latest.missing_site_count)
+		degraded_until = get_jiffies_64() + MINUTE;
+	if (dropped - history[oldest] >= DEGRADING_DROPS ||
+	    latest.state & PROVCAP_STATUS_STALLED ||
+	    get_jiffies_64() < degraded_until)
+		latest.state |= PROVCAP_STATUS_DEGRADED;
+	return dropped;
+}
+
+static void add_missing_sites(struct provcap_event *event)
+{
+	size_t size = strlen(latest.missing_sites);
+	char *names = provcap_event_scratch(event, size + 1);
+
+	memcpy(names, latest.missing_sites, size + 1);
+	for (size_t i = 0; i < size; i++)
+		names[i] = names[i] == ' ' ? '\0' : names[i];
+	provcap_event_add(event, PROVCAP_FIELD_MISSING_SITES, 0, names,
+			  size ? size + 1 : 0);
+}
+
+static void record_heartbeat(void)
+{
+	static const struct provcap_process sensor = { .comm = "provcap" };
+	const struct {
+		u16 id;
+		u64 value;
+	} numbers[] = {
+		{ PROVCAP_FIELD_DEGRADED,
+		  !!(latest.state & PROVCAP_STATUS_DEGRADED) },
+		{ PROVCAP_FIELD_SELF_TEST,
+		  !(latest.state & PROVCAP_STATUS_BLIND) },
+		{ PROVCAP_FIELD_EMITTED, latest.emitted },
+		{ PROVCAP_FIELD_FILTERED, latest.filtered },
+		{ PROVCAP_FIELD_SAMPLED, latest.sampled },
+		{ PROVCAP_FIELD_DROPPED,
+		  provcap_status_drops(&latest, PROVCAP_ANY_CAUSE) },
+		{ PROVCAP_FIELD_DROPPED_BY_RING,
+		  provcap_status_drops(&latest, PROVCAP_RING_CAUSES) },
+		{ PROVCAP_FIELD_RING_UNREAD, latest.unread_bytes },
+		{ PROVCAP_FIELD_RING_BYTES, latest.ring_bytes },
+	};
+	struct provcap_event event;
+
+	preempt_disable();
+	provcap_event_begin_as(&event, PROVCAP_EVENT_SENSOR_HEARTBEAT, &sensor);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		provcap_event_add_number(&event, numbers[i].id,
+					 numbers[i].value);
+	provcap_event_add_string(&event, PROVCAP_FIELD_ENGINE, latest.engine);
+	add_missing_sites(&event);
+	provcap_event_submit(&event);
+	preempt_enable();
+}
+
+static void beat(void)
+{
+	recorded_alarms = latest.state & ALARMS;
+	record_heartbeat();
+	provcap_netlink_publish(&latest);
+}
+
+/* Whoever first finds that an alarm has changed has it recorded. */
+static bool beat_if_alarmed(void)
+{
+	if ((latest.state & ALARMS) == recorded_alarms)
+		return false;
+	beat();
+	return true;
+}
+
+static void on_period(struct work_struct *work)
+{
+	provcap_programs_expire();
+
+	mutex_lock(&health_lock);
+	history[oldest] = examine();
+	oldest = (oldest + 1) % ARRAY_SIZE(history);
+	beat();
+	mutex_unlock(&health_lock);
+
+	schedule_delayed_work(&period_work, PERIOD);
+}
+
+static void on_change(struct work_struct *work)
+{
+	mutex_lock(&health_lock);
+	examine();
+	if (!beat_if_alarmed())
+		provcap_netlink_publish(&latest);
+	mutex_unlock(&health_lock);
+}
+
+void provcap_health_changed(void)
+{
+	schedule_work(&change_work);
+}
+
+void provcap_health_beat(void)
+{
+	mutex_lock(&health_lock);
+	examine();
+	beat();
+	mutex_unlock(&health_lock);
+}
+
+void provcap_health_report(struct provcap_status *status)
+{
+	mutex_lock(&health_lock);
+	examine();
+	beat_if_alarmed();
+	*status = latest;
+	mutex_unlock(&health_lock);
+}
+
+int provcap_health_start(void)
+{
+	int error = provcap_netlink_start(provcap_health_report);
+
+	if (!error)
+		schedule_delayed_work(&period_work, PERIOD);
+	return error;
+}
+
+void provcap_health_stop(void)
+{
+	cancel_delayed_work_sync(&period_work);
+	cancel_work_sync(&change_work);
+	provcap_netlink_stop();
+}

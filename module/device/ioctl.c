@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "device.h"
+#include "emit/output.h"
+#include "exec_files.h"
+#include "flow/flow.h"
+#include "health.h"
+#include "hooks/hooks.h"
+#include "policy/policy.h"
+#include "recorder.h"
+#include "sgx/table.h"
+#include "state/task_flags.h"
+
+static int get_layout(struct provcap_client *client, void *argument)
+{
+	struct provcap_layout *layout = argument;
+
+	*layout = provcap_stream.layout;
+	return 0;
+}
+
+static int get_status(struct provcap_client *client, void *argument)
+{
+	provcap_health_report(argument);
+	return 0;
+}
+
+static int attach(struct provcap_client *client, void *argument)
+{
+	return provcap_recorder_attach(client, argument);
+}
+
+static int advance(struct provcap_client *client, void *argument)
+{
+	struct provcap_head head = provcap_ring_head(&provcap_stream.ring);
+	const struct provcap_cursor *cursor = argument;
+
+	if (cursor->position > head.position || cursor->seq > head.seq)
+		return -EINVAL;
+	WRITE_ONCE(client->seq, cursor->seq);
+	if (provcap_recorder_advance(client, cursor))
+		provcap_health_changed();
+	return 0;
+}
+
+static int detach(struct provcap_client *client, void *argument)
+{
+	return provcap_recorder_leave(client, PROVCAP_RECORDER_NONE) ? 0 :
+								       -EACCES;
+}
+
+static int restate(struct provcap_client *client, void *argument)
+{
+	struct provcap_restate *restate = argument;
+
+	if (restate->reserved || restate->next_pid > PID_MAX_LIMIT)
+		return -EINVAL;
+	if (!restate->next_pid) {
+		provcap_flow_forget();
+		provcap_policy_restate();
+		provcap_health_beat();
+	}
+	return provcap_describe_running(&restate->next_pid);
+}
+
+static int take_program(struct provcap_client *client, void *argument)
+{
+	return provcap_programs_take(argument);
+}
+
+static int set_policy(struct provcap_client *client, void *argument)
+{
+	return provcap_policy_set(argument);
+}
+
+static int get_policy(struct provcap_client *client, void *argument)
+{
+	return provcap_policy_get(argument);
+}
+
+static int lock_policy(struct provcap_client *client, void *argument)
+{
+	provcap_policy_lock();
+	return 0;
+}
+
+static int next_enclave(struct provcap_client *client, void *argument)
+{
+	return provcap_enclave_next(argument);
+}
+
+static int read_enclave(struct provcap_client *client, void *argument)
+{
+	return provcap_enclave_read(argument);
+}
+
+enum trait {
+	REPLIES = 1, /* even when it fails */
+	RECORDER_ONLY = 2,
+	CHANGES_STATUS = 4,
+};
+
+#define COMMAND(name, function, type, ...)                               \
+	[_IOC_NR(PROVCAP_IOC_##name)] = { function, sizeof(struct type), \
+					  __VA_ARGS__ }
+
+/* When an argument grows, its row must go on accepting the older size. */
+static const struct command {
+	int (*run)(struct provcap_client *client, void *argument);
+	size_t size;
+	unsigned int traits;
+	u32 flags; /* those that it knows */
+} commands[] = {
+	COMMAND(LAYOUT, get_layout, provcap_layout, REPLIES),
+	COMMAND(STATUS, get_status, provcap_status, REPLIES),
+	COMMAND(ATTACH, attach, provcap_cursor, REPLIES | CHANGES_STATUS),
+	COMMAND(ADVANCE, advance, provcap_cursor, 0, PROVCAP_ADVANCE_STALLED),
+	COMMAND(DETACH, detach, provcap_request, CHANGES_STATUS),
+	COMMAND(RESTATE, restate, provcap_restate, REPLIES | RECORDER_ONLY),
+	COMMAND(TAKE_PROGRAM, take_program, provcap_program,
+		REPLIES | RECORDER_ONLY),
+	COMMAND(SET_POLICY, set_policy, provcap_policy,
+		REPLIES | CHANGES_STATUS),
+	COMMAND(GET_POLICY, get_policy, provcap_policy, REPLIES),
+	COMMAND(LOCK_POLICY, lock_policy, provcap_request, CHANGES_STATUS),
+	COMMAND(NEXT_ENCLAVE, next_enclave, provcap_enclave_next, REPLIES),
+	COMMAND(READ_ENCLAVE, read_enclave, provcap_enclave_read, REPLIES),
+};
+
+static int run(const struct command *command, struct provcap_client *client,
+	       void __user *user, u32 size, struct provcap_request *request)
+{
+	int error = copy_struct_from_user(request, command->size, user, size);
+
+	if (error)
+		return error;
+	if (request->flags & ~command->flags)
+		return -EINVAL;
+
+	if (command->traits & RECORDER_ONLY && !provcap_recorder_is(client))
+		return -EACCES;
+
+	/* Find out before acting whether the reply can be delivered. */
+	if (command->traits & REPLIES &&
+	    copy_to_user(user, request, command->size))
+		return -EFAULT;
+	error = command->run(client, request);
+	if (!error && command->traits & CHANGES_STATUS)
+		provcap_health_changed();
+
+	*request = (struct provcap_request){ .size = size };
+	if (command->traits & REPLIES &&
+	    copy_to_user(user, request, command->size))
+		return -EFAULT;
+	return error;
+}
+
+long provcap_ioctl(struct file *file, unsigned int number,
+		   unsigned long argument)
+{
+	struct provcap_request __user *user = (void __user *)argument;
+	unsigned int index = _IOC_NR(number);
+	struct provcap_request *request;
+	const struct command *command;
+	int error;
+	u32 size;
+
+	if (number != _IO(PROVCAP_IOC_MAGIC, index) ||
+	    index >= ARRAY_SIZE(commands) || !commands[index].run)
+		return -ENOTTY;
+	command = &commands[index];
+
+	/* The descriptor may have been passed on, or privilege dropped. */
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	provcap_mark(current, PROVCAP_MARK_READER);
+
+	if (get_user(size, &user->size))
+		return -EFAULT;
+	if (size < command->size)
+		return -EINVAL;
+	if (size > PAGE_SIZE)
+		return -E2BIG;
+
+	request = kmalloc(command->size, GFP_KERNEL);
+	if (!request)
+		return -ENOMEM;
+	error = run(command, file->private_data, user, size, request);
+	kfree(request);
+	return error;
+}

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+#include <linux/nsproxy.h>
+#include <linux/pid_namespace.h>
+#include <linux/proc_ns.h>
+#include <linux/slab.h>
+#include <linux/user_namespace.h>
+#include <net/net_namespace.h>
+
+#include "compat/compat.h"
+#include "event.h"
+#include "output.h"
+
+/* Leaves room in a record for the header and the values kept elsewhere. */
+#define SCRATCH_SIZE (PROVCAP_RECORD_MAX - PROVCAP_PATH_ROOM - 1024)
+
+static DEFINE_PER_CPU(char *, scratch);
+
+static void describe_namespaces(struct provcap_process *process,
+				const struct nsproxy *namespaces)
+{
+	if (!namespaces)
+		return;
+	process->mnt_ns = compat_mnt_ns_common(namespaces->mnt_ns)->inum;
+	process->net_ns = namespaces->net_ns->ns.inum;
+}
+
+/* @task is current, or is kept alive by RCU or a reference. */
+void provcap_process_describe(struct provcap_process *process,
+			      struct task_struct *task)
+{
+	const struct pid_namespace *pid_ns;
+	const struct cred *cred;
+
+	rcu_read_lock();
+	/* Not current_cred(): overlayfs borrows its mounter's for a while. */
+	cred = __task_cred(task);
+	pid_ns = task_active_pid_ns(task);
+	*process = (struct provcap_process){
+		.start_time = task->group_leader->start_boottime,
+		.exec_count = task->self_exec_id,
+		.cgroup = cgroup_id(task_dfl_cgroup(task)),
+		.pid = task->tgid,
+		.tid = task->pid,
+		.uid = __kuid_val(cred->uid),
+		.euid = __kuid_val(cred->euid),
+		.pid_ns = pid_ns ? pid_ns->ns.inum : 0,
+		.user_ns = cred->user_ns->ns.inum,
+	};
+	rcu_read_unlock();
+	memcpy(process->comm, task->comm, sizeof(process->comm));
+
+	/* Another task's namespaces are stable only under its task_lock(). */
+	if (task == current) {
+		describe_namespaces(process, task->nsproxy);
+	} else if (spin_trylock(&task->alloc_lock)) {
+		describe_namespaces(process, task->nsproxy);
+		spin_unlock(&task->alloc_lock);
+	}
+}
+
+static void weigh_actor(struct provcap_event *event, struct cgroup *cgroup)
+{
+	provcap_verdict_weigh_actor(&event->verdict, &event->header.process,
+				    cgroup);
+	/* With no scratch space, no path is built. */
+	event->scratch_left =
+		in_task() && !event->verdict.hidden ? SCRATCH_SIZE : 0;
+}
+
+/* The process is already described. */
+static void begin(struct provcap_event *event, u16 type,
+		  struct task_struct *task)
+{
+	event->header.size = sizeof(event->header);
+	event->header.header_size = sizeof(event->header);
+	event->header.type = type;
+	event->header.flags = 0;
+	event->header.reserved = 0;
+	event->task = task;
+	event->count = 0;
+	event->scratch = __this_cpu_read(scratch);
+	event->scratch_left = in_task() ? SCRATCH_SIZE : 0;
+
+	event->verdict.filter = rcu_dereference_sched(provcap_hiding_filter);
+	if (unlikely(event->verdict.filter)) {
+		event->verdict.type = type;
+		weigh_actor(event, task ? task_dfl_cgroup(task) : NULL);
+	}
+}
+
+void provcap_event_begin_as(struct provcap_event *event, u16 type,
+			    const struct provcap_process *process)
+{
+	event->header.process = *process;
+	begin(event, type, NULL);
+}
+
+void provcap_event_begin_for(struct provcap_event *event, u16 type,
+			     struct task_struct *task)
+{
+	provcap_process_describe(&event->header.process, task);
+	begin(event, type, task);
+}
+
+void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup)
+{
+	if (event->verdict.filter && event->verdict.hidden)
+		weigh_actor(event, cgroup);
+}
+
+bool provcap_event_wanted(struct provcap_event *event, struct file *file)
+{
+	struct provcap_verdict *verdict = &event->verdict;
+	struct provcap_text text;
+	const struct path *path;
+	u64 key;
+
+	if (likely(!verdict->filter))
+		return true;
+
+	path = file ? file_user_path(file) : NULL;
+	key = path ? provcap_verdict_file_key(verdict, path) : 0;
+	if (key && !provcap_verdict_recall(verdict, key)) {
+		text = provcap_path_print(
+			path, event->scratch_left ? event->scratch : NULL);
+		provcap_verdict_weigh_path(verdict, path, &text);
+		provcap_verdict_remember(verdict, key);
+	}
+	return provcap_verdict_keeps(verdict);
+}
+
+/* @size bytes that last until the event is submitted, or NULL. */
+void *provcap_event_scratch(struct provcap_event *event, size_t size)
+{
+	void *space = event->scratch;
+
+	size = ALIGN(size, PROVCAP_ALIGN);
+	if (size > event->scratch_left)
+		return NULL;
+	event->scratch += size;
+	event->scratch_left -= size;
+	return space;
+}
+
+/* @text was printed from @path, or is that of a name in it. */
+void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
+				    const struct path *path,
+				    struct provcap_text text)
+{
+	if (unlikely(event->verdict.filter))
+		provcap_verdict_weigh_path(&event->verdict, path, &text);
+	provcap_event_add_text(event, id, text);
+}
+
+void provcap_event_add_path(struct provcap_event *event, u16 id,
+			    const struct path *path)
+{
+	char *buffer = provcap_event_scratch(event, PROVCAP_PATH_ROOM);
+
+	provcap_event_add_printed_path(event, id, path,
+				       provcap_path_print(path, buffer));
+}
+
+/* The path of @name in the directory @parent, whether or not it is there now. */
+void provcap_event_add_child_path(struct provcap_event *event, u16 id,
+				  const struct path *parent, const char *name,
+				  bool name_is_cut)
+{
+	size_t length = strlen(name);
+	char *buffer = provcap_event_scratch(event, PROVCAP_PATH_ROOM + length);
+	struct provcap_text text = provcap_path_print(parent, buffer);
+
+	if (text.size) {
+		char *end = (char *)text.bytes + text.size;
+
+		if (end[-1] != '/')
+			*end++ = '/';
+		memcpy(end, name, length);
+		text.size = end + length - text.bytes;
+	}
+	if (name_is_cut)
+		text.flags |= PROVCAP_VALUE_TRUNCATED;
+	provcap_event_add_printed_path(event, id, parent, text);
+}
+
+bool provcap_event_submit(struct provcap_event *event)
+{
+	enum provcap_class class =
+		provcap_event_info(event->header.type)->class;
+	struct provcap_reservation reservation;
+	struct provcap_record *record;
+
+	if (unlikely(event->verdict.filter) &&
+	    !provcap_verdict_keeps(&event->verdict))
+		return false;
+	if (!provcap_stream_reserve(class, &event->header, event->task,
+				    &reservation))
+		return false;
+
+	record = reservation.data;
+	*record = event->header;
+	record->size = sizeof(*record);
+	record->seq = reservation.seq;
+	record->time = provcap_now();
+	for (unsigned int i = 0; i < event->count; i++) {
+		const struct provcap_field *field = &event->fields[i].field;
+
+		provcap_record_append(record, field->id, field->flags,
+				      event->fields[i].value, field->size);
+	}
+	provcap_stream_commit(class, &reservation);
+	return true;
+}
+
+bool provcap_event_submit_urgently(struct provcap_event *event)
+{
+	bool submitted = provcap_event_submit(event);
+
+	if (!event->verdict.filter)
+		provcap_stream_hurry();
+	return submitted;
+}
+
+void provcap_event_lose(u16 type)
+{
+	provcap_stream_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,
+			    1);
+}
+
+int provcap_event_start(void)
+{
+	const struct ns_common *mnt_ns =
+		compat_mnt_ns_common(current->nsproxy->mnt_ns);
+	const struct proc_ns_operations *operations = mnt_ns->ops;
+	int cpu, type;
+
+	if (get_kernel_nofault(type, &operations->type) ||
+	    type != CLONE_NEWNS) {
+		pr_err("this kernel lays out mount namespaces in an unknown way\n");
+		return -EOPNOTSUPP;
+	}
+
+	for_each_possible_cpu(cpu) {
+		per_cpu(scratch, cpu) = kvmalloc_node(SCRATCH_SIZE, GFP_KERNEL,
+						      cpu_to_node(cpu));
+		if (!per_cpu(scratch, cpu)) {
+			provcap_event_stop();
+			return -ENOMEM;
+		}
+	}
+	return 0;
+}
+
+void provcap_event_stop(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		kvfree(per_cpu(scratch, cpu));
+}

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The record writer. A hook gathers pointers to its values in a provcap_event,
+ * and provcap_event_submit() copies them into the ring.
+ *
+ * Preemption must be off from begin to submit, and a CPU builds one event at a
+ * time in each context. Only task context has scratch space, and so paths.
+ */
+#ifndef PROVCAP_EVENT_H
+#define PROVCAP_EVENT_H
+
+#include <linux/sched.h>
+
+#include "common/record.h"
+#include "path.h"
+#include "policy/filter.h"
+
+#define PROVCAP_EVENT_FIELDS 12
+struct provcap_event {
+	struct provcap_record header;
+	struct task_struct *task; /* that acts, or NULL if it is not at hand */
+	struct provcap_verdict verdict;
+	unsigned int count;
+	struct {
+		struct provcap_field field;
+		const void *value;
+		s64 number;
+	} fields[PROVCAP_EVENT_FIELDS];
+	char *scratch;
+	size_t scratch_left;
+};
+
+int provcap_event_start(void);
+void provcap_event_stop(void);
+
+void provcap_process_describe(struct provcap_process *process,
+			      struct task_struct *task);
+
+void provcap_event_begin_as(struct provcap_event *event, u16 type,
+			    const struct provcap_process *process);
+void provcap_event_begin_for(struct provcap_event *event, u16 type,
+			     struct task_struct *task);
+void *provcap_event_scratch(struct provcap_event *event, size_t size);
+
+void provcap_event_add_path(struct provcap_event *event, u16 id,
+			    const struct path *path);
+void provcap_event_add_child_path(struct provcap_event *event, u16 id,
+				  const struct path *parent, const char *name,
+				  bool name_is_cut);
+
+void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
+				    const struct path *path,
+				    struct provcap_text text);
+
+/* Ask the policy early, without building the path of a @file that is in use. */
+bool provcap_event_wanted(struct provcap_event *event, struct file *file);
+/* The event is also about @cgroup, and is kept if either cgroup would keep it. */
+void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup);
+
+/* Returns false if the record was filtered or dropped, which is then counted. */
+bool provcap_event_submit(struct provcap_event *event);
+/* As that, and readers are woken at once. */
+bool provcap_event_submit_urgently(struct provcap_event *event);
+/* Count an event that cannot be made because a table is full. */
+void provcap_event_lose(u16 type);
+
+static inline void provcap_event_begin(struct provcap_event *event, u16 type)
+{
+	provcap_event_begin_for(event, type, current);
+}
+
+/* Values must stay in place until the event is submitted. */
+static inline void provcap_event_add(struct provcap_event *event, u16 id,
+				     u16 flags, const void *value, u32 size)
+{
+	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
+		return;
+	event->fields[event->count].field =
+		(struct provcap_field){ id, flags, size };
+	event->fields[event->count++].value = value;
+	event->header.size += provcap_field_span(size);
+}
+
+static inline void provcap_event_add_number(struct provcap_event *event, u16 id,
+					    s64 number)
+{
+	s64 *value;
+
+	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
+		return;
+	value = &event->fields[event->count].number;
+	*value = number;
+	provcap_event_add(event, id, 0, value, sizeof(*value));
+}
+
+static inline void provcap_event_add_node(struct provcap_event *event, u16 id,
+					  const struct provcap_node *node)
+{
+	provcap_event_add(event, id, 0, node, sizeof(*node));
+}
+
+static inline void provcap_event_add_string(struct provcap_event *event, u16 id,
+					    const char *string)
+{
+	provcap_event_add(event, id, 0, string, strlen(string));
+}
+
+static inline void provcap_event_add_text(struct provcap_event *event, u16 id,
+					  struct provcap_text text)
+{
+	provcap_event_add(event, id, text.flags, text.bytes, text.size);
+}
+
+/* A thread that execs takes over its leader's pid and start time. */
+static inline struct provcap_node provcap_task_node(struct task_struct *task)
+{
+	return (struct provcap_node){
+		.kind = PROVCAP_NODE_PROCESS,
+		.volume = task->group_leader->start_boottime,
+		.number = task->tgid,
+		.generation = task->self_exec_id,
+	};
+}
+
+#endif

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/random.h>
+#include <linux/vmalloc.h>
+
+#include "common/fairness.h"
+#include "common/record.h"
+#include "output.h"
+
+#define RING_KB_MIN 16
+#define RING_KB_MAX (1024 * 1024)
+
+/* Readers are woken each time this share of the ring has been written... */
+#define WAKE_SHARE 8
+/* ...at most this long after any record... */
+#define WAKE_DELAY (100 * NSEC_PER_MSEC)
+/* ...and this long after one that an intruder would want kept from the journal. */
+#define URGENT_WAKE_DELAY (10 * NSEC_PER_MSEC)
+
+#define SLICE_LEVEL 2
+
+static unsigned int ring_kb = 8192;
+module_param(ring_kb, uint, 0444);
+MODULE_PARM_DESC(
+	ring_kb,
+	"Size of the ring in KiB, rounded up to a power of two (16 to 1048576, default 8192)");
+
+struct provcap_stream provcap_stream;
+
+struct drop_counts {
+	u64 count[PROVCAP_CLASS_SLOTS][PROVCAP_DROP_SLOTS];
+};
+
+static struct drop_counts __percpu *drops;
+static struct provcap_fairness fairness;
+
+/*
+ * Hooks run under locks that waking a task or arming a timer could take again,
+ * so both are done from an irq_work.
+ */
+static struct irq_work wake_work;
+
+static struct alarm_clock {
+	struct irq_work arm_work;
+	struct hrtimer timer;
+	u64 delay;
+	bool promised; /* the timer is armed, or about to be */
+} usual = { .delay = WAKE_DELAY }, urgent = { .delay = URGENT_WAKE_DELAY };
+
+static void wake_readers(struct irq_work *work)
+{
+	u64 seq = provcap_ring_head(&provcap_stream.ring).seq;
+	u64 announced = READ_ONCE(provcap_stream.announced_seq);
+
+	/* Two CPUs may be here at once, and the later number must win. */
+	while (announced < seq &&
+	       !try_cmpxchg(&provcap_stream.announced_seq, &announced, seq))
+		;
+	wake_up_interruptible_all(&provcap_stream.readers);
+}
+
+static enum hrtimer_restart on_wake_timer(struct hrtimer *timer)
+{
+	struct alarm_clock *clock =
+		container_of(timer, struct alarm_clock, timer);
+
+	/* Pairs with the cmpxchg of the head that precedes promise_wake(). */
+	smp_store_mb(clock->promised, false);
+	/* The other is about to ring, and one batch is cheaper than two. */
+	if (clock == &urgent || !READ_ONCE(urgent.promised))
+		wake_readers(NULL);
+	return HRTIMER_NORESTART;
+}
+
+static void arm_wake_timer(struct irq_work *work)
+{
+	struct alarm_clock *clock =
+		container_of(work, struct alarm_clock, arm_work);
+
+	hrtimer_start(&clock->timer, ns_to_ktime(clock->delay),
+		      HRTIMER_MODE_REL);
+}
+
+static void promise_wake(struct alarm_clock *clock)
+{
+	if (!READ_ONCE(urgent.promised) && !READ_ONCE(clock->promised) &&
+	    !xchg(&clock->promised, true))
+		irq_work_queue(&clock->arm_work);
+}
+
+static void start_clock(struct alarm_clock *clock)
+{
+	init_irq_work(&clock->arm_work, arm_wake_timer);
+	hrtimer_init(&clock->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	clock->timer.function = on_wake_timer;
+}
+
+static void stop_clock(struct alarm_clock *clock)
+{
+	irq_work_sync(&clock->arm_work);
+	hrtimer_cancel(&clock->timer);
+}
+
+void provcap_stream_drop(enum provcap_class class,
+			 enum provcap_drop_cause cause, u32 count)
+{
+	provcap_ring_skip(&provcap_stream.ring, count);
+	this_cpu_add(drops->count[class][cause], count);
+	promise_wake(&usual);
+}
+
+static u64 slice_of(struct task_struct *task)
+{
+	struct cgroup *cgroup = task_dfl_cgroup(task);
+
+	return cgroup_id(cgroup->ancestors[min(cgroup->level, SLICE_LEVEL)]);
+}
+
+static noinline bool admit(enum provcap_class class,
+			   const struct provcap_record *header,
+			   struct task_struct *task, u64 hold, u64 unread)
+{
+	const struct provcap_process *process = &header->process;
+	struct provcap_demand demand = {
+		.sources = { process->start_time + process->pid,
+			     process->cgroup,
+			     task ? slice_of(task) : process->cgroup },
+		.sampleable = provcap_class_is_sampleable(class),
+		.size = DIV_ROUND_UP(header->size, PROVCAP_CELL_SIZE),
+		.ring_size = provcap_stream.ring.cells,
+		.unread = unread,
+		.hold = hold,
+	};
+	enum provcap_drop_cause cause;
+
+	if (provcap_fairness_admit(&fairness, &demand, &cause))
+		return true;
+	provcap_stream_drop(class, cause, 1);
+	return false;
+}
+
+/* @task is the one that @header describes, or NULL if that is not at hand. */
+bool provcap_stream_reserve(enum provcap_class class,
+			    const struct provcap_record *header,
+			    struct task_struct *task,
+			    struct provcap_reservation *reservation)
+{
+	struct provcap_ring *ring = &provcap_stream.ring;
+	u64 hold = READ_ONCE(ring->hold);
+	s32 unread = PROVCAP_HEAD_POSITION(READ_ONCE(ring->control->head)) -
+		     (u32)hold;
+
+	lockdep_assert_preemption_disabled();
+
+	if (unlikely(hold != PROVCAP_HOLD_NOTHING && unread > 0 &&
+		     provcap_fairness_applies(unread, ring->cells)) &&
+	    !admit(class, header, task, hold, unread))
+		return false;
+	if (likely(provcap_ring_reserve(ring, header->size, reservation)))
+		return true;
+	provcap_stream_drop(class, PROVCAP_DROP_RING, 1);
+	return false;
+}
+
+void provcap_stream_commit(enum provcap_class class,
+			   const struct provcap_reservation *reservation)
+{
+	u64 end = reservation->position + reservation->cells;
+
+	provcap_ring_commit(&provcap_stream.ring, reservation);
+	if ((reservation->position ^ end) >=
+	    provcap_stream.ring.cells / WAKE_SHARE)
+		irq_work_queue(&wake_work);
+	else
+		promise_wake(provcap_class_is_sampleable(class) ? &usual :
+								  &urgent);
+}
+
+/* Wake readers now: what they must look up for the last record will not last. */
+void provcap_stream_hurry(void)
+{
+	irq_work_queue(&wake_work);
+}
+
+/* Returns all drops since load, and adds them to @by_class unless it is NULL. */
+u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
+{
+	int cpu, class, cause;
+	u64 total = 0;
+
+	for_each_possible_cpu(cpu) {
+		const struct drop_counts *own = per_cpu_ptr(drops, cpu);
+
+		for (class = 0; class < PROVCAP_CLASS_SLOTS; class ++) {
+			for (cause = 0; cause < PROVCAP_DROP_SLOTS; cause++) {
+				u64 count = READ_ONCE(own->count[class][cause]);
+
+				total += count;
+				if (by_class)
+					by_class[class][cause] += count;
+			}
+		}
+	}
+	return total;
+}
+
+u64 provcap_stream_unread_bytes(void)
+{
+	const struct provcap_ring *ring = &provcap_stream.ring;
+	u64 from = max(READ_ONCE(ring->hold), provcap_ring_tail(ring));
+	u64 head = provcap_ring_head(ring).position;
+
+	return head > from ? (head - from) * PROVCAP_CELL_SIZE : 0;
+}
+
+int provcap_stream_start(void)
+{
+	struct provcap_stream *stream = &provcap_stream;
+
+	if (ring_kb < RING_KB_MIN || ring_kb > RING_KB_MAX) {
+		pr_err("ring_kb=%u is not between %d and %d\n", ring_kb,
+		       RING_KB_MIN, RING_KB_MAX);
+		return -EINVAL;
+	}
+	ring_kb = roundup_pow_of_two(ring_kb);
+	provcap_ring_plan(&stream->layout,
+			  ring_kb * (1024 / PROVCAP_CELL_SIZE));
+	stream->layout.load_id = get_random_u64();
+	fairness.secret = get_random_u64();
+
+	drops = alloc_percpu(struct drop_counts);
+	stream->memory = vmalloc_user(stream->layout.map_size);
+	if (!drops || !stream->memory) {
+		vfree(stream->memory);
+		free_percpu(drops);
+		return -ENOMEM;
+	}
+	provcap_ring_locate(&stream->ring, stream->memory, &stream->layout);
+	provcap_ring_start(&stream->ring);
+
+	init_waitqueue_head(&stream->readers);
+	init_irq_work(&wake_work, wake_readers);
+	start_clock(&usual);
+	start_clock(&urgent);
+	return 0;
+}
+
+/* No producer is left, so nothing can queue this work again. */
+void provcap_stream_stop(void)
+{
+	irq_work_sync(&wake_work);
+	stop_clock(&usual);
+	stop_clock(&urgent);
+	vfree(provcap_stream.memory);
+	free_percpu(drops);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's one ring: its memory, its losses and its sleeping readers. */
+#ifndef PROVCAP_OUTPUT_H
+#define PROVCAP_OUTPUT_H
+
+#include <linux/wait.h>
+
+#include "common/ring.h"
+
+struct provcap_stream {
+	struct provcap_ring ring;
+	struct provcap_layout layout;
+	void *memory;
+	wait_queue_head_t readers;
+	u64 announced_seq; /* readers have been woken for all before this */
+};
+
+extern struct provcap_stream provcap_stream;
+
+int provcap_stream_start(void);
+void provcap_stream_stop(void);
+
+/* Any context. Preemption must stay off from reserve to commit. */
+bool provcap_stream_reserve(enum provcap_class class,
+			    const struct provcap_record *header,
+			    struct task_struct *task,
+			    struct provcap_reservation *reservation);
+void provcap_stream_commit(enum provcap_class class,
+			   const struct provcap_reservation *reservation);
+void provcap_stream_drop(enum provcap_class class,
+			 enum provcap_drop_cause cause, u32 count);
+
+void provcap_stream_hurry(void);
+
+u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS]);
+u64 provcap_stream_unread_bytes(void);
+
+#endif

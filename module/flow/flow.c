@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/random.h>
+#include <linux/vmalloc.h>
+
+#include "common/flow_cache.h"
+#include "flow.h"
+#include "inflight.h"
+#include "inflight_table.h"
+#include "object/terminal.h"
+#include "state/op_state.h"
+#include "state/task_flags.h"
+
+/* How many blocked splices in a row a write is followed through. */
+#define RELAY_DEPTH_MAX 6
+/* How many readers it may reach through them in all, since splices can loop. */
+#define RELAYED_READERS_MAX 1024
+
+static bool flow_cache = true;
+module_param(flow_cache, bool, 0444);
+MODULE_PARM_DESC(
+	flow_cache,
+	"Record a repeated read or write only when it is news (default on)");
+
+static bool caching __read_mostly; /* by the parameter and the policy */
+static struct provcap_cache *cache __read_mostly;
+static DEFINE_PER_CPU(int, relayed_readers);
+
+static void record_news(struct task_struct *task,
+			const struct provcap_object *object,
+			enum provcap_direction direction,
+			struct provcap_flow *flow, int depth);
+
+static __always_inline struct provcap_party task_party(struct task_struct *task)
+{
+	struct provcap_node node = provcap_task_node(task);
+
+	return (struct provcap_party){
+		.key = provcap_cache_key(cache, &node),
+		.mapped_in = true,
+		.mapped_out = provcap_marked(task, PROVCAP_MARK_SHARES_MEMORY),
+	};
+}
+
+/* @key is that of @object. @depth counts the relays that led here. */
+static __always_inline void record(struct task_struct *task,
+				   const struct provcap_object *object, u64 key,
+				   enum provcap_direction direction, int depth)
+{
+	struct provcap_party party = { key, object->mapped, object->mapped };
+	struct provcap_flow flow;
+
+	flow.source = direction == PROVCAP_IN ? party : task_party(task);
+	flow.sink = direction == PROVCAP_IN ? task_party(task) : party;
+
+	/* Another host delivers with no hook: assume that it does each second. */
+	flow.period = 0;
+	if (object->remote && direction == PROVCAP_IN)
+		flow.period = (u64)(jiffies / HZ + 1) << 32;
+
+	/* A reader of the device must not feed itself, cache or no cache. */
+	if (provcap_cache_lookup(cache, &flow) &&
+	    (READ_ONCE(caching) || provcap_marked(task, PROVCAP_MARK_READER)))
+		return;
+	record_news(task, object, direction, &flow, depth);
+}
+
+static noinline void record_echo(struct task_struct *task,
+				 const struct provcap_object *input, int depth)
+{
+	struct provcap_object output = *input;
+
+	provcap_terminal_turn_to_output(&output);
+	record(task, &output, provcap_cache_key(cache, &output.node),
+	       PROVCAP_OUT, depth);
+}
+
+/* What is typed at a terminal may also be printed there. */
+static __always_inline void record_write(struct task_struct *task,
+					 const struct provcap_object *object,
+					 u64 key, int depth)
+{
+	record(task, object, key, PROVCAP_OUT, depth);
+	if (unlikely(object->echoes))
+		record_echo(task, object, depth);
+}
+
+/* A send on a connection does not reach those who wait at the same end. */
+static u64 lane_key(const struct provcap_object *object, u64 key)
+{
+	return object->lane ? ~key : key;
+}
+
+/*
+ * If the note is being changed, its thread is in a write hook, and will see for
+ * itself that it has received.
+ */
+static bool find_relay(struct task_struct *reader, u64 read,
+		       struct provcap_object *sink)
+{
+	struct provcap_relay_note *note =
+		provcap_note_find(PROVCAP_NOTE_RELAY, reader);
+	unsigned int version;
+
+	if (!note)
+		return false;
+	version = raw_seqcount_begin(&note->changes);
+	*sink = data_race(note->sink);
+	return data_race(note->read) == read &&
+	       !read_seqcount_retry(&note->changes, version);
+}
+
+/* @object has received, and so will each thread that is waiting to read it. */
+static void reach_readers(const struct provcap_object *object, u64 key,
+			  int depth)
+{
+	struct provcap_inflight_walk walk = { lane_key(object, key) };
+	struct task_struct *reader;
+	struct provcap_object other;
+
+	if (!depth)
+		__this_cpu_write(relayed_readers, 0);
+
+	rcu_read_lock();
+	while ((reader = provcap_inflight_next(&walk))) {
+		if (depth && __this_cpu_inc_return(relayed_readers) >
+				     RELAYED_READERS_MAX) {
+			provcap_event_lose(
+				provcap_object_event(object, PROVCAP_IN));
+			break;
+		}
+		provcap_object_for_reader(&other, object, reader);
+		record(reader, &other, key, PROVCAP_IN, depth);
+
+		if (!find_relay(reader, walk.read, &other))
+			continue;
+		if (depth == RELAY_DEPTH_MAX)
+			provcap_event_lose(
+				provcap_object_event(&other, PROVCAP_OUT));
+		else
+			record_write(reader, &other,
+				     provcap_cache_key(cache, &other.node),
+				     depth + 1);
+	}
+	rcu_read_unlock();
+}
+
+enum outcome {
+	RECORDED,
+	DROPPED,
+	FILTERED
+};
+
+/* Not inlined, so that the event is off the stack before relays are followed. */
+static noinline enum outcome submit(struct task_struct *task,
+				    const struct provcap_object *object,
+				    enum provcap_direction direction)
+{
+	struct provcap_event event;
+
+	provcap_event_begin_for(&event, provcap_object_event(object, direction),
+				task);
+	if (!provcap_event_wanted(&event, object->file))
+		return FILTERED;
+	provcap_event_add_object(&event, object);
+	return provcap_event_submit(&event) ? RECORDED : DROPPED;
+}
+
+static noinline void record_news(struct task_struct *task,
+				 const struct provcap_object *object,
+				 enum provcap_direction direction,
+				 struct provcap_flow *flow, int depth)
+{
+	enum outcome outcome = submit(task, object, direction);
+
+	/* The graph will have no such edge, so nothing follows from it. */
+	if (outcome == FILTERED)
+		return;
+	provcap_cache_deliver(cache, flow);
+	if (direction == PROVCAP_OUT)
+		reach_readers(object, flow->sink.key, depth);
+	/* Last, or another thread could skip the flow and get ahead of us. */
+	if (outcome == RECORDED)
+		provcap_cache_remember(cache, flow);
+}
+
+/* One call both reads and writes, as sendfile() does, and may block between. */
+static noinline void note_relay(u64 read, const struct provcap_object *sink)
+{
+	struct provcap_relay_note *note =
+		provcap_note_claim(PROVCAP_NOTE_RELAY, current);
+
+	if (!note) {
+		provcap_event_lose(provcap_object_event(sink, PROVCAP_OUT));
+		return;
+	}
+	raw_write_seqcount_begin(&note->changes);
+	note->read = read;
+	provcap_object_copy_lasting(&note->sink, sink);
+	raw_write_seqcount_end(&note->changes);
+	/* Pairs with the increment of this process's generation by a writer. */
+	smp_mb();
+}
+
+void provcap_flow(const struct provcap_object *object,
+		  enum provcap_direction direction)
+{
+	u64 key = provcap_cache_key(cache, &object->node);
+	u64 read;
+
+	if (direction == PROVCAP_IN) {
+		if (unlikely(!provcap_inflight_enter(lane_key(object, key))))
+			provcap_event_lose(
+				provcap_object_event(object, PROVCAP_IN));
+		record(current, object, key, PROVCAP_IN, 0);
+		return;
+	}
+
+	read = provcap_inflight_own(false);
+	if (unlikely(read))
+		note_relay(read, object);
+	record_write(current, object, key, 0);
+}
+
+static noinline void flow_file(struct file *file,
+			       enum provcap_direction direction)
+{
+	struct provcap_object object;
+
+	if (!provcap_object_of_file(&object, file, direction)) {
+		if (direction == PROVCAP_IN)
+			provcap_inflight_leave();
+		return;
+	}
+	provcap_flow(&object, direction);
+}
+
+/* The test of record(), for a regular file, without describing it first. */
+static __always_inline bool is_repeat(const struct inode *inode,
+				      enum provcap_direction direction)
+{
+	struct provcap_party file = { .mapped_in = mapping_mapped(
+					      inode->i_mapping) };
+	struct provcap_flow flow = { .period = 0 };
+	struct provcap_node node;
+
+	provcap_node_of_inode(&node, inode);
+	file.key = provcap_cache_key(cache, &node);
+	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(file.key) :
+				      provcap_inflight_may_own())
+		return false;
+	flow.source = direction == PROVCAP_IN ? file : task_party(current);
+	flow.sink = direction == PROVCAP_IN ? task_party(current) : file;
+	return provcap_cache_lookup(cache, &flow) && READ_ONCE(caching);
+}
+
+void provcap_flow_file(struct file *file, enum provcap_direction direction)
+{
+	const struct inode *inode = file_inode(file);
+
+	if (!S_ISREG(inode->i_mode) ||
+	    file->f_path.dentry->d_flags & DCACHE_OP_REAL ||
+	    !(direction == PROVCAP_IN ? is_repeat(inode, PROVCAP_IN) :
+					is_repeat(inode, PROVCAP_OUT)))
+		flow_file(file, direction);
+}
+
+void provcap_flow_relay(struct file *out)
+{
+	struct provcap_object sink;
+	u64 read;
+
+	if (!provcap_object_of_file(&sink, out, PROVCAP_OUT))
+		return;
+	read = provcap_inflight_own(true);
+	if (read)
+		note_relay(read, &sink);
+	else if (provcap_inflight_displaced())
+		provcap_event_lose(provcap_object_event(&sink, PROVCAP_OUT));
+	record_write(current, &sink, provcap_cache_key(cache, &sink.node), 0);
+}
+
+void provcap_flow_into(struct task_struct *task,
+		       const struct provcap_object *object)
+{
+	record(task, object, provcap_cache_key(cache, &object->node),
+	       PROVCAP_IN, 0);
+}
+
+void provcap_flow_adopt(struct task_struct *thread, struct file *file)
+{
+	struct provcap_object object;
+
+	if (provcap_object_of_file(&object, file, PROVCAP_IN))
+		provcap_inflight_adopt(
+			thread,
+			lane_key(&object,
+				 provcap_cache_key(cache, &object.node)));
+}
+
+void provcap_flow_reached(const struct provcap_node *node, bool mapped)
+{
+	struct provcap_party sink = { provcap_cache_key(cache, node), mapped,
+				      mapped };
+
+	provcap_cache_touch(cache, &sink);
+}
+
+void provcap_flow_reached_task(struct task_struct *task)
+{
+	struct provcap_party sink = task_party(task);
+
+	provcap_cache_touch(cache, &sink);
+}
+
+void provcap_flow_renew(const struct provcap_node *node)
+{
+	provcap_cache_renew(cache, provcap_cache_key(cache, node));
+}
+
+u64 provcap_fact(u16 type, const struct provcap_node *node, u64 detail)
+{
+	return provcap_cache_mix(provcap_cache_key(cache, node) + type,
+				 detail ^ cache->secret[1]);
+}
+
+u64 provcap_fact_between(u16 type, const struct provcap_node *node,
+			 const struct provcap_node *other)
+{
+	return provcap_fact(type, node, provcap_cache_key(cache, other));
+}
+
+bool provcap_fact_known(u64 fact)
+{
+	return provcap_cache_knows(cache, fact);
+}
+
+void provcap_fact_learn(u64 fact)
+{
+	provcap_cache_learn(cache, fact);
+}
+
+void provcap_fact_unlearn(u64 fact)
+{
+	provcap_cache_unlearn(cache, fact);
+}
+
+bool provcap_flow_cache_enabled(void)
+{
+	return READ_ONCE(caching);
+}
+
+void provcap_flow_allow_cache(bool allowed)
+{
+	WRITE_ONCE(caching, flow_cache && allowed);
+}
+
+/* Have every flow recorded anew, for a reader who has not seen the past. */
+void provcap_flow_forget(void)
+{
+	provcap_cache_clear(cache);
+}
+
+int provcap_flow_start(void)
+{
+	cache = vzalloc(sizeof(*cache));
+	if (!cache)
+		return -ENOMEM;
+	get_random_bytes(cache->secret, sizeof(cache->secret));
+	return 0;
+}
+
+void provcap_flow_stop(void)
+{
+	vfree(cache);
+}

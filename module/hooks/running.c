@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Processes that are already running. This is no hook, and may sleep. */
+#include <linux/cgroup.h>
+#include <linux/fdtable.h>
+#include <linux/file.h>
+#include <linux/highmem.h>
+#include <linux/mm.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "compat/compat.h"
+#include "device/exec_files.h"
+#include "emit/output.h"
+#include "flow/flow.h"
+#include "hooks.h"
+
+/* The wait for the memory lock: of each process, and of all in one call. */
+#define OWN_TICKS 10
+#define SHARED_TICKS HZ
+
+/* A thread of the first process from *@pid on that has memory, or NULL. */
+static struct task_struct *get_next_process(u32 *pid)
+{
+	struct task_struct *leader, *thread, *found = NULL;
+	struct pid *next;
+
+	rcu_read_lock();
+	while (!found && (next = find_ge_pid(*pid, &init_pid_ns))) {
+		*pid = pid_nr(next) + 1;
+		leader = pid_task(next, PIDTYPE_TGID);
+		if (!leader || leader->flags & PF_KTHREAD)
+			continue;
+		for_each_thread(leader, thread) {
+			if (READ_ONCE(thread->mm)) {
+				found = get_task_struct(thread);
+				break;
+			}
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+/* Well before the point from which the busiest processes are shed. */
+static bool recorder_must_read(void)
+{
+	return provcap_stream_unread_bytes() >
+	       provcap_stream.ring.cells * PROVCAP_CELL_SIZE / 4;
+}
+
+/*
+ * A busy process holds its own lock most of the time, and any can hold it for ever,
+ * as with a fault on its own FUSE. So a long wait draws on ticks that all share.
+ */
+static bool lock_briefly(struct mm_struct *mm, int *shared_ticks)
+{
+	for (int waited = 0; !mmap_read_trylock(mm); waited++) {
+		if (waited >= OWN_TICKS &&
+		    (recorder_must_read() || --*shared_ticks < 0))
+			return false;
+		schedule_timeout_killable(1);
+	}
+	return true;
+}
+
+/* Under the mmap lock. Returns how many bytes could be had. */
+static size_t copy_memory(struct mm_struct *mm, unsigned long start,
+			  size_t size, char *buffer)
+{
+	size_t copied = 0;
+
+	while (copied < size) {
+		size_t offset = offset_in_page(start + copied);
+		size_t part = min_t(size_t, size - copied, PAGE_SIZE - offset);
+		struct page *page;
+
+		/* FOLL_ANON, so that we never wait for a filesystem. */
+		if (compat_get_remote_page(mm, start + copied, FOLL_ANON,
+					   &page) != 1)
+			break;
+		memcpy_from_page(buffer + copied, page, offset, part);
+		put_page(page);
+		copied += part;
+	}
+	return copied;
+}
+
+static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
+				     char *buffer)
+{
+	unsigned long start, size;
+	size_t copied = 0, limit;
+
+	preempt_disable();
+	limit = provcap_filter_rules()->argv_max;
+	preempt_enable();
+
+	spin_lock(&mm->arg_lock);
+	start = mm->arg_start;
+	size = mm->arg_end > start ? mm->arg_end - start : 0;
+	spin_unlock(&mm->arg_lock);
+
+	if (locked)
+		copied = copy_memory(mm, start, min_t(size_t, size, limit),
+				     buffer);
+	return (struct provcap_text){ buffer, copied,
+				      copied < size ? PROVCAP_VALUE_TRUNCATED :
+						      0 };
+}
+
+/* Under RCU. */
+static void add_cgroup(struct provcap_event *event, struct task_struct *task)
+{
+	struct cgroup *cgroup = task_dfl_cgroup(task);
+	char *path = provcap_event_scratch(event, PATH_MAX);
+
+	if (!path || cgroup_path(cgroup, path, PATH_MAX) < 0)
+		return;
+	provcap_event_add_number(event, PROVCAP_FIELD_CGROUP,
+				 cgroup_id(cgroup));
+	provcap_event_add_string(event, PROVCAP_FIELD_CGROUP_PATH, path);
+}
+
+/* Under RCU, with preemption off. @task is alive. */
+static void record_present(struct task_struct *task, struct mm_struct *mm,
+			   struct file *exe, struct provcap_text argv,
+			   u64 exec_count)
+{
+	struct provcap_node program, parent;
+	struct task_struct *real_parent;
+	struct provcap_event event;
+
+	provcap_event_begin_for(&event, PROVCAP_EVENT_PROCESS_PRESENT, task);
+	if (!provcap_event_wanted(&event, NULL))
+		return;
+	if (exe) {
+		provcap_node_of_file(&program, exe);
+		provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &program);
+		provcap_event_add_path(&event, PROVCAP_FIELD_PATH,
+				       &exe->f_path);
+		provcap_event_add_version(&event, exe);
+	}
+	real_parent = rcu_dereference(task->real_parent);
+	if (!(real_parent->flags & PF_KTHREAD)) {
+		parent = provcap_task_node(real_parent);
+		provcap_event_add_node(&event, PROVCAP_FIELD_PARENT, &parent);
+	}
+	provcap_event_add_text(&event, PROVCAP_FIELD_ARGV, argv);
+	add_cgroup(&event, task);
+
+	/* If it has left or run another program meanwhile, a hook has said so. */
+	if (event.header.process.exec_count == exec_count &&
+	    READ_ONCE(task->mm) == mm) {
+		provcap_event_submit(&event);
+		if (exe)
+			provcap_programs_offer(exe, &program,
+					       &event.header.process);
+	}
+}
+
+/* Under the mmap lock. */
+static void record_shared_mappings(struct task_struct *task,
+				   struct mm_struct *mm)
+{
+	VMA_ITERATOR(iterator, mm, 0);
+	struct vm_area_struct *vma;
+
+	for_each_vma(iterator, vma) {
+		if (!vma->vm_file || !(vma->vm_flags & VM_MAYSHARE))
+			continue;
+		rcu_read_lock();
+		preempt_disable();
+		if (pid_alive(task))
+			provcap_record_mapping(task, vma);
+		preempt_enable();
+		rcu_read_unlock();
+		cond_resched();
+	}
+}
+
+static bool is_reading_call(long number)
+{
+	return number == __NR_read || number == __NR_readv ||
+	       number == __NR_recvfrom || number == __NR_recvmsg ||
+	       number == __NR_recvmmsg || number == __NR_mq_timedreceive;
+}
+
+/* No hook has seen a read that was already waiting when the module was loaded. */
+static void adopt_read(struct task_struct *thread)
+{
+	const struct pt_regs *regs;
+	struct file *file = NULL;
+
+	/* A thread has its stack for as long as it has files. */
+	task_lock(thread);
+	if (thread->files) {
+		regs = task_pt_regs(thread);
+		spin_lock(&thread->files->file_lock);
+		if (is_reading_call(READ_ONCE_NOCHECK(regs->orig_ax)))
+			file = files_lookup_fd_locked(
+				thread->files, READ_ONCE_NOCHECK(regs->di));
+		if (file && file->f_mode & FMODE_READ)
+			provcap_flow_adopt(thread, file);
+		spin_unlock(&thread->files->file_lock);
+	}
+	task_unlock(thread);
+}
+
+static void describe_threads(struct task_struct *task)
+{
+	struct task_struct *thread;
+
+	rcu_read_lock();
+	for_each_thread(task, thread) {
+		adopt_read(thread);
+		preempt_disable();
+		if (READ_ONCE(thread->ptrace) && pid_alive(thread))
+			provcap_record_tracing(thread,
+					       rcu_dereference(thread->parent));
+		preempt_enable();
+	}
+	rcu_read_unlock();
+}
+
+static void describe(struct task_struct *task, char *buffer, int *shared_ticks)
+{
+	u64 exec_count = READ_ONCE(task->self_exec_id);
+	struct mm_struct *mm = get_task_mm(task);
+	struct provcap_text argv;
+	struct file *exe;
+	bool locked;
+
+	if (!mm)
+		return;
+	exe = compat_get_exe_file(mm);
+	locked = lock_briefly(mm, shared_ticks);
+	argv = read_argv(mm, locked, buffer);
+
+	rcu_read_lock();
+	preempt_disable();
+	if (pid_alive(task))
+		record_present(task, mm, exe, argv, exec_count);
+	preempt_enable();
+	rcu_read_unlock();
+
+	if (locked) {
+		record_shared_mappings(task, mm);
+		mmap_read_unlock(mm);
+	} else {
+		provcap_event_lose(PROVCAP_EVENT_FILE_MAP);
+	}
+	describe_threads(task);
+	if (exe)
+		fput(exe);
+	/* The last user writes back its mappings, and may wait for a FUSE daemon. */
+	mmput_async(mm);
+}
+
+/*
+ * Describe the processes from *@next_pid on. If the recorder must read first, it
+ * is left as the place to go on from; otherwise it becomes zero.
+ */
+int provcap_describe_running(u32 *next_pid)
+{
+	char *buffer = kvmalloc(PROVCAP_ARGV_MAX, GFP_KERNEL);
+	int shared_ticks = SHARED_TICKS;
+	struct task_struct *task;
+
+	if (!buffer)
+		return -ENOMEM;
+
+	do {
+		task = get_next_process(next_pid);
+		if (!task) {
+			*next_pid = 0;
+			break;
+		}
+		describe(task, buffer, &shared_ticks);
+		put_task_struct(task);
+		cond_resched();
+	} while (!recorder_must_read());
+
+	kvfree(buffer);
+	return 0;
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Objects: what processes read and write. An identity is derived from the
+ * kernel's own object each time, so nothing has to be stored or can go stale.
+ */
+#ifndef PROVCAP_OBJECT_H
+#define PROVCAP_OBJECT_H
+
+#include <linux/fs.h>
+
+#include "emit/event.h"
+
+struct unix_address;
+
+enum provcap_direction {
+	PROVCAP_IN, /* from the object to the process */
+	PROVCAP_OUT,
+};
+
+/* What kind of record a flow makes. */
+enum provcap_medium {
+	PROVCAP_MEDIUM_FILE,
+	PROVCAP_MEDIUM_PIPE,
+	PROVCAP_MEDIUM_SOCKET,
+	PROVCAP_MEDIUM_TERMINAL,
+	PROVCAP_MEDIUM_QUEUE,
+	PROVCAP_MEDIUM_MEMORY, /* of another process */
+	PROVCAP_MEDIUM_ENCLAVE, /* as it is built; a mapping of it is a file's */
+};
+
+/* One of the two is set, or neither. */
+struct provcap_socket_end {
+	struct provcap_address address;
+	const struct unix_address *name; /* cleared like @file */
+};
+
+struct provcap_socket {
+	const char *protocol;
+	u64 inode;
+	struct provcap_socket_end local;
+	struct provcap_socket_end remote;
+};
+
+struct provcap_object {
+	struct provcap_node node;
+	/* Gives the path. NULL in a copy that may outlive the file. */
+	struct file *file;
+	u8 medium;
+	bool mapped; /* some process has it in memory */
+	bool remote; /* data may arrive in it with no hook */
+	bool fresh; /* see PROVCAP_RECORD_NEW_CHANNEL */
+	bool echoes; /* it is a terminal's input, and is copied to the output */
+	bool lane; /* which way the data goes, in a channel that has two */
+	struct provcap_socket socket; /* only for PROVCAP_MEDIUM_SOCKET */
+};
+
+/* Set all of @object but its node and socket. */
+static inline void provcap_object_init(struct provcap_object *object,
+				       enum provcap_medium medium,
+				       struct file *file)
+{
+	object->file = file;
+	object->medium = medium;
+	object->mapped = object->remote = object->fresh = false;
+	object->echoes = object->lane = false;
+}
+
+static inline void provcap_node_of_inode(struct provcap_node *node,
+					 const struct inode *inode)
+{
+	const struct super_block *sb = inode->i_sb;
+	u64 uuid[2];
+
+	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
+	node->volume = uuid[0] ^ uuid[1];
+	node->flags = sb->s_bdev && node->volume ? PROVCAP_NODE_PERSISTENT : 0;
+	node->device = sb->s_dev;
+	node->number = inode->i_ino;
+	node->generation = inode->i_generation;
+
+	if (S_ISFIFO(inode->i_mode))
+		node->kind = PROVCAP_NODE_PIPE;
+	else if (S_ISDIR(inode->i_mode))
+		node->kind = PROVCAP_NODE_DIRECTORY;
+	else
+		node->kind = PROVCAP_NODE_FILE;
+}
+
+void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);
+bool provcap_dentry_mapped(struct dentry *dentry);
+void provcap_node_of_file(struct provcap_node *node, struct file *file);
+
+/* Returns false if no data can pass from one process to another there. */
+bool provcap_object_of_file(struct provcap_object *object, struct file *file,
+			    enum provcap_direction direction);
+void provcap_object_of_task(struct provcap_object *object,
+			    struct task_struct *task);
+void provcap_object_name_file(struct provcap_object *object, struct file *file);
+
+void provcap_object_copy_lasting(struct provcap_object *copy,
+				 const struct provcap_object *object);
+void provcap_object_for_reader(struct provcap_object *view,
+			       const struct provcap_object *object,
+			       struct task_struct *reader);
+
+u16 provcap_object_event(const struct provcap_object *object,
+			 enum provcap_direction direction);
+void provcap_event_add_object(struct provcap_event *event,
+			      const struct provcap_object *object);
+
+#endif

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cache.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
+
+#include "opaque_id.h"
+
+static siphash_aligned_key_t key __read_mostly;
+
+int provcap_disguise_start(void)
+{
+	get_random_bytes(&key, sizeof(key));
+	return 0;
+}
+
+u64 provcap_disguise(const void *bytes, size_t size)
+{
+	return siphash(bytes, size, &key);
+}

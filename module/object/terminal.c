@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/major.h>
+#include <linux/tty.h>
+
+#include "opaque_id.h"
+#include "terminal.h"
+
+#define PTMX_MINOR 2
+
+/* @tty is a real terminal, or the slave of a pseudo-terminal. */
+struct provcap_node provcap_terminal_node(const struct tty_struct *tty,
+					  bool output)
+{
+	return (struct provcap_node){
+		.kind = PROVCAP_NODE_TERMINAL,
+		.number = provcap_disguise_pointer(tty),
+		.generation = output,
+	};
+}
+
+/* These device numbers belong to the tty layer, which keeps this in its files. */
+static struct tty_struct *tty_of(const struct file *file)
+{
+	const struct tty_file_private *private = file->private_data;
+	unsigned int major = imajor(file_inode(file));
+
+	if (major == TTY_MAJOR ||
+	    (major == TTYAUX_MAJOR && iminor(file_inode(file)) <= PTMX_MINOR) ||
+	    major == UNIX98_PTY_SLAVE_MAJOR)
+		return private ? private->tty : NULL;
+	return NULL;
+}
+
+static bool is_master(const struct tty_struct *tty)
+{
+	return tty->driver->type == TTY_DRIVER_TYPE_PTY &&
+	       tty->driver->subtype == PTY_TYPE_MASTER;
+}
+
+/* @file is a character device. Returns false if it is no terminal. */
+bool provcap_object_of_terminal(struct provcap_object *object,
+				struct file *file,
+				enum provcap_direction direction)
+{
+	const struct tty_struct *tty = tty_of(file);
+	bool master;
+
+	if (!tty)
+		return false;
+	master = is_master(tty);
+	provcap_object_init(object, PROVCAP_MEDIUM_TERMINAL, file);
+	object->node = provcap_terminal_node(
+		master ? tty->link : tty, master == (direction == PROVCAP_IN));
+	object->echoes = master && direction == PROVCAP_OUT &&
+			 L_ECHO(tty->link);
+	return true;
+}
+
+void provcap_terminal_turn_to_output(struct provcap_object *object)
+{
+	object->node.generation = true;
+	object->echoes = false;
+}

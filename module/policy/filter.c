@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/fs_struct.h>
+#include <linux/prandom.h>
+#include <linux/sched/task.h>
+
+#include "common/flow_cache.h"
+#include "emit/event.h"
+#include "filter.h"
+
+#define RULE(name) BIT(PROVCAP_RULE_##name)
+#define CGROUP_RULES (RULE(INCLUDE_CGROUP) | RULE(EXCLUDE_CGROUP))
+#define PATH_RULES \
+	(RULE(ALWAYS_INCLUDE_PATH) | RULE(EXCLUDE_PATH) | RULE(INCLUDE_ONLY))
+#define HIDING_RULES                                              \
+	(CGROUP_RULES | RULE(EXCLUDE_PATH) | RULE(INCLUDE_ONLY) | \
+	 RULE(EXCLUDE_COMM) | RULE(EXCLUDE_UID) | RULE(DISABLE) | \
+	 RULE(SAMPLE))
+
+#define PLACE_MASK 3ULL
+
+static struct provcap_filter __rcu *current_filter __read_mostly;
+struct provcap_filter __rcu *provcap_hiding_filter __read_mostly;
+struct provcap_filter __rcu *provcap_cgroup_filter __read_mostly;
+
+DEFINE_PER_CPU(u64, provcap_filtered);
+static DEFINE_PER_CPU(u64, sampled);
+static DEFINE_PER_CPU(struct rnd_state, dice);
+
+void provcap_filter_start(void)
+{
+	prandom_seed_full_state(&dice);
+}
+
+/* Process context. The last filter may be freed after a grace period. */
+void provcap_filter_install(struct provcap_filter *filter)
+{
+	u32 kinds = filter->rules.kinds;
+
+	rcu_assign_pointer(current_filter, filter);
+	rcu_assign_pointer(provcap_hiding_filter,
+			   kinds & HIDING_RULES ? filter : NULL);
+	rcu_assign_pointer(provcap_cgroup_filter,
+			   kinds & CGROUP_RULES ? filter : NULL);
+}
+
+const struct provcap_rules *provcap_filter_rules(void)
+{
+	return &rcu_dereference_sched(current_filter)->rules;
+}
+
+/* Any context. */
+void provcap_filter_report(struct provcap_status *status)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		status->filtered += READ_ONCE(per_cpu(provcap_filtered, cpu));
+		status->sampled += READ_ONCE(per_cpu(sampled, cpu));
+	}
+}
+
+/*
+ * The rule nearest to @cgroup decides. A cgroup of the unified hierarchy is never
+ * renamed or moved, so its names need no lock, and the answer holds for good.
+ */
+bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
+				struct cgroup *cgroup)
+{
+	const struct provcap_rules *rules = &filter->rules;
+	bool excluded = rules->kinds & RULE(INCLUDE_CGROUP);
+	u32 branch = PROVCAP_TREE_CGROUPS;
+	u64 id = cgroup_id(cgroup);
+
+	for (int level = 0;
+	     level <= cgroup->level && branch != PROVCAP_NO_BRANCH; level++) {
+		const char *name = level ? cgroup->ancestors[level]->kn->name :
+					   "";
+
+		branch = provcap_rules_step(rules, branch, name, strlen(name));
+		if (provcap_rules_at(rules, branch))
+			excluded = provcap_rules_at(rules, branch) &
+				   RULE(EXCLUDE_CGROUP);
+	}
+	WRITE_ONCE(filter->cgroups[id % PROVCAP_FILTER_CGROUPS],
+		   2 * id + excluded);
+	return excluded;
+}
+
+static bool excludes_uid(const struct provcap_rules *rules, u32 uid)
+{
+	return provcap_rules_step(rules, PROVCAP_TREE_UIDS, &uid, sizeof(uid));
+}
+
+/* An excluded user is not hidden while running a setuid program. */
+static bool excludes_actor(const struct provcap_rules *rules,
+			   const struct provcap_process *process)
+{
+	if (rules->kinds & RULE(EXCLUDE_COMM) &&
+	    provcap_rules_step(rules, PROVCAP_TREE_COMMS, process->comm,
+			       strnlen(process->comm, sizeof(process->comm))))
+		return true;
+	return rules->kinds & RULE(EXCLUDE_UID) &&
+	       excludes_uid(rules, process->uid) &&
+	       excludes_uid(rules, process->euid);
+}
+
+/* This comes first. @cgroup is NULL if an earlier hook has already let it pass. */
+void provcap_verdict_weigh_actor(struct provcap_verdict *verdict,
+				 const struct provcap_process *process,
+				 struct cgroup *cgroup)
+{
+	enum provcap_class class = provcap_event_info(verdict->type)->class;
+	struct provcap_filter *filter = verdict->filter;
+	const struct provcap_rules *rules = &filter->rules;
+
+	verdict->place = PROVCAP_PLACE_NONE;
+	verdict->hidden = rules->disabled[verdict->type] ||
+			  (cgroup && rules->kinds & CGROUP_RULES &&
+			   class != PROVCAP_CLASS_SENSOR &&
+			   provcap_filter_excludes(filter, cgroup));
+	if (verdict->hidden)
+		return;
+	if (!provcap_class_is_sampleable(class)) {
+		verdict->filter = NULL;
+		return;
+	}
+	verdict->actor_excluded = excludes_actor(rules, process);
+	if (!(rules->kinds & RULE(ALWAYS_INCLUDE_PATH)))
+		verdict->hidden = verdict->actor_excluded;
+}
+
+/*
+ * Whether the text of @path means on the host what it says. Any user can make a
+ * mount namespace with anything at any path, and can use its files from outside.
+ * The host's root is the kernel's own, which init shares.
+ */
+static bool is_hosts(const struct path *path)
+{
+	struct path root = data_race(current->fs->root);
+
+	if (!data_race(path_equal(&root, &init_task.fs->root)))
+		return false;
+	if (path->mnt == root.mnt && root.dentry == path->mnt->mnt_root)
+		return true;
+	return path_is_under(path, &root);
+}
+
+static enum provcap_place place_of(const struct provcap_rules *rules, u16 type,
+				   const struct path *path,
+				   const struct provcap_text *text)
+{
+	u32 kinds;
+
+	/* Its start is missing, so it could be anywhere. */
+	if (text->flags & PROVCAP_VALUE_TRUNCATED)
+		return rules->kinds & RULE(ALWAYS_INCLUDE_PATH) ?
+			       PROVCAP_PLACE_ALWAYS :
+			       PROVCAP_PLACE_ORDINARY;
+
+	kinds = provcap_rules_match(rules, PROVCAP_TREE_PATHS, text->bytes,
+				    text->size);
+	if (kinds & RULE(ALWAYS_INCLUDE_PATH))
+		return PROVCAP_PLACE_ALWAYS;
+	if (!kinds &&
+	    (!rules->confined[type] ||
+	     provcap_rules_match(rules, PROVCAP_TREE_INCLUDE_ONLY + type,
+				 text->bytes, text->size)))
+		return PROVCAP_PLACE_ORDINARY;
+	return rules->kinds & RULE(EXCLUDE_IN_ALL_MOUNTS) || is_hosts(path) ?
+		       PROVCAP_PLACE_EXCLUDED :
+		       PROVCAP_PLACE_ORDINARY;
+}
+
+/* @text is how current spells @path, or a name in it. */
+void provcap_verdict_weigh_path(struct provcap_verdict *verdict,
+				const struct path *path,
+				const struct provcap_text *text)
+{
+	const struct provcap_rules *rules = &verdict->filter->rules;
+	enum provcap_place place;
+
+	if (verdict->hidden || !(rules->kinds & PATH_RULES))
+		return;
+	place = place_of(rules, verdict->type, path, text);
+	verdict->place = max_t(u8, verdict->place, place);
+}
+
+/*
+ * A key under which the place of an open file can be remembered, or zero if its
+ * place does not matter. Any rename gives a new key. Nothing tells when the host's
+ * mounts move, so each second does too.
+ */
+u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
+			     const struct path *path)
+{
+	const struct inode *inode = d_inode(path->dentry);
+	const struct fs_struct *fs = current->fs;
+	u64 secret = verdict->filter->secret;
+	u64 words[] = {
+		(unsigned long)path->mnt,
+		(unsigned long)path->dentry,
+		inode->i_ino ^ (u64)inode->i_generation << 32,
+		fs ? (unsigned long)data_race(fs->root.mnt) : 0,
+		fs ? (unsigned long)data_race(fs->root.dentry) : 0,
+		jiffies / HZ << 32 | raw_read_seqcount(&rename_lock.seqcount),
+	};
+	u64 key = verdict->type;
+
+	if (verdict->hidden || !(verdict->filter->rules.kinds & PATH_RULES))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		key = provcap_cache_mix(key ^ words[i] ^ secret, secret | 1);
+	return key | PLACE_MASK;
+}
+
+static u64 *place_slot(const struct provcap_verdict *verdict, u64 key)
+{
+	return &verdict->filter->places[(key >> 32) % PROVCAP_FILTER_PLACES];
+}
+
+bool provcap_verdict_recall(struct provcap_verdict *verdict, u64 key)
+{
+	u64 word = READ_ONCE(*place_slot(verdict, key));
+
+	if ((word | PLACE_MASK) != key)
+		return false;
+	verdict->place = word & PLACE_MASK;
+	return true;
+}
+
+void provcap_verdict_remember(const struct provcap_verdict *verdict, u64 key)
+{
+	WRITE_ONCE(*place_slot(verdict, key),
+		   (key & ~PLACE_MASK) | verdict->place);
+}
+
+static bool is_always_included(const struct provcap_verdict *verdict,
+			       enum provcap_class class)
+{
+	/* A file whose path is not known, as for an attribute, could be anywhere. */
+	if (verdict->place == PROVCAP_PLACE_NONE)
+		return class == PROVCAP_CLASS_FILE &&
+		       verdict->filter->rules.kinds & RULE(ALWAYS_INCLUDE_PATH);
+	return verdict->place == PROVCAP_PLACE_ALWAYS;
+}
+
+/* This comes last, and counts the event if it is not kept. */
+bool provcap_verdict_keeps(struct provcap_verdict *verdict)
+{
+	enum provcap_class class = provcap_event_info(verdict->type)->class;
+	u32 kept = verdict->filter->rules.kept[class];
+
+	if (verdict->hidden || !is_always_included(verdict, class)) {
+		if (verdict->hidden || verdict->actor_excluded ||
+		    verdict->place == PROVCAP_PLACE_EXCLUDED) {
+			this_cpu_inc(provcap_filtered);
+			return false;
+		}
+		if (kept < PROVCAP_SAMPLE_ALL &&
+		    reciprocal_scale(prandom_u32_state(this_cpu_ptr(&dice)),
+				     PROVCAP_SAMPLE_ALL) >= kept) {
+			this_cpu_inc(sampled);
+			return false;
+		}
+	}
+	verdict->filter = NULL;
+	return true;
+}

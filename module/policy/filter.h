@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the policy in force keeps. All of this needs preemption off, which also
+ * keeps a filter from being freed. policy.c changes it.
+ */
+#ifndef PROVCAP_FILTER_H
+#define PROVCAP_FILTER_H
+
+#include <linux/cgroup.h>
+
+#include "common/rules.h"
+
+#define PROVCAP_FILTER_CGROUPS 512
+#define PROVCAP_FILTER_PLACES 2048
+
+struct provcap_text;
+
+/* The two caches hold a key and its answer in one word, and so need no lock. */
+struct provcap_filter {
+	struct rcu_head rcu;
+	struct provcap_rules rules;
+	u64 secret;
+	u64 cgroups[PROVCAP_FILTER_CGROUPS]; /* twice the id, plus 1 if excluded */
+	u64 places[PROVCAP_FILTER_PLACES];
+};
+
+/* Where an event's paths lie. Of two, the later in this list counts. */
+enum provcap_place {
+	PROVCAP_PLACE_NONE,
+	PROVCAP_PLACE_EXCLUDED,
+	PROVCAP_PLACE_ORDINARY,
+	PROVCAP_PLACE_ALWAYS,
+};
+
+/* What is known so far about one event. */
+struct provcap_verdict {
+	/* NULL once the event is sure to be kept. */
+	struct provcap_filter *filter;
+	u16 type;
+	u8 place;
+	bool hidden; /* whatever its place */
+	bool actor_excluded; /* by comm or uid */
+};
+
+/* NULL unless the policy can hide something; the second, by a cgroup rule. */
+extern struct provcap_filter __rcu *provcap_hiding_filter;
+extern struct provcap_filter __rcu *provcap_cgroup_filter;
+DECLARE_PER_CPU(u64, provcap_filtered);
+
+void provcap_filter_start(void);
+void provcap_filter_install(struct provcap_filter *filter);
+const struct provcap_rules *provcap_filter_rules(void);
+void provcap_filter_report(struct provcap_status *status);
+
+bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
+				struct cgroup *cgroup);
+
+static inline bool provcap_filter_excludes(struct provcap_filter *filter,
+					   struct cgroup *cgroup)
+{
+	u64 id = cgroup_id(cgroup);
+	u64 word = READ_ONCE(filter->cgroups[id % PROVCAP_FILTER_CGROUPS]);
+
+	if (likely(word / 2 == id))
+		return word % 2;
+	return provcap_filter_walk_cgroup(filter, cgroup);
+}
+
+/* Whether a cgroup rule excludes current, so that its hook need not even start. */
+static inline bool provcap_filter_ends_hook(void)
+{
+	struct provcap_filter *filter =
+		rcu_dereference_sched(provcap_cgroup_filter);
+
+	if (likely(!filter) ||
+	    !provcap_filter_excludes(filter, task_dfl_cgroup(current)))
+		return false;
+	this_cpu_inc(provcap_filtered);
+	return true;
+}
+
+/* Each of these is only for a verdict that has a filter. */
+void provcap_verdict_weigh_actor(struct provcap_verdict *verdict,
+				 const struct provcap_process *process,
+				 struct cgroup *cgroup);
+void provcap_verdict_weigh_path(struct provcap_verdict *verdict,
+				const struct path *path,
+				const struct provcap_text *text);
+u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
+			     const struct path *path);
+bool provcap_verdict_recall(struct provcap_verdict *verdict, u64 key);
+void provcap_verdict_remember(const struct provcap_verdict *verdict, u64 key);
+bool provcap_verdict_keeps(struct provcap_verdict *verdict);
+
+#endif
