@@ -188,7 +188,7 @@ lint-format:
 
 lint-scripts:
 	@shellcheck -x $(SHELL_FILES)
-	@NODE_PATH=/usr/share/nodejs eslint -f unix userspace/format/page.js
+	@NODE_PATH=/usr/share/nodejs eslint -f unix userspace/render/page.js
 	@mandoc -T lint -W warning docs/man/*
 	@$(PYTHON) -m flake8 --max-line-length 100 tests
 

@@ -14,7 +14,7 @@ USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
 SHIP_SOURCES := $(wildcard userspace/ship/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(SHIP_SOURCES), \
-	$(wildcard module/common/*.c userspace/*/*.c))
+	$(wildcard module/common/*.c userspace/*/*.c userspace/*/*/*.c))
 USER_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SHIP_SOURCES)
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
@@ -29,7 +29,7 @@ $(BUILD)/objects/%.o: %.c dkms.conf | libraries-present
 	@echo "  CC      $<"
 	@$(CC) $(USER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(call objects,userspace/format/html.c): $(wildcard userspace/format/page.*)
+$(call objects,userspace/render/html.c): $(wildcard userspace/render/page.*)
 
 $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The one recorder, and its hold on the ring. Process context. */
-#ifndef PROVCAP_RECORDER_H
-#define PROVCAP_RECORDER_H
+#ifndef PROVCAP_DEVICE_RECORDER_H
+#define PROVCAP_DEVICE_RECORDER_H
 
 #include <provcap/ioctl.h>
 

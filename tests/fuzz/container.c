@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "enrich/cgroup_name.h"
-#include "enrich/metadata.h"
 #include "fuzz.h"
+#include "recorder/enrich/cgroup_name.h"
+#include "recorder/enrich/metadata.h"
 
 static const char *content;
 static size_t content_size;

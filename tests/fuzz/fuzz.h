@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "common/record.h"
-#include "lib/error.h"
+#include "util/error.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records, end to end: into a journal and its graph, and out as traces. */
-#include "format/trace.h"
 #include "fuzz.h"
-#include "graph/index.h"
+#include "index/index.h"
 #include "journal/writer.h"
+#include "render/render.h"
 
 #define TARGETS 6
 

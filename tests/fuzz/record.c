@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records, end to end: through the journal's encoding, and into each format. */
-#include "format/records.h"
+#include "export/printer.h"
 #include "fuzz.h"
 #include "journal/delta.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "common/text.h"
-#include "format/name.h"
-#include "format/records.h"
+#include "export/printer.h"
+#include "records/escape.h"
 #include "unit.h"
 
 static char *print(const struct provcap_record *record,

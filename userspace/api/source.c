@@ -2,11 +2,11 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "format/record_json.h"
+#include "device/device.h"
+#include "export/json.h"
 #include "journal/journal.h"
-#include "lib/device.h"
-#include "lib/programs.h"
 #include "libprovcap.h"
+#include "records/programs.h"
 
 struct provcap_source {
 	struct provcap_journal *journal; /* one of these two */

@@ -4,8 +4,8 @@
 #define PROVCAP_CLI_H
 
 #include "command.h"
-#include "format/records.h"
-#include "graph/index.h"
+#include "export/printer.h"
+#include "index/index.h"
 
 extern const struct command record_command, tail_command, export_command,
 	trace_command, status_command, doctor_command, policy_command,

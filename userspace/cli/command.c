@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "command.h"
-#include "format/name.h"
+#include "records/escape.h"
 
 static const char *program;
 

@@ -3,7 +3,7 @@
 #ifndef PROVCAP_COMMAND_H
 #define PROVCAP_COMMAND_H
 
-#include "lib/error.h"
+#include "util/error.h"
 
 #define EXIT_USAGE 2
 

@@ -3,7 +3,7 @@
 
 #include "cli.h"
 #include "doctor/doctor.h"
-#include "format/name.h"
+#include "records/escape.h"
 
 static void print(const char *grade, const char *subject, const char *message)
 {

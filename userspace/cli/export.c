@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "format/pidsmaker.h"
-#include "format/trace.h"
+#include "export/pidsmaker.h"
 #include "journal/journal.h"
+#include "render/render.h"
 
 #define FORMATS "text|json|ocsf|prov-json|dot|pidsmaker"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "lib/device.h"
+#include "device/device.h"
 #include "policy/policy.h"
 
 GBytes *read_policy(const char *path, GError **error)

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "journal/recorder.h"
-#include "lib/units.h"
+#include "recorder/recorder.h"
+#include "util/units.h"
 
 /* As a shell has them. */
 #define EXIT_CANNOT_RUN 126

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "lib/device.h"
+#include "device/device.h"
 
 static int run(char **operands, GError **error)
 {

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "format/enclave.h"
-#include "format/name.h"
+#include "records/escape.h"
 #include "sgx/debuggee.h"
+#include "sgx/print.h"
 
 #define NO_SGX "This machine has no SGX, so there are no enclaves."
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli.h"
-#include "format/status.h"
-#include "lib/health.h"
+#include "device/health.h"
+#include "device/status.h"
 
 static gboolean json, prometheus, watch;
 

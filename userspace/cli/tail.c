@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "enrich/watcher.h"
-#include "format/status.h"
-#include "lib/device.h"
+#include "device/device.h"
+#include "device/status.h"
+#include "recorder/enrich/container_watcher.h"
 
 #define FORMATS "text|json|ocsf"
 

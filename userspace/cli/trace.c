@@ -3,11 +3,11 @@
 
 #include "cli.h"
 #include "common/text.h"
-#include "format/name.h"
-#include "format/trace.h"
-#include "format/words.h"
-#include "graph/target.h"
-#include "lib/units.h"
+#include "records/escape.h"
+#include "render/render.h"
+#include "render/words.h"
+#include "trace/target.h"
+#include "util/units.h"
 
 #define FORMATS "text|json|dot|svg|html"
 #define NODES_MAX 500000

@@ -3,9 +3,9 @@
 
 #include "cli.h"
 #include "common/text.h"
-#include "format/name.h"
 #include "journal/keyfile.h"
 #include "journal/verify.h"
+#include "records/escape.h"
 
 static char *key_path;
 

@@ -3,9 +3,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "device/device.h"
+#include "device/host.h"
 #include "doctor.h"
-#include "lib/device.h"
-#include "lib/host.h"
 
 #define LOW_SPACE (1ULL << 30)
 #define NO_SPACE (16ULL << 20)

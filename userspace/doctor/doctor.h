@@ -3,7 +3,7 @@
 #ifndef PROVCAP_DOCTOR_H
 #define PROVCAP_DOCTOR_H
 
-#include "lib/error.h"
+#include "util/error.h"
 
 enum provcap_grade {
 	PROVCAP_GRADE_OK,

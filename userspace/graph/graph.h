@@ -9,8 +9,8 @@
 #ifndef PROVCAP_GRAPH_H
 #define PROVCAP_GRAPH_H
 
-#include "db.h"
-#include "lib/containers.h"
+#include "index/db.h"
+#include "records/containers.h"
 
 #define PROVCAP_NEVER ((u64)G_MAXINT64)
 

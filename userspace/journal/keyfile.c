@@ -6,7 +6,7 @@
 
 #include "folder.h"
 #include "keyfile.h"
-#include "lib/secret.h"
+#include "util/secret.h"
 
 #define STATE_NAME "key.state"
 #define STATE_MAGIC "PCKEY 1\n"

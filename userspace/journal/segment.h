@@ -9,8 +9,8 @@
 #include <zstd.h>
 
 #include "delta.h"
-#include "lib/entry.h"
-#include "lib/error.h"
+#include "records/entry.h"
+#include "util/error.h"
 
 #define PROVCAP_SEGMENT_MAGIC "PROVCAP\n"
 #define PROVCAP_SEGMENT_VERSION 1

@@ -3,8 +3,8 @@
 #ifndef PROVCAP_WRITER_H
 #define PROVCAP_WRITER_H
 
-#include "lib/entry.h"
-#include "lib/error.h"
+#include "records/entry.h"
+#include "util/error.h"
 
 struct provcap_writer;
 

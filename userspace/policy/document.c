@@ -7,7 +7,7 @@
 #include <yaml.h>
 
 #include "document.h"
-#include "lib/file.h"
+#include "util/file.h"
 
 #define FILE_SIZE_MAX (8 << 20)
 #define DEPTH_MAX 3

@@ -3,8 +3,8 @@
 #ifndef PROVCAP_DOCUMENT_H
 #define PROVCAP_DOCUMENT_H
 
-#include "lib/error.h"
 #include "schema.h"
+#include "util/error.h"
 
 struct provcap_document {
 	const char *path;

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/error.h"
+#include "util/error.h"
 
 /* Files that mean the same give the same bytes. @warnings gets a line for each. */
 GBytes *provcap_policy_read(const char *path, GPtrArray *warnings,

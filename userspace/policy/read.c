@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "document.h"
-#include "lib/entry.h"
 #include "policy.h"
+#include "records/entry.h"
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
 

@@ -3,7 +3,7 @@
 #ifndef PROVCAP_DEBUGGEE_H
 #define PROVCAP_DEBUGGEE_H
 
-#include "lib/device.h"
+#include "device/device.h"
 #include "ssa.h"
 
 struct provcap_debuggee {

@@ -7,7 +7,7 @@
 #include <sys/user.h>
 
 #include "common/portable.h"
-#include "lib/error.h"
+#include "util/error.h"
 
 /* Reads all @size bytes of the enclave at @address, or fails. */
 typedef bool provcap_enclave_fetch(void *context, u64 address, void *bytes,

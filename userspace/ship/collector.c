@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "collector.h"
-#include "lib/secret.h"
+#include "util/secret.h"
 
 #define ANSWER_MAX 512
 #define CONNECT_SECONDS 15L

@@ -4,7 +4,7 @@
 #define PROVCAP_COLLECTOR_H
 
 #include "common/portable.h"
-#include "lib/error.h"
+#include "util/error.h"
 
 struct provcap_collector_options {
 	char *url;

@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 #include "cursor.h"
-#include "lib/units.h"
 #include "shipper.h"
+#include "util/units.h"
 
 #define FORMATS "json|ocsf"
 #define ONCE_PATIENCE 60

@@ -4,7 +4,7 @@
 #define PROVCAP_SHIPPER_H
 
 #include "collector.h"
-#include "format/records.h"
+#include "export/printer.h"
 #include "journal/journal.h"
 
 struct provcap_shipment {

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the filling and emptying of cgroups into container.start and stop. */
+#ifndef PROVCAP_CONTAINER_WATCHER_H
+#define PROVCAP_CONTAINER_WATCHER_H
+
+#include "records/entry.h"
+
+struct provcap_watcher;
+
+struct provcap_watcher *provcap_watcher_new(void);
+void provcap_watcher_free(struct provcap_watcher *watcher);
+struct provcap_record *
+provcap_watcher_notice(struct provcap_watcher *watcher,
+		       const struct provcap_record *record);
+
+#endif

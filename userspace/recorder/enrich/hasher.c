@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
+#include <sodium.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "annotation.h"
+#include "hasher.h"
+
+#define PROGRAM_MAX (1LL << 30)
+/* Each holds a descriptor. Beyond this they wait in the module. */
+#define PENDING_MAX 256
+/* When this many versions are known, all are forgotten. */
+#define KNOWN_MAX 65536
+/* How long to wait for one more result when recording ends. */
+#define PATIENCE (10ULL * G_USEC_PER_SEC)
+
+struct version {
+	struct provcap_node node;
+	s64 size;
+	s64 changed;
+};
+
+/* The thread uses only @results and @wake. */
+struct provcap_hasher {
+	GThreadPool *thread;
+	GAsyncQueue *results;
+	int wake;
+	unsigned int pending;
+	GHashTable *known; /* GBytes of a struct version */
+};
+
+static s64 nanoseconds(struct timespec time)
+{
+	return time.tv_sec * (s64)NSEC_PER_SEC + time.tv_nsec;
+}
+
+static bool is_unchanged(const struct provcap_program *program, bool *touched)
+{
+	struct stat status;
+
+	if (fstat(program->fd, &status) != 0)
+		return false;
+	*touched = nanoseconds(status.st_ctim) != program->changed;
+	return S_ISREG(status.st_mode) && status.st_size == program->size &&
+	       nanoseconds(status.st_mtim) == program->modified;
+}
+
+/* A program can be rewritten once it has exited, and then its hash is not known. */
+static bool hash(const struct provcap_program *program, u8 *digest,
+		 bool *touched)
+{
+	crypto_hash_sha256_state state;
+	u8 buffer[1 << 16];
+
+	if (program->size > PROGRAM_MAX || !is_unchanged(program, touched))
+		return false;
+
+	crypto_hash_sha256_init(&state);
+	for (s64 left = program->size; left > 0;) {
+		ssize_t size = read(program->fd, buffer, sizeof(buffer));
+
+		if (size <= 0)
+			return false;
+		crypto_hash_sha256_update(&state, buffer, size);
+		left -= size;
+	}
+	crypto_hash_sha256_final(&state, digest);
+	return is_unchanged(program, touched);
+}
+
+static void run(void *job, void *context)
+{
+	g_autofree struct provcap_program *program = job;
+	struct provcap_hasher *hasher = context;
+	u8 digest[crypto_hash_sha256_BYTES];
+	char text[2 * sizeof(digest) + 1];
+	struct provcap_record *record;
+	bool hashed, touched = false;
+
+	/* A thread's name is the comm of any record that it causes. */
+	pthread_setname_np(pthread_self(), "provcap");
+	hashed = program->fd >= 0 && hash(program, digest, &touched);
+	record = provcap_added_new(PROVCAP_EVENT_FILE_HASH, &program->process);
+	if (program->fd >= 0)
+		close(program->fd);
+	provcap_added_put(&record, PROVCAP_FIELD_FILE, &program->node,
+			  sizeof(program->node));
+	provcap_added_put_number(&record, PROVCAP_FIELD_SIZE, program->size);
+	provcap_added_put_number(&record, PROVCAP_FIELD_CHANGED,
+				 program->changed);
+	if (hashed)
+		provcap_added_put_string(&record, PROVCAP_FIELD_SHA256,
+					 sodium_bin2hex(text, sizeof(text),
+							digest,
+							sizeof(digest)));
+	if (hashed && touched)
+		provcap_added_put_number(&record, PROVCAP_FIELD_TOUCHED, 1);
+	g_async_queue_push(hasher->results, record);
+	eventfd_write(hasher->wake, 1);
+}
+
+struct provcap_hasher *provcap_hasher_new(GError **error)
+{
+	struct provcap_hasher *hasher = g_new0(struct provcap_hasher, 1);
+
+	hasher->results = g_async_queue_new_full(g_free);
+	hasher->known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+					      (GDestroyNotify)g_bytes_unref,
+					      NULL);
+	hasher->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (hasher->wake < 0)
+		(void)provcap_fail(error, "cannot make an eventfd: %m");
+	else
+		hasher->thread = g_thread_pool_new(run, hasher, 1, TRUE, error);
+	if (hasher->thread)
+		return hasher;
+	provcap_hasher_free(hasher);
+	return NULL;
+}
+
+/* A thread that is stuck in a read cannot be stopped, so it keeps what it uses. */
+void provcap_hasher_free(struct provcap_hasher *hasher)
+{
+	if (!hasher || hasher->pending)
+		return;
+	if (hasher->thread)
+		g_thread_pool_free(hasher->thread, FALSE, TRUE);
+	if (hasher->wake >= 0)
+		close(hasher->wake);
+	g_async_queue_unref(hasher->results);
+	g_hash_table_unref(hasher->known);
+	g_free(hasher);
+}
+
+int provcap_hasher_fd(const struct provcap_hasher *hasher)
+{
+	return hasher->pending ? hasher->wake : -1;
+}
+
+/* Have each version hashed again when it next runs. */
+void provcap_hasher_forget(struct provcap_hasher *hasher)
+{
+	g_hash_table_remove_all(hasher->known);
+}
+
+/* The module may offer a version again, since it remembers only in a cache. */
+static bool is_new(struct provcap_hasher *hasher,
+		   const struct provcap_program *program)
+{
+	struct version version = { program->node, program->size,
+				   program->changed };
+
+	if (g_hash_table_size(hasher->known) == KNOWN_MAX)
+		provcap_hasher_forget(hasher);
+	return g_hash_table_add(hasher->known,
+				g_bytes_new(&version, sizeof(version)));
+}
+
+/* Take the programs that the module is holding. */
+void provcap_hasher_feed(struct provcap_hasher *hasher,
+			 struct provcap_device *device)
+{
+	struct provcap_program program;
+
+	while (hasher->pending < PENDING_MAX &&
+	       provcap_device_take_program(device, &program)) {
+		if (is_new(hasher, &program)) {
+			hasher->pending++;
+			g_thread_pool_push(hasher->thread,
+					   g_memdup2(&program, sizeof(program)),
+					   NULL);
+		} else if (program.fd >= 0) {
+			close(program.fd);
+		}
+	}
+}
+
+/* A file.hash record, or NULL. With @wait, one that is still being made too. */
+struct provcap_record *provcap_hasher_next(struct provcap_hasher *hasher,
+					   bool wait)
+{
+	struct provcap_record *record;
+	eventfd_t wakes;
+
+	if (!hasher->pending)
+		return NULL;
+	/* A wake that comes after its result was taken is cleared next time. */
+	eventfd_read(hasher->wake, &wakes);
+	record =
+		g_async_queue_timeout_pop(hasher->results, wait ? PATIENCE : 0);
+	if (record)
+		hasher->pending--;
+	return record;
+}

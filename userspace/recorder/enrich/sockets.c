@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <linux/inet_diag.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <netinet/tcp.h>
+#include <netlink/attr.h>
+#include <netlink/msg.h>
+#include <netlink/netlink.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "annotation.h"
+#include "sockets.h"
+
+#define SOCKET_LINK "socket:["
+
+struct census {
+	GHashTable *owners; /* by inode, a GPtrArray of processes */
+	GHashTable *namespaces; /* by inode, one process that has sockets there */
+	GPtrArray *records;
+	const char *protocol; /* of the dump in hand */
+};
+
+static void add_owner(struct census *census, u64 inode,
+		      const struct provcap_process *process)
+{
+	void *key = GSIZE_TO_POINTER(inode);
+	GPtrArray *owners = g_hash_table_lookup(census->owners, key);
+
+	if (!owners) {
+		owners = g_ptr_array_new();
+		g_hash_table_insert(census->owners, key, owners);
+	}
+	if (!owners->len || owners->pdata[owners->len - 1] != process)
+		g_ptr_array_add(owners, (void *)process);
+	g_hash_table_insert(census->namespaces,
+			    GUINT_TO_POINTER(process->net_ns), (void *)process);
+}
+
+static void find_owned(struct census *census,
+		       const struct provcap_process *process)
+{
+	g_autofree char *folder = g_strdup_printf("/proc/%u/fd", process->tid);
+	g_autoptr(GDir) descriptors = g_dir_open(folder, 0, NULL);
+	const char *name;
+
+	while (descriptors && (name = g_dir_read_name(descriptors))) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		g_autofree char *link = g_file_read_link(path, NULL);
+
+		if (link && g_str_has_prefix(link, SOCKET_LINK))
+			add_owner(census,
+				  g_ascii_strtoull(link + strlen(SOCKET_LINK),
+						   NULL, 10),
+				  process);
+	}
+}
+
+static struct provcap_record *begin_socket(const struct census *census,
+					   u32 inode, u8 state)
+{
+	struct provcap_record *record = provcap_added_new(
+		PROVCAP_EVENT_SOCKET_PRESENT, &(struct provcap_process){ 0 });
+
+	provcap_added_put_string(&record, PROVCAP_FIELD_PROTOCOL,
+				 census->protocol);
+	provcap_added_put_number(&record, PROVCAP_FIELD_SOCKET_INODE, inode);
+	provcap_added_put_number(&record, PROVCAP_FIELD_LISTENING,
+				 state == TCP_LISTEN);
+	return record;
+}
+
+static void give_to_owners(struct census *census, u32 inode,
+			   struct provcap_record *record)
+{
+	const GPtrArray *owners =
+		g_hash_table_lookup(census->owners, GUINT_TO_POINTER(inode));
+
+	for (guint i = 0; owners && i < owners->len; i++) {
+		record->process = *(struct provcap_process *)owners->pdata[i];
+		g_ptr_array_add(census->records,
+				g_memdup2(record, record->size));
+	}
+}
+
+static void put_address(struct provcap_record **record, u16 id, u8 family,
+			const __be32 *host, __be16 port)
+{
+	struct provcap_address address;
+
+	provcap_address_set(&address, family, host, ntohs(port));
+	if (port)
+		provcap_added_put(record, id, &address, sizeof(address));
+}
+
+static int on_inet_socket(struct nl_msg *message, void *census)
+{
+	const struct inet_diag_msg *socket = nlmsg_data(nlmsg_hdr(message));
+	g_autofree struct provcap_record *record =
+		begin_socket(census, socket->idiag_inode, socket->idiag_state);
+
+	put_address(&record, PROVCAP_FIELD_LOCAL, socket->idiag_family,
+		    socket->id.idiag_src, socket->id.idiag_sport);
+	put_address(&record, PROVCAP_FIELD_REMOTE, socket->idiag_family,
+		    socket->id.idiag_dst, socket->id.idiag_dport);
+	give_to_owners(census, socket->idiag_inode, record);
+	return NL_OK;
+}
+
+static int on_unix_socket(struct nl_msg *message, void *census)
+{
+	const struct unix_diag_msg *socket = nlmsg_data(nlmsg_hdr(message));
+	const struct nlattr *name = nlmsg_find_attr(
+		nlmsg_hdr(message), sizeof(*socket), UNIX_DIAG_NAME);
+	g_autofree struct provcap_record *record =
+		begin_socket(census, socket->udiag_ino, socket->udiag_state);
+
+	if (name && nla_len(name)) {
+		const char *text = nla_data(name);
+		size_t size = nla_len(name);
+
+		/* A path ends at its NUL; an abstract name starts with one. */
+		provcap_added_put(&record, PROVCAP_FIELD_LOCAL_NAME, text,
+				  *text ? strnlen(text, size) : size);
+	}
+	give_to_owners(census, socket->udiag_ino, record);
+	return NL_OK;
+}
+
+static int dump(struct census *census, struct nl_sock *link, u8 family,
+		u8 protocol)
+{
+	struct inet_diag_req_v2 inet = { .sdiag_family = family,
+					 .sdiag_protocol = protocol,
+					 .idiag_states = ~0U };
+	struct unix_diag_req local = { .sdiag_family = family,
+				       .udiag_states = ~0U,
+				       .udiag_show = UDIAG_SHOW_NAME };
+	bool is_local = family == AF_UNIX;
+	int result;
+
+	nl_socket_modify_cb(link, NL_CB_VALID, NL_CB_CUSTOM,
+			    is_local ? on_unix_socket : on_inet_socket, census);
+	result = nl_send_simple(link, SOCK_DIAG_BY_FAMILY, NLM_F_DUMP,
+				is_local ? (void *)&local : &inet,
+				is_local ? sizeof(local) : sizeof(inet));
+	return result < 0 ? result : nl_recvmsgs_default(link);
+}
+
+/* Of the calling thread's network namespace. Returns a libnl error, or zero. */
+static int dump_all(struct census *census)
+{
+	static const struct {
+		u8 family;
+		u8 protocol;
+		const char *name;
+	} kinds[] = {
+		{ AF_INET, IPPROTO_TCP, "tcp" },
+		{ AF_INET6, IPPROTO_TCP, "tcp" },
+		{ AF_INET, IPPROTO_UDP, "udp" },
+		{ AF_INET6, IPPROTO_UDP, "udp" },
+		{ AF_UNIX, 0, "unix" },
+	};
+	int failure = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		struct nl_sock *link = nl_socket_alloc();
+		int result = link ? nl_connect(link, NETLINK_SOCK_DIAG) :
+				    -NLE_NOMEM;
+
+		census->protocol = kinds[i].name;
+		if (result >= 0)
+			result = dump(census, link, kinds[i].family,
+				      kinds[i].protocol);
+		failure = result < 0 ? result : failure;
+		nl_socket_free(link);
+	}
+	return failure;
+}
+
+/* A thread of its own, so that it need not find its way back. */
+static void *visit_namespaces(void *context)
+{
+	struct census *census = context;
+	GHashTableIter iterator;
+	int failure = 0;
+	void *process;
+
+	g_hash_table_iter_init(&iterator, census->namespaces);
+	while (g_hash_table_iter_next(&iterator, NULL, &process)) {
+		g_autofree char *path = g_strdup_printf(
+			"/proc/%u/ns/net",
+			((struct provcap_process *)process)->tid);
+		int fd = open(path, O_RDONLY | O_CLOEXEC);
+		int result;
+
+		/* The process has exited meanwhile. */
+		if (fd < 0)
+			continue;
+		result = setns(fd, CLONE_NEWNET) ? -NLE_PERM : dump_all(census);
+		failure = result ?: failure;
+		close(fd);
+	}
+	return GINT_TO_POINTER(failure);
+}
+
+bool provcap_sockets_describe(const GArray *processes, GPtrArray *records,
+			      GError **error)
+{
+	g_autoptr(GHashTable) owners = g_hash_table_new_full(
+		NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GHashTable) namespaces = g_hash_table_new(NULL, NULL);
+	struct census census = { owners, namespaces, records, NULL };
+	int failure;
+
+	for (guint i = 0; i < processes->len; i++)
+		find_owned(&census, &g_array_index(processes,
+						   struct provcap_process, i));
+
+	failure = GPOINTER_TO_INT(g_thread_join(
+		g_thread_new("provcap", visit_namespaces, &census)));
+	return !failure ||
+	       provcap_fail(
+		       error,
+		       "cannot list all the sockets that are already open (%s): their traffic is still recorded; load tcp_diag, udp_diag and unix_diag to have them listed",
+		       nl_geterror(failure));
+}

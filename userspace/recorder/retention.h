@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeping a journal within a size and an age, by removing its oldest segments. */
+#ifndef PROVCAP_RETENTION_H
+#define PROVCAP_RETENTION_H
+
+#include "journal/writer.h"
+
+#define PROVCAP_MAX_SIZE_MIN (64 * 1024ULL)
+
+/* Zero is no limit. */
+struct provcap_limits {
+	u64 size; /* bytes */
+	u64 age; /* seconds */
+};
+
+size_t provcap_limits_batch_size(const struct provcap_limits *limits);
+bool provcap_limits_end_segment(const struct provcap_limits *limits,
+				const struct provcap_writer_extent *extent);
+
+/* A segment that is to go. */
+struct provcap_expiry {
+	char *path;
+	struct provcap_record *note; /* to be stored first */
+};
+
+GPtrArray *provcap_retention_plan(const char *folder,
+				  const struct provcap_limits *limits,
+				  u64 current, GError **error);
+
+#endif

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Pictures: DOT, and what Graphviz makes of it. Arrows point the way that data moved. */
+#include <sys/mman.h>
+
+#include "render.h"
+#include "words.h"
+
+#define COMMAND_WIDTH 40
+#define LINE_WIDTH 44
+#define LINES_MAX 4
+/* Layout takes minutes beyond this many boxes and arrows. */
+#define DRAWN_MAX 1200
+
+/* @text is printable. Graphviz gives meaning to a backslash, and to an entity. */
+static void print_escaped(FILE *out, const char *text, bool wrap)
+{
+	int column = 0, lines = 1;
+
+	for (const char *at = text; *at; at = g_utf8_next_char(at), column++) {
+		if (wrap &&
+		    column >= LINE_WIDTH - (strchr(" /", *at) ? 12 : 0) &&
+		    strnlen(at, 8) == 8) {
+			fputs(lines == LINES_MAX ? "..." : "\\n", out);
+			if (lines++ == LINES_MAX)
+				return;
+			column = 0;
+		}
+		if (*at == '"' || *at == '\\')
+			fputc('\\', out);
+		fwrite(at, 1, g_utf8_next_char(at) - at, out);
+		if (*at == '&')
+			fputs("amp;", out);
+	}
+}
+
+static const char *style_of(const struct provcap_vertex *vertex)
+{
+	switch (vertex->kind) {
+	case PROVCAP_NODE_PROCESS:
+		return "style=\"filled,rounded\" fillcolor=\"#d6e6fb\"";
+	case PROVCAP_NODE_FILE:
+	case PROVCAP_NODE_DIRECTORY:
+		return "shape=note fillcolor=\"#fdf3d0\"";
+	case PROVCAP_NODE_SOCKET:
+		return "shape=octagon fillcolor=\"#fbd9d3\"";
+	default:
+		return "shape=ellipse fillcolor=\"#e3f1dc\"";
+	}
+}
+
+static void begin_picture(FILE *out)
+{
+	fputs("digraph provcap {\n"
+	      "graph [fontname=Helvetica fontsize=12 labelloc=t nodesep=0.25 ranksep=0.3 pad=0.2]\n"
+	      "node [fontname=Helvetica fontsize=11 shape=box style=filled color=\"#566070\"]\n"
+	      "edge [fontname=Helvetica fontsize=10 color=\"#566070\" arrowsize=0.7]\n",
+	      out);
+}
+
+static void print_node(FILE *out, guint number,
+		       const struct provcap_vertex *vertex, const char *label,
+		       const char *more)
+{
+	fprintf(out, "n%u [id=n%u label=\"", number, number);
+	print_escaped(out, label, true);
+	fprintf(out, "\" %s%s]\n", style_of(vertex), more);
+}
+
+static void print_edge(FILE *out, guint from, guint to,
+		       const struct provcap_arc *arc)
+{
+	fprintf(out, "n%u -> n%u [label=\" %s\"%s]\n", from, to,
+		provcap_arc_phrase(arc, false),
+		arc->carries_data ? "" : " style=dashed");
+}
+
+static void print_caption(FILE *out, const struct provcap_view *view)
+{
+	g_autoptr(GPtrArray) doubts = provcap_trace_doubts(view->trace);
+
+	fprintf(out, "fontcolor=\"%s\" label=\"",
+		doubts->len ? "#b3261e" : "#566070");
+	for (guint i = 0; i < doubts->len; i++)
+		fprintf(out, "INCOMPLETE: %s.\\n", (char *)doubts->pdata[i]);
+	for (guint i = 0; i < view->notes->len; i++)
+		fprintf(out, "%s\\n", (char *)view->notes->pdata[i]);
+	fputs("\"\n", out);
+}
+
+void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
+			    bool captioned)
+{
+	bool backward = view->trace->question.backward;
+
+	begin_picture(out);
+	if (captioned)
+		print_caption(out, view);
+	for (guint i = 0; i < view->items->len; i++) {
+		const struct provcap_item *item = view->items->pdata[i];
+		g_autofree char *label =
+			provcap_item_label(item, COMMAND_WIDTH);
+		g_autofree char *more = g_strconcat(
+			item->parent ? "" : " penwidth=2.5 color=black",
+			item->steps->len > 1 ? " peripheries=2" : "", NULL);
+
+		print_node(out, i, provcap_item_vertex(item, 0), label, more);
+		for (guint j = 0; j < item->branches->len; j++) {
+			const struct provcap_branch *branch = &g_array_index(
+				item->branches, struct provcap_branch, j);
+			guint far = branch->item->index;
+
+			print_edge(out, backward ? far : i, backward ? i : far,
+				   branch->arc);
+		}
+	}
+	fputs("}\n", out);
+}
+
+static char *run_graphviz(FILE *source, GError **error)
+{
+	g_autofree char *path =
+		g_strdup_printf("/proc/self/fd/%d", fileno(source));
+	g_autofree char *svg = NULL, *complaint = NULL;
+	g_autoptr(GError) failure = NULL;
+	int status;
+
+	if (!g_spawn_sync(NULL, (char *[]){ "dot", "-Tsvg", path, NULL }, NULL,
+			  G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+			  NULL, NULL, &svg, &complaint, &status, &failure))
+		(void)provcap_fail(
+			error,
+			"pictures need Graphviz: run 'apt install graphviz' (%s)",
+			failure->message);
+	else if (status || !strstr(svg, "<svg"))
+		(void)provcap_fail(error,
+				   "Graphviz could not draw the trace: %s",
+				   complaint);
+	return *error ? NULL : g_steal_pointer(&svg);
+}
+
+/* An SVG document. */
+char *provcap_view_draw(const struct provcap_view *view, bool captioned,
+			GError **error)
+{
+	guint size = view->items->len;
+	FILE *source;
+	char *svg;
+
+	for (guint i = 0; i < view->items->len; i++)
+		size += ((struct provcap_item *)view->items->pdata[i])
+				->branches->len;
+	if (size > DRAWN_MAX) {
+		(void)provcap_fail(
+			error,
+			"the trace is too large to draw (%u boxes and arrows; at most %d): " PROVCAP_NARROWING_ADVICE
+			"%s",
+			size, DRAWN_MAX,
+			view->all ? ", or leave out --all" : "");
+		return NULL;
+	}
+	source = fdopen(memfd_create("trace.dot", 0), "w");
+	if (!source) {
+		(void)provcap_fail(error, "cannot make a file in memory: %m");
+		return NULL;
+	}
+	provcap_view_print_dot(source, view, captioned);
+	fflush(source);
+	svg = run_graphviz(source, error);
+	fclose(source);
+	return svg;
+}
+
+/* Nothing is folded, and each arc is an edge. */
+void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph)
+{
+	sqlite3_stmt *arcs = provcap_graph_all_arcs(graph);
+	struct provcap_arc arc;
+
+	begin_picture(out);
+	for (guint i = 1; i <= graph->vertex_count && !ferror(out); i++) {
+		const struct provcap_vertex *vertex =
+			provcap_graph_vertex(graph, i);
+		g_autofree char *label =
+			provcap_vertex_label(vertex, COMMAND_WIDTH);
+
+		print_node(out, i, vertex, label, "");
+		provcap_graph_trim(graph);
+	}
+	while (!ferror(out) && provcap_graph_next_arc(graph, arcs, &arc)) {
+		print_edge(out, arc.from->index, arc.to->index, &arc);
+		provcap_graph_trim(graph);
+	}
+	fputs("}\n", out);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The forms of a trace, and of a whole graph. */
+#ifndef PROVCAP_RENDER_H
+#define PROVCAP_RENDER_H
+
+#include <jansson.h>
+
+#include "view.h"
+
+#define PROVCAP_NARROWING_ADVICE \
+	"narrow it with --depth, --since, --until or --to"
+
+json_t *provcap_trace_json(const struct provcap_trace *trace);
+void provcap_view_print_tree(FILE *out, const struct provcap_view *view);
+void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
+			    bool captioned);
+char *provcap_view_draw(const struct provcap_view *view, bool captioned,
+			GError **error);
+bool provcap_view_print_html(FILE *out, const struct provcap_view *view,
+			     GError **error);
+
+void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph);
+bool provcap_graph_print_prov(FILE *out, struct provcap_graph *graph,
+			      GError **error);
+
+#endif

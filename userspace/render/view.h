@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A trace as people are shown it: without what is routine, and with the like folded. */
+#ifndef PROVCAP_VIEW_H
+#define PROVCAP_VIEW_H
+
+#include "trace/trace.h"
+
+/* One line or box, for one or more steps. */
+struct provcap_item {
+	guint index; /* in the view's items */
+	GPtrArray *steps;
+	const struct provcap_item *parent; /* NULL for a target */
+	GArray *branches;
+};
+
+struct provcap_branch {
+	const struct provcap_arc *arc;
+	const struct provcap_item *item;
+	bool is_child; /* if not, @item is elsewhere in the tree */
+};
+
+struct provcap_view {
+	const struct provcap_trace *trace;
+	bool all; /* nothing is left out, folded or shortened */
+	GPtrArray *items; /* each before its children */
+	GPtrArray *notes; /* sentences on what is not shown */
+};
+
+struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
+				      bool all);
+void provcap_view_free(struct provcap_view *view);
+char *provcap_item_label(const struct provcap_item *item, long width);
+
+static inline const struct provcap_vertex *
+provcap_item_vertex(const struct provcap_item *item, guint index)
+{
+	return ((const struct provcap_step *)item->steps->pdata[index])->vertex;
+}
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "records/escape.h"
+#include "words.h"
+
+#define CONTAINER_WIDTH 72
+
+/* How an arc reads from its far end, going backward and going forward. */
+static const char *const phrases[PROVCAP_EVENT_LIMIT][2] = {
+	[PROVCAP_EVENT_PROCESS_PRESENT] = { "started by", "started" },
+	[PROVCAP_EVENT_PROCESS_FORK] = { "started by", "started" },
+	[PROVCAP_EVENT_PROCESS_EXEC] = { "took over from", "became" },
+	[PROVCAP_EVENT_FILE_CREATE] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_READ] = { "read", "read by" },
+	[PROVCAP_EVENT_FILE_WRITE] = { "written by", "wrote" },
+	[PROVCAP_EVENT_FILE_RENAME] = { "renamed by", "renamed" },
+	[PROVCAP_EVENT_FILE_UNLINK] = { "deleted by", "deleted" },
+	[PROVCAP_EVENT_PIPE_READ] = { "read", "read by" },
+	[PROVCAP_EVENT_PIPE_WRITE] = { "written by", "wrote" },
+	[PROVCAP_EVENT_SOCKET_CONNECT] = { "opened by", "connected" },
+	[PROVCAP_EVENT_SOCKET_ACCEPT] = { "accepted", "accepted by" },
+	[PROVCAP_EVENT_SOCKET_SEND] = { "sent by", "sent to" },
+	[PROVCAP_EVENT_SOCKET_RECEIVE] = { "received from", "received by" },
+	[PROVCAP_EVENT_FILE_TRUNCATE] = { "truncated by", "truncated" },
+	[PROVCAP_EVENT_FILE_COPY_UP] = { "copied up from", "copied up to" },
+	[PROVCAP_EVENT_FILE_MKDIR] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_RMDIR] = { "deleted by", "deleted" },
+	[PROVCAP_EVENT_FILE_MKNOD] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_LINK] = { "linked by", "linked" },
+	[PROVCAP_EVENT_FILE_SYMLINK] = { "created by", "created" },
+	[PROVCAP_EVENT_FILE_CHMOD] = { "mode set by", "set the mode of" },
+	[PROVCAP_EVENT_FILE_CHOWN] = { "owner set by", "set the owner of" },
+	[PROVCAP_EVENT_FILE_SETXATTR] = { "attribute set by",
+					  "set an attribute of" },
+	[PROVCAP_EVENT_FILE_GETXATTR] = { "read an attribute of",
+					  "attribute read by" },
+	[PROVCAP_EVENT_TERMINAL_READ] = { "read", "read by" },
+	[PROVCAP_EVENT_TERMINAL_WRITE] = { "written by", "wrote" },
+	[PROVCAP_EVENT_QUEUE_SEND] = { "sent by", "sent to" },
+	[PROVCAP_EVENT_QUEUE_RECEIVE] = { "received from", "received by" },
+	[PROVCAP_EVENT_MEMORY_READ] = { "read the memory of",
+					"memory read by" },
+	[PROVCAP_EVENT_MEMORY_WRITE] = { "memory written by",
+					 "wrote the memory of" },
+	[PROVCAP_EVENT_PROCESS_TRACE] = { "in a ptrace with",
+					  "in a ptrace with" },
+	[PROVCAP_EVENT_PROCESS_SIGNAL] = { "signalled by", "signalled" },
+	[PROVCAP_EVENT_CGROUP_MOVE] = { "put in a cgroup by",
+					"put in a cgroup" },
+	[PROVCAP_EVENT_ENCLAVE_CREATE] = { "created by", "created" },
+	[PROVCAP_EVENT_ENCLAVE_ADD] = { "filled by", "filled" },
+	[PROVCAP_EVENT_ENCLAVE_INIT] = { "built by", "built" },
+	[PROVCAP_EVENT_ENCLAVE_PROVISION] = { "provisioned by", "provisioned" },
+	[PROVCAP_EVENT_ENCLAVE_DESTROY] = { "destroyed by", "destroyed" },
+	[PROVCAP_EVENT_ENCLAVE_READ] = { "read", "read by" },
+	[PROVCAP_ARC_NETWORK] = { "came over", "went over" },
+};
+
+const char *provcap_arc_phrase(const struct provcap_arc *arc, bool backward)
+{
+	bool starts = arc->type == PROVCAP_EVENT_PROCESS_EXEC ||
+		      arc->type == PROVCAP_EVENT_PROCESS_PRESENT;
+
+	if (starts && arc->from->kind != PROVCAP_NODE_PROCESS)
+		return backward ? "ran" : "run by";
+	if (arc->type == PROVCAP_EVENT_FILE_MAP)
+		return backward == (arc->to->kind == PROVCAP_NODE_PROCESS) ?
+			       "mapped" :
+			       "mapped by";
+	if (arc->type == PROVCAP_EVENT_PROCESS_FORK && arc->end != arc->begin)
+		return "shared memory with";
+	return phrases[arc->type][!backward] ?:
+		       provcap_event_info(arc->type)->name;
+}
+
+void provcap_append_name(GString *text, const char *name, long width)
+{
+	g_autofree char *safe = provcap_name_for_terminal(name, strlen(name));
+
+	if (width >= 0 && g_utf8_strlen(safe, -1) > width)
+		g_string_append_printf(
+			text, "%.*s...",
+			(int)(g_utf8_offset_to_pointer(safe, width) - safe),
+			safe);
+	else
+		g_string_append(text, safe);
+}
+
+/* Its container and, among several journals, its host. */
+void provcap_append_place(GString *text, const struct provcap_vertex *vertex)
+{
+	if (vertex->container) {
+		char *const *details = vertex->container->details;
+		g_autofree char *id = g_strndup(details[PROVCAP_CONTAINER_ID],
+						PROVCAP_CONTAINER_SHORT_ID);
+
+		g_string_append(text, " in ");
+		provcap_append_name(text, details[PROVCAP_CONTAINER_NAME] ?: id,
+				    CONTAINER_WIDTH);
+	}
+	if (vertex->graph->position) {
+		g_string_append(text, " on ");
+		provcap_append_name(text, vertex->graph->host, -1);
+	}
+}
+
+/* A process chooses its own argv[0], so the program shown is the real one. */
+char *provcap_vertex_label(const struct provcap_vertex *vertex, long width)
+{
+	const char *arguments = vertex->command ? strchr(vertex->command, ' ') :
+						  NULL;
+	const char *kind = provcap_node_kind_name(vertex->kind);
+	GString *text = g_string_new(NULL);
+
+	if (*vertex->name)
+		provcap_append_name(text, vertex->name, -1);
+	else
+		g_string_printf(text, "%s %s",
+				strchr("aeiou", *kind) ? "an" : "a", kind);
+	if (arguments && width)
+		provcap_append_name(text, arguments, width);
+	if (vertex->kind == PROVCAP_NODE_PROCESS)
+		g_string_append_printf(text, " (pid %u)", vertex->pid);
+	provcap_append_place(text, vertex);
+	return g_string_free(text, FALSE);
+}
