@@ -24,7 +24,7 @@ enum provcap_tree {
 	PROVCAP_TREE_INCLUDE_ONLY, /* plus the type of the event */
 };
 
-struct provcap_branch {
+struct provcap_rule_slot {
 	u32 parent; /* PROVCAP_NO_BRANCH in an empty slot */
 	u32 name; /* an offset into the rules */
 	u16 length;
@@ -42,7 +42,7 @@ struct provcap_rules {
 	bool confined[PROVCAP_EVENT_LIMIT]; /* by include_only */
 	bool hides_flows; /* a trace could differ because of these rules */
 	u32 slots; /* how many branches to give provcap_rules_index() */
-	struct provcap_branch *branches;
+	struct provcap_rule_slot *branches;
 };
 
 struct provcap_refusal {
@@ -59,7 +59,7 @@ size_t provcap_rule_print(char *text, size_t size,
 bool provcap_rules_check(struct provcap_rules *rules, const void *bytes,
 			 u32 size, struct provcap_refusal *refusal);
 void provcap_rules_index(struct provcap_rules *rules,
-			 struct provcap_branch *branches);
+			 struct provcap_rule_slot *branches);
 
 u32 provcap_rules_step(const struct provcap_rules *rules, u32 parent,
 		       const void *name, size_t length);

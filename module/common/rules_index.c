@@ -2,8 +2,9 @@
 #include "rules.h"
 
 /* The slot of the branch, or the empty one where it would go. Half are empty. */
-static struct provcap_branch *slot_of(const struct provcap_rules *rules,
-				      u32 parent, const u8 *name, size_t length)
+static struct provcap_rule_slot *slot_of(const struct provcap_rules *rules,
+					 u32 parent, const u8 *name,
+					 size_t length)
 {
 	const u64 golden_ratio = 0x9e3779b97f4a7c15;
 	u64 hash = parent * golden_ratio;
@@ -12,7 +13,7 @@ static struct provcap_branch *slot_of(const struct provcap_rules *rules,
 		hash = (hash ^ name[i]) * golden_ratio;
 
 	for (u32 index = hash >> 32;; index++) {
-		struct provcap_branch *slot =
+		struct provcap_rule_slot *slot =
 			&rules->branches[index & (rules->slots - 1)];
 
 		if (slot->parent == PROVCAP_NO_BRANCH ||
@@ -26,7 +27,7 @@ static struct provcap_branch *slot_of(const struct provcap_rules *rules,
 u32 provcap_rules_step(const struct provcap_rules *rules, u32 parent,
 		       const void *name, size_t length)
 {
-	const struct provcap_branch *slot =
+	const struct provcap_rule_slot *slot =
 		slot_of(rules, parent, name, length);
 
 	return slot->parent == PROVCAP_NO_BRANCH ? PROVCAP_NO_BRANCH :
@@ -58,7 +59,7 @@ u32 provcap_rules_match(const struct provcap_rules *rules, u32 tree,
 static u32 grow(struct provcap_rules *rules, u32 parent, const void *name,
 		size_t length)
 {
-	struct provcap_branch *slot = slot_of(rules, parent, name, length);
+	struct provcap_rule_slot *slot = slot_of(rules, parent, name, length);
 
 	slot->parent = parent;
 	slot->name = name - rules->bytes;
@@ -104,7 +105,7 @@ static u32 grow_rule(struct provcap_rules *rules,
 
 /* @branches has @rules->slots elements, all zero. */
 void provcap_rules_index(struct provcap_rules *rules,
-			 struct provcap_branch *branches)
+			 struct provcap_rule_slot *branches)
 {
 	const struct provcap_rule *rule;
 

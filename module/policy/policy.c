@@ -19,7 +19,7 @@ static DEFINE_MUTEX(policy_lock);
 /* One allocation holds the filter, its index and its own copy of the rules. */
 static struct provcap_filter *make_filter(const struct provcap_rules *rules)
 {
-	size_t index_size = rules->slots * sizeof(struct provcap_branch);
+	size_t index_size = rules->slots * sizeof(struct provcap_rule_slot);
 	struct provcap_filter *filter = kvzalloc(
 		sizeof(*filter) + index_size + rules->size, GFP_KERNEL);
 	void *index = filter + 1;

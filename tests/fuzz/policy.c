@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 {
 	g_autofree void *bytes = g_memdup2(input, size);
-	g_autofree struct provcap_branch *branches = NULL;
+	g_autofree struct provcap_rule_slot *branches = NULL;
 	const struct provcap_rule *rule;
 	struct provcap_refusal refusal;
 	struct provcap_rules rules;
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 		g_assert_true(refusal.reason && refusal.offset <= size);
 		return 0;
 	}
-	branches = g_new0(struct provcap_branch, rules.slots);
+	branches = g_new0(struct provcap_rule_slot, rules.slots);
 	provcap_rules_index(&rules, branches);
 	provcap_for_each_rule(rule, bytes, size) {
 		u32 kinds = provcap_rules_match(&rules, PROVCAP_TREE_PATHS,

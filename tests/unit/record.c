@@ -92,7 +92,7 @@ END_TEST
 TEST(name_for_a_terminal_keeps_only_what_prints)
 {
 	const char name[] = "文件\033]0;\xc2\x9b\xff\\\xe6";
-	g_autofree char *text = provcap_name_for_terminal(name, strlen(name));
+	g_autofree char *text = provcap_escape_for_terminal(name, strlen(name));
 
 	ck_assert_str_eq(text, "文件\\x1b]0;\\xc2\\x9b\\xff\\\\\\xe6");
 }

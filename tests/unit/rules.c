@@ -33,7 +33,7 @@ TEST(rules_match_as_a_search_of_all_prefixes_does)
 	g_autoptr(GPtrArray) prefixes = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	g_autofree struct provcap_branch *branches = NULL;
+	g_autofree struct provcap_rule_slot *branches = NULL;
 	struct provcap_refusal refusal;
 	struct provcap_rules rules;
 	int outcomes[2] = { 0 };
@@ -48,7 +48,7 @@ TEST(rules_match_as_a_search_of_all_prefixes_does)
 	}
 	ck_assert(
 		provcap_rules_check(&rules, bytes->data, bytes->len, &refusal));
-	branches = g_new0(struct provcap_branch, rules.slots);
+	branches = g_new0(struct provcap_rule_slot, rules.slots);
 	provcap_rules_index(&rules, branches);
 
 	for (int i = 0; i < 2000; i++) {

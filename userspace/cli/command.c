@@ -18,7 +18,7 @@ void say(const char *format, ...)
 	va_start(arguments, format);
 	message = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	text = provcap_name_for_terminal(message, strlen(message));
+	text = provcap_escape_for_terminal(message, strlen(message));
 	fprintf(stderr, "%s: %s\n", program, text);
 }
 

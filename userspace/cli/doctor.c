@@ -8,7 +8,7 @@
 static void print(const char *grade, const char *subject, const char *message)
 {
 	g_autofree char *text =
-		provcap_name_for_terminal(message, strlen(message));
+		provcap_escape_for_terminal(message, strlen(message));
 
 	printf("%-6s%-16s%s\n", grade, subject, text);
 }

@@ -12,7 +12,7 @@ static char *key_path;
 static void print_lines(const char *label, const GPtrArray *lines)
 {
 	for (guint i = 0; i < lines->len; i++) {
-		g_autofree char *text = provcap_name_for_terminal(
+		g_autofree char *text = provcap_escape_for_terminal(
 			lines->pdata[i], strlen(lines->pdata[i]));
 
 		printf("%s: %s\n", label, text);

@@ -45,8 +45,8 @@ static void keep_warning(void *context, const char *message, bool damage)
 
 static void save(struct update *update)
 {
-	const struct provcap_place *place =
-		provcap_journal_place(update->journal);
+	const struct provcap_journal_position *place =
+		provcap_journal_tell(update->journal);
 	struct provcap_graph *graph = update->index->graph;
 	struct provcap_fingerprint earlier =
 		provcap_journal_fingerprint(update->folder, place->segment - 1);
@@ -73,7 +73,7 @@ static bool resume_at(struct update *update, GVariant *state)
 	struct provcap_graph *graph = update->index->graph;
 	const char *maker, *earlier, *whole, *host;
 	g_autoptr(GVariant) bytes = NULL;
-	struct provcap_place place;
+	struct provcap_journal_position place;
 	u64 size;
 
 	g_variant_get(state, STATE_FORMAT, &maker, &earlier, &whole, &size,

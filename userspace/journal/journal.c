@@ -7,7 +7,7 @@ struct provcap_journal {
 	struct provcap_walk walk;
 	provcap_journal_warn *warn;
 	void *context;
-	struct provcap_place place;
+	struct provcap_journal_position place;
 	struct provcap_entry entry;
 	char *unclean; /* a warning that a later batch of this load withdraws */
 	size_t size; /* of @records */
@@ -73,7 +73,7 @@ static bool take_batch(struct provcap_journal *journal, GError **error)
 {
 	const struct provcap_walk *walk = &journal->walk;
 	const struct provcap_batch *batch = &walk->batch;
-	struct provcap_place *place = &journal->place;
+	struct provcap_journal_position *place = &journal->place;
 
 	if (!provcap_batch_is_decodable(batch, error))
 		return false;
@@ -125,7 +125,7 @@ static bool find_records(struct provcap_journal *journal, GError **error)
 const struct provcap_entry *
 provcap_journal_next(struct provcap_journal *journal, GError **error)
 {
-	struct provcap_place *place = &journal->place;
+	struct provcap_journal_position *place = &journal->place;
 	const struct provcap_record *record;
 
 	if (!find_records(journal, error))
@@ -163,8 +163,8 @@ bool provcap_journal_has_records(const struct provcap_journal *journal,
 		       journal->walk.folder);
 }
 
-const struct provcap_place *
-provcap_journal_place(const struct provcap_journal *journal)
+const struct provcap_journal_position *
+provcap_journal_tell(const struct provcap_journal *journal)
 {
 	return &journal->place;
 }
@@ -175,7 +175,7 @@ static void start_at(struct provcap_journal *journal, u64 segment)
 
 	provcap_walk_finish(&journal->walk);
 	provcap_walk_start(&journal->walk, folder, segment, NULL);
-	journal->place = (struct provcap_place){ 0 };
+	journal->place = (struct provcap_journal_position){ 0 };
 	journal->size = 0;
 }
 
@@ -194,7 +194,7 @@ static bool starts_record(const struct provcap_journal *journal, u64 offset)
  * and reading starts from the beginning.
  */
 bool provcap_journal_resume(struct provcap_journal *journal,
-			    const struct provcap_place *place)
+			    const struct provcap_journal_position *place)
 {
 	struct provcap_walk *walk = &journal->walk;
 

@@ -6,7 +6,7 @@
 #include "segment.h"
 
 /* Where the next record is, and what the one before it was. */
-struct provcap_place {
+struct provcap_journal_position {
 	u64 segment; /* its number; zero is the start of the journal */
 	u64 batch; /* its offset in the segment */
 	u8 digest[PROVCAP_DIGEST_SIZE]; /* of that batch */
@@ -31,10 +31,10 @@ provcap_journal_next(struct provcap_journal *journal, GError **error);
 bool provcap_journal_has_records(const struct provcap_journal *journal,
 				 GError **error);
 
-const struct provcap_place *
-provcap_journal_place(const struct provcap_journal *journal);
+const struct provcap_journal_position *
+provcap_journal_tell(const struct provcap_journal *journal);
 bool provcap_journal_resume(struct provcap_journal *journal,
-			    const struct provcap_place *place);
+			    const struct provcap_journal_position *place);
 void provcap_journal_rewind_segment(struct provcap_journal *journal);
 double provcap_journal_progress(const struct provcap_journal *journal);
 

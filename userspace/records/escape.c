@@ -4,7 +4,7 @@
 #include "escape.h"
 
 /* Printable characters stay; every other byte, and a backslash, is escaped. */
-char *provcap_name_for_terminal(const char *bytes, size_t size)
+char *provcap_escape_for_terminal(const char *bytes, size_t size)
 {
 	GString *text = g_string_sized_new(size);
 	const char *end = bytes + size;

@@ -9,7 +9,7 @@
 
 #include "containers.h"
 
-char *provcap_name_for_terminal(const char *bytes, size_t size);
+char *provcap_escape_for_terminal(const char *bytes, size_t size);
 
 void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 			   size_t size);

@@ -74,7 +74,7 @@ const char *provcap_arc_phrase(const struct provcap_arc *arc, bool backward)
 
 void provcap_append_name(GString *text, const char *name, long width)
 {
-	g_autofree char *safe = provcap_name_for_terminal(name, strlen(name));
+	g_autofree char *safe = provcap_escape_for_terminal(name, strlen(name));
 
 	if (width >= 0 && g_utf8_strlen(safe, -1) > width)
 		g_string_append_printf(

@@ -22,14 +22,14 @@ char *provcap_cursor_default_path(const char *folder, const char *url)
 }
 
 /* With no such file, @place is the start of the journal. */
-bool provcap_cursor_load(const char *path, struct provcap_place *place,
-			 GError **error)
+bool provcap_cursor_load(const char *path,
+			 struct provcap_journal_position *place, GError **error)
 {
 	json_auto_t *json = NULL;
 	const char *digest;
 	json_error_t cause;
 
-	*place = (struct provcap_place){ 0 };
+	*place = (struct provcap_journal_position){ 0 };
 	if (!g_file_test(path, G_FILE_TEST_EXISTS))
 		return true;
 	json = json_load_file(path, 0, &cause);
@@ -46,7 +46,8 @@ bool provcap_cursor_load(const char *path, struct provcap_place *place,
 	return true;
 }
 
-bool provcap_cursor_store(const char *path, const struct provcap_place *place,
+bool provcap_cursor_store(const char *path,
+			  const struct provcap_journal_position *place,
 			  GError **error)
 {
 	char digest[2 * sizeof(place->digest) + 1];

@@ -6,9 +6,11 @@
 #include "journal/journal.h"
 
 char *provcap_cursor_default_path(const char *folder, const char *url);
-bool provcap_cursor_load(const char *path, struct provcap_place *place,
+bool provcap_cursor_load(const char *path,
+			 struct provcap_journal_position *place,
 			 GError **error);
-bool provcap_cursor_store(const char *path, const struct provcap_place *place,
+bool provcap_cursor_store(const char *path,
+			  const struct provcap_journal_position *place,
 			  GError **error);
 
 #endif

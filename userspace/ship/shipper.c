@@ -21,7 +21,7 @@
 /* A record that waits to be posted. */
 struct line {
 	size_t end; /* in the text */
-	struct provcap_place after;
+	struct provcap_journal_position after;
 };
 
 struct shipper {
@@ -88,8 +88,7 @@ static void add_line(struct shipper *shipper, const struct provcap_entry *entry)
 	const struct provcap_event_info *info =
 		provcap_event_info(entry->record->type);
 	bool can_wait = info && provcap_class_is_sampleable(info->class);
-	struct line line = { .after =
-				     *provcap_journal_place(shipper->journal) };
+	struct line line = { .after = *provcap_journal_tell(shipper->journal) };
 
 	provcap_printer_print(shipper->printer, entry, shipper->stream);
 	if (fflush(shipper->stream) != 0)
@@ -154,10 +153,10 @@ static bool follow(struct shipper *shipper, GError **error)
 static bool resume(struct shipper *shipper, GError **error)
 {
 	const struct provcap_shipment *shipment = shipper->shipment;
-	const struct provcap_place *at =
-		provcap_journal_place(shipper->journal);
+	const struct provcap_journal_position *at =
+		provcap_journal_tell(shipper->journal);
 	const struct provcap_entry *entry;
-	struct provcap_place place;
+	struct provcap_journal_position place;
 
 	/* Find out before anything is posted whether the cursor can be stored. */
 	if (!provcap_cursor_load(shipment->cursor_path, &place, error) ||
