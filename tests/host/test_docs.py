@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Pages that must keep up with the source."""
+"""Checks that the manuals agree with the programs, the kernels' headers and each other."""
 
+import os
 import re
 import subprocess
 import sys
@@ -51,3 +52,27 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in [TOP / "README.md", *TOP.glob("docs/*.md")]
              for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
     assert links and not [link for page, link in links if not (page.parent / link).exists()]
+
+
+def test_links_to_sections_name_real_headings():
+    links = [(page.parent / path, anchor) for page in [TOP / "README.md", *TOP.glob("docs/*.md")]
+             for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text())
+             for path in [target or page.name]]
+
+    def anchors(page):
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+                for heading in re.findall(r"^#+ (.*)", page.read_text(), re.M)}
+
+    assert links and not [(page, anchor) for page, anchor in links if anchor not in anchors(page)]
+
+
+def test_examples_show_what_the_commands_print(tmp_path):
+    examples = [example for page in ("investigating", "health", "threat-model")
+                for example in re.findall(r"^```\n\$ (.*?)\n(.*?)^```",
+                                          (TOP / f"docs/{page}.md").read_text(), re.M | re.S)]
+    environment = dict(os.environ, PATH=f"{BUILD}:{os.environ['PATH']}",
+                       XDG_CACHE_HOME=str(tmp_path), J="tests/host/journal-build")
+    assert len(examples) >= 5
+    for command, shown in examples:
+        assert shown == subprocess.check_output(command, shell=True, cwd=TOP, env=environment,
+                                                text=True), command
