@@ -2,7 +2,7 @@
 # Included by the top-level Makefile; paths are relative to that.
 
 # Each program is linked with only those that it uses.
-LIBRARIES := glib-2.0 jansson libcurl libcyaml libnl-genl-3.0 libsodium libsystemd \
+LIBRARIES := glib-2.0 jansson libcurl libnl-genl-3.0 libsodium libsystemd \
 	libzstd sqlite3 yaml-0.1 zlib
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What "policy check" makes of files, with no module."""
+"""Tests how "provcap policy check" reads and prints policy files, which needs no module."""
 
 import pytest
 
@@ -53,8 +53,10 @@ def test_file_as_people_save_it(check, text):
 @pytest.mark.parametrize("text", [
     "\n", "\ufeff", "# nothing\n", "---\n", "{}", "disable: []\nsample: {}\ncgroups:\n",
     "exclude_comms:\n# - cc1\n", "argv_max_bytes: 4096\nsample: {file: 1}",
+    "~", "disable: null\ncgroups: {include: ~}\ncapture_env: ''\nsample: 'NULL'",
+    "{}\n--- ''\n--- *nothing\n",
     (TOP / "userspace/packaging/policies/default.yaml").read_text(),
-], ids=range(9))
+], ids=range(12))
 def test_ways_to_say_the_default(check, text):
     assert check(text) == check("") == (
         "argv_max_bytes: 4096\ncapture_env: false\nflow_cache: true\n")
@@ -64,6 +66,15 @@ def test_ways_to_say_the_default(check, text):
     ("exclude_path_prefix: [/a]", "unknown key 'exclude_path_prefix'"),
     ("cgroups: {includes: [/a]}", "unknown key 'includes'"),
     ("capture_env: false", "given twice"),
+    ("cgroups: {include: [], include: []}", "the key 'include' is given twice"),
+    ("cgroups: [/a]", "expected keys"),
+    ("flow_cache: [true]", "expected a single value"),
+    ("exclude_comms: [[cc1]]", "expected a single value"),
+    ("[a]: b", "a key must be a single value"),
+    ("exclude_comms: [*nothing]", "No anchor found"),
+    ("exclude_comms: &loop [*loop]", "No anchor found"),
+    ('exclude_comms: ["a\\0b"]', "cannot hold a NUL"),
+    ("--- {}", "a second document"),
     ("flow_cache: ture", "expected true or false"),
     ("exclude_path_prefixes: /a", "expected a list"),
     ("exclude_path_prefixes: [builds]", "must start with /"),
@@ -86,6 +97,71 @@ def test_ways_to_say_the_default(check, text):
 def test_bad_file_gets_its_line_and_cause(check, text, cause):
     line, = check(f"# Mine\ncapture_env: true\n\n{text}\n", status=1).splitlines()
     assert line.startswith("provcap: p.yaml:4: ") and cause in line
+
+
+def test_printed_text(check):
+    assert check(EVERY_KEY) == """\
+always_include_path_prefixes:
+- /etc
+- /root/.ssh
+exclude_path_prefixes:
+- /builds
+- "/nix/st\\xF6re"
+exclude_comms:
+- '#'
+- 'a: b'
+- cc1
+- null
+- ~
+exclude_uids:
+- 998
+include_only:
+  file.open:
+  - /etc
+  - /home
+disable:
+- capability.use
+cgroups:
+  include:
+  - /system.slice/web.service
+  exclude:
+  - /user.slice
+sample:
+  file: 1e-06
+  network: 0.5
+argv_max_bytes: 100
+capture_env: true
+flow_cache: false
+exclude_paths_in_all_mounts: true
+"""
+
+
+def test_alias_means_what_it_names(check):
+    assert check("exclude_path_prefixes: &both [&one /a, /b]\n"
+                 "include_only: {file.open: *both, file.read: [*one]}") == check(
+                     "exclude_path_prefixes: [/a, /b]\n"
+                     "include_only: {file.open: [/a, /b], file.read: [/a]}")
+
+
+@pytest.mark.parametrize("text", [
+    "exclude_comms:\n- builds\nexclude_path_prefixes:\n- builds\n",
+    "exclude_comms:\n- &name builds\nexclude_path_prefixes:\n- *name\n",
+    "include_only:\n  process.fork: []\n  file.open: [/a]\n  process.exec: [/a]\n",
+], ids=["same-text", "alias", "same-section"])
+def test_line_is_that_of_the_use_that_is_wrong(check, text):
+    assert check(text, status=1).startswith("provcap: p.yaml:4: ")
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(64)),
+     "p.yaml:3: this is nested more deeply"),
+    (f"a: &a [{'x, ' * 2000}]\nb: [{'*a, ' * 2000}]",
+     "p.yaml:2: with its aliases expanded, a policy can have at most 1048576 values"),
+    (f"exclude_path_prefixes: [&a {'/' * 100000}, {'*a, ' * 100000}]",
+     "p.yaml:1: with its aliases expanded, a policy can have at most 64 MiB"),
+], ids=["deep", "wide", "long"])
+def test_alias_bomb_is_refused(check, text, cause):
+    assert cause in check(text, status=1)
 
 
 def test_limits_are_refused(check):

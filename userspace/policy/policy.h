@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Between a policy file and the rules of <provcap/policy.h>. */
+/* Converts between a policy file and the binary rules of <provcap/policy.h>. */
 #ifndef PROVCAP_USER_POLICY_H
 #define PROVCAP_USER_POLICY_H
 
@@ -7,9 +7,18 @@
 
 #include "util/error.h"
 
-/* Files that mean the same give the same bytes. @warnings gets a line for each. */
+/*
+ * Returns the rules of the policy file at @path, or NULL. They are sorted and have no
+ * duplicates, so files that mean the same give the same bytes. A message is added to
+ * @warnings for each path that is valid but would never match on this machine.
+ */
 GBytes *provcap_policy_read(const char *path, GPtrArray *warnings,
 			    GError **error);
+/* Does the same for a file that is already in memory. Messages call it @name. */
+GBytes *provcap_policy_parse(const char *name, const char *text, size_t size,
+			     GPtrArray *warnings, GError **error);
+
+/* Prints @rules as a policy file. If they are invalid, it prints nothing and fails. */
 bool provcap_policy_print(FILE *out, GBytes *rules, GError **error);
 
 #endif

@@ -1,44 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Turns the values of a policy file into binary rules, or says which value is wrong. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "document.h"
 #include "policy.h"
 #include "records/entry.h"
+#include "schema.h"
+#include "util/file.h"
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
+#define FILE_SIZE_MAX (8 << 20)
 
-struct reading {
-	struct provcap_document document;
+/*
+ * The limit on scalars leaves room for keys beside the rules. Those on nodes and text
+ * are far above what the rules can hold, and are there to stop alias bombs.
+ */
+static const struct provcap_yaml_limits limits = {
+	.depth = { 3, "this is nested more deeply than any key of a policy" },
+	.scalars = { PROVCAP_RULES_MAX + 256,
+		     "there can be at most 16384 rules" },
+	.nodes = { 1 << 20,
+		   "with its aliases expanded, a policy can have at most 1048576 values" },
+	.text_bytes = { 64 << 20,
+			"with its aliases expanded, a policy can have at most 64 MiB" },
+};
+
+struct parser {
+	const char *name; /* of the file */
 	GPtrArray *rules;
 	GPtrArray *warnings;
 	GError **error;
 };
 
-/* One value of the file, on its way to being a rule. */
+/* One scalar of the file, and the rule that is being made from it. */
 struct value {
+	const struct provcap_setting *setting;
+	const char *text;
+	unsigned int line;
 	struct provcap_rule rule;
-	const char *word;
-	const char *subkey; /* or NULL */
 };
 
-static bool refuse(struct reading *reading, const struct value *value,
-		   const char *reason)
+static bool is_cgroup_rule(const struct provcap_rule *rule)
 {
-	const char *key = provcap_policy_key(value->rule.kind);
-	const char *word = value->rule.kind == PROVCAP_RULE_SAMPLE ?
-				   value->subkey :
-				   value->word;
-
-	return provcap_fail(reading->error, "%s:%zu: %s%s%s: '%.200s': %s",
-			    reading->document.path,
-			    provcap_document_line(&reading->document, key,
-						  word),
-			    key, value->subkey ? ": " : "", value->subkey ?: "",
-			    value->word, reason);
+	return rule->kind == PROVCAP_RULE_INCLUDE_CGROUP ||
+	       rule->kind == PROVCAP_RULE_EXCLUDE_CGROUP;
 }
 
-static bool add(struct reading *reading, const struct value *value,
+static bool refuse(struct parser *parser, const struct value *value,
+		   const char *reason)
+{
+	/* The message names the subkey only where it is an event or a class. */
+	const char *subkey =
+		is_cgroup_rule(&value->rule) ? NULL : value->setting->subkey;
+
+	return provcap_fail(parser->error, "%s:%u: %s%s%s: '%.200s': %s",
+			    parser->name, value->line, value->setting->key,
+			    subkey ? ": " : "", subkey ?: "", value->text,
+			    reason);
+}
+
+/* Adds the rule of @value, followed by @text, if the module would accept it. */
+static bool add(struct parser *parser, const struct value *value,
 		const char *text)
 {
 	struct provcap_rule *rule = g_malloc0(PROVCAP_RULE_SPAN(strlen(text)));
@@ -47,169 +69,179 @@ static bool add(struct reading *reading, const struct value *value,
 	*rule = value->rule;
 	rule->size = strlen(text);
 	memcpy(rule + 1, text, rule->size);
-	g_ptr_array_add(reading->rules, rule);
+	g_ptr_array_add(parser->rules, rule);
 	fault = provcap_rule_fault(rule);
-	return !fault || refuse(reading, value, fault);
+	return !fault || refuse(parser, value, fault);
 }
 
-static void warn_of_symlink(struct reading *reading, const char *path)
+static void warn_of_symlink(struct parser *parser, const char *path)
 {
 	g_autofree char *real = realpath(path, NULL);
 
 	if (real && strcmp(real, path) != 0)
 		g_ptr_array_add(
-			reading->warnings,
+			parser->warnings,
 			g_strdup_printf(
 				"%s: on this machine %s leads to %s, and only real paths match",
-				reading->document.path, path, real));
+				parser->name, path, real));
 }
 
-static bool add_path(struct reading *reading, struct value *value)
+static bool add_path(struct parser *parser, struct value *value)
 {
-	bool is_cgroup = value->rule.kind == PROVCAP_RULE_INCLUDE_CGROUP ||
-			 value->rule.kind == PROVCAP_RULE_EXCLUDE_CGROUP;
-	g_autofree char *ended = g_strconcat(value->word, "/", NULL);
+	bool is_cgroup = is_cgroup_rule(&value->rule);
+	g_autofree char *slashed = g_strconcat(value->text, "/", NULL);
 	g_autofree char *path = NULL;
 
-	/* Where these lead cannot be told from the text, so have them refused. */
-	if (*value->word != '/' || strstr(ended, "/../"))
-		return add(reading, value, value->word);
-	if (strchr(value->word, '*'))
+	/*
+	 * A relative path, or one with "..", cannot be resolved from its text alone.
+	 * It goes to add() unchanged, which refuses it with the module's own reason.
+	 */
+	if (*value->text != '/' || strstr(slashed, "/../"))
+		return add(parser, value, value->text);
+	if (strchr(value->text, '*'))
 		return refuse(
-			reading, value,
+			parser, value,
 			"there are no wildcards: a prefix covers all that is under it");
-	if (is_cgroup && g_str_has_prefix(ended, CGROUP_MOUNT "/"))
-		return refuse(reading, value,
+	if (is_cgroup && g_str_has_prefix(slashed, CGROUP_MOUNT "/"))
+		return refuse(parser, value,
 			      "leave out " CGROUP_MOUNT
 			      ", as /proc/PID/cgroup does");
 
-	path = g_canonicalize_filename(ended + strspn(ended, "/"), "/");
+	path = g_canonicalize_filename(slashed + strspn(slashed, "/"), "/");
 	if (!is_cgroup)
-		warn_of_symlink(reading, path);
-	return add(reading, value, path);
+		warn_of_symlink(parser, path);
+	return add(parser, value, path);
 }
 
-static bool add_number(struct reading *reading, struct value *value)
+static bool add_number(struct parser *parser, struct value *value)
 {
 	guint64 number;
 
-	if (!g_ascii_string_to_unsigned(value->word, 10, 0, U32_MAX, &number,
+	if (!g_ascii_string_to_unsigned(value->text, 10, 0, U32_MAX, &number,
 					NULL))
-		return refuse(reading, value,
+		return refuse(parser, value,
 			      "expected a whole number, in digits alone");
 	value->rule.number = number;
 	return (value->rule.kind == PROVCAP_RULE_ARGV_MAX &&
 		number == PROVCAP_ARGV_DEFAULT) ||
-	       add(reading, value, "");
+	       add(parser, value, "");
 }
 
-static bool add_share(struct reading *reading, struct value *value)
+static bool add_share(struct parser *parser, struct value *value)
 {
 	char *end;
-	double share = g_ascii_strtod(value->word, &end);
+	double share = g_ascii_strtod(value->text, &end);
 
-	if (end == value->word || *end || !(share >= 0 && share <= 1))
+	if (end == value->text || *end || !(share >= 0 && share <= 1))
 		return refuse(
-			reading, value,
+			parser, value,
 			"expected the share that is kept, from 0 to 1, such as 0.1");
 	value->rule.number = lround(share * PROVCAP_SAMPLE_ALL);
 	if (share > 0 && !value->rule.number)
-		return refuse(reading, value, "the least share is 0.000001");
+		return refuse(parser, value, "the least share is 0.000001");
 	return value->rule.number == PROVCAP_SAMPLE_ALL ||
-	       add(reading, value, "");
+	       add(parser, value, "");
 }
 
-static bool add_event(struct reading *reading, struct value *value)
+static bool add_event(struct parser *parser, struct value *value)
 {
 	for (u16 type = 1; provcap_event_info(type); type++) {
 		value->rule.subject = type;
-		if (!strcmp(provcap_event_info(type)->name, value->word))
-			return add(reading, value, "");
+		if (!strcmp(provcap_event_info(type)->name, value->text))
+			return add(parser, value, "");
 	}
-	return refuse(reading, value, "there is no such event");
+	return refuse(parser, value, "there is no such event");
 }
 
-/* The rule is there only if the setting is not the default. */
-static bool add_switch(struct reading *reading, struct value *value)
+/* A boolean setting makes a rule only when it differs from its default. */
+static bool add_boolean(struct parser *parser, struct value *value)
 {
 	static const char *const truths[] = { "true", "yes", "on", NULL };
 	static const char *const falsehoods[] = { "false", "no", "off", NULL };
-	g_autofree char *word = g_ascii_strdown(value->word, -1);
+	g_autofree char *word = g_ascii_strdown(value->text, -1);
 	bool on = g_strv_contains(truths, word);
 
 	if (!on && !g_strv_contains(falsehoods, word))
-		return refuse(reading, value, "expected true or false");
+		return refuse(parser, value, "expected true or false");
 	return on == (value->rule.kind == PROVCAP_RULE_NO_FLOW_CACHE) ||
-	       add(reading, value, "");
+	       add(parser, value, "");
 }
 
-static bool add_value(struct reading *reading, struct value *value)
+static bool add_value(struct parser *parser, struct value *value)
 {
 	switch (value->rule.kind) {
 	case PROVCAP_RULE_EXCLUDE_COMM:
-		return add(reading, value, value->word);
+		return add(parser, value, value->text);
 	case PROVCAP_RULE_EXCLUDE_UID:
 	case PROVCAP_RULE_ARGV_MAX:
-		return add_number(reading, value);
+		return add_number(parser, value);
 	case PROVCAP_RULE_SAMPLE:
-		return add_share(reading, value);
+		return add_share(parser, value);
 	case PROVCAP_RULE_DISABLE:
-		return add_event(reading, value);
+		return add_event(parser, value);
 	case PROVCAP_RULE_CAPTURE_ENV:
 	case PROVCAP_RULE_NO_FLOW_CACHE:
 	case PROVCAP_RULE_EXCLUDE_IN_ALL_MOUNTS:
-		return add_switch(reading, value);
+		return add_boolean(parser, value);
 	default:
-		return add_path(reading, value);
+		return add_path(parser, value);
 	}
 }
 
-static bool add_setting(struct reading *reading,
+static bool add_setting(struct parser *parser,
 			const struct provcap_setting *setting,
-			struct value value)
+			const struct provcap_yaml_node *node)
 {
-	value.word = setting->scalar;
-	if (value.word)
-		return add_value(reading, &value);
-	for (unsigned int i = 0; i < setting->count; i++) {
-		value.word = setting->items[i];
-		if (!add_value(reading, &value))
+	const struct provcap_yaml_node *scalars =
+		setting->is_list ? node->children : node;
+	unsigned int count = setting->is_list ? node->count : 1;
+
+	for (unsigned int i = 0; i < count; i++) {
+		struct value value = {
+			.setting = setting,
+			.text = scalars[i].text,
+			.line = scalars[i].line,
+			.rule = { .kind = setting->kind,
+				  .subject = setting->subject },
+		};
+
+		if (!add_value(parser, &value))
 			return false;
 	}
 	return true;
 }
 
-static struct value value_in_section(u16 kind, u16 index)
+static bool add_document(struct parser *parser,
+			 const struct provcap_yaml_node *root)
 {
-	const struct provcap_event_info *info = provcap_event_info(index);
+	g_autofree struct provcap_setting *settings = provcap_policy_settings();
 
-	if (kind == PROVCAP_RULE_INCLUDE_CGROUP)
-		return (struct value){ .rule.kind = index };
-	return (struct value){
-		.rule = { .kind = kind, .subject = index },
-		.subkey = kind == PROVCAP_RULE_SAMPLE ?
-				  provcap_class_name(index) :
-			  info ? info->name :
-				 NULL,
-	};
-}
+	if (!provcap_policy_check_structure(parser->name, root, settings,
+					    parser->error))
+		return false;
+	for (size_t i = 0; settings[i].key; i++) {
+		const struct provcap_yaml_node *node =
+			provcap_setting_value(&settings[i], root);
 
-static bool add_all(struct reading *reading, const struct provcap_section *top)
-{
-	for (u16 kind = 1; top && provcap_rule_key(kind); kind++) {
-		const struct provcap_section *section =
-			top->settings[kind].section;
-
-		if (!add_setting(reading, &top->settings[kind],
-				 (struct value){ .rule.kind = kind }))
+		if (node && !add_setting(parser, &settings[i], node))
 			return false;
-		for (u16 i = 0; section && i < PROVCAP_EVENT_LIMIT; i++) {
-			if (!add_setting(reading, &section->settings[i],
-					 value_in_section(kind, i)))
-				return false;
-		}
 	}
 	return true;
+}
+
+/* The policy is the first document, if there is one. Only empty ones may follow. */
+static bool add_file(struct parser *parser, const GArray *documents)
+{
+	const struct provcap_yaml_node *roots = (const void *)documents->data;
+
+	for (guint i = 1; i < documents->len; i++) {
+		if (!roots[i].text || *roots[i].text)
+			return provcap_fail(
+				parser->error,
+				"%s:%u: a second document starts here, and a policy is one: remove the ---",
+				parser->name, roots[i].line);
+	}
+	return !documents->len || add_document(parser, roots);
 }
 
 static int compare_rules(const void *first, const void *second)
@@ -224,15 +256,16 @@ static int compare_rules(const void *first, const void *second)
 		       COMPARE(a->size, b->size);
 }
 
-static GBytes *join(struct reading *reading)
+/* Sorts the rules, drops duplicates, and checks the limits on the policy as a whole. */
+static GBytes *pack_rules(struct parser *parser)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
-	void **rules = reading->rules->pdata;
+	void **rules = parser->rules->pdata;
 	struct provcap_refusal refusal;
 	struct provcap_rules checked;
 
-	g_ptr_array_sort(reading->rules, compare_rules);
-	for (guint i = 0; i < reading->rules->len; i++) {
+	g_ptr_array_sort(parser->rules, compare_rules);
+	for (guint i = 0; i < parser->rules->len; i++) {
 		const struct provcap_rule *rule = rules[i];
 
 		if (!i || compare_rules(&rules[i - 1], &rules[i]))
@@ -241,23 +274,35 @@ static GBytes *join(struct reading *reading)
 	}
 	if (provcap_rules_check(&checked, bytes->data, bytes->len, &refusal))
 		return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
-	(void)provcap_fail(reading->error, "%s: %s", reading->document.path,
+	(void)provcap_fail(parser->error, "%s: %s", parser->name,
 			   refusal.reason);
 	return NULL;
+}
+
+GBytes *provcap_policy_parse(const char *name, const char *text, size_t size,
+			     GPtrArray *warnings, GError **error)
+{
+	g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(g_free);
+	struct parser parser = { name, rules, warnings, error };
+	struct provcap_yaml *yaml =
+		provcap_yaml_parse(name, text, size, &limits, error);
+	bool valid = yaml && add_file(&parser, yaml->documents);
+
+	provcap_yaml_free(yaml);
+	return valid ? pack_rules(&parser) : NULL;
 }
 
 GBytes *provcap_policy_read(const char *path, GPtrArray *warnings,
 			    GError **error)
 {
-	g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(g_free);
-	struct reading reading = { .rules = rules,
-				   .warnings = warnings,
-				   .error = error };
-	GBytes *bytes = NULL;
+	size_t size;
+	g_autofree char *text =
+		provcap_file_read(path, FILE_SIZE_MAX, &size, error);
 
-	if (provcap_document_open(&reading.document, path, error) &&
-	    add_all(&reading, reading.document.top))
-		bytes = join(&reading);
-	provcap_document_close(&reading.document);
-	return bytes;
+	if (!text)
+		return NULL;
+	if (size <= FILE_SIZE_MAX)
+		return provcap_policy_parse(path, text, size, warnings, error);
+	(void)provcap_fail(error, "%s: a policy can have at most 8 MiB", path);
+	return NULL;
 }

@@ -1,34 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A policy file as libcyaml sees it. Every scalar is kept as text, since libcyaml
- * would take any unknown word for true.
- */
+/* Describes the keys of a policy file, and checks a YAML document against them. */
 #ifndef PROVCAP_SCHEMA_H
 #define PROVCAP_SCHEMA_H
 
-#include <cyaml/cyaml.h>
-
 #include "common/rules.h"
+#include "util/yaml_tree.h"
 
-struct provcap_section;
-
-/* The value of one key. Only the member that its form uses is set. */
+/* A place in a policy file that takes one value, or a list of values. */
 struct provcap_setting {
-	char *scalar;
-	char **items;
-	unsigned int count;
-	struct provcap_section *section;
+	const char *key; /* at the top level */
+	const char *subkey; /* in the mapping under @key, or NULL */
+	bool is_list;
+	enum provcap_rule_kind kind; /* of the rules that its values become */
+	u16 subject; /* the event type or class that @subkey names, or zero */
 };
 
 /*
- * Settings go by the kind of their rules, but by event type in include_only and by
- * class in sample. The section of both cgroup rules is that of the first.
+ * Returns every setting, in the order in which a policy is printed. Those that share
+ * a key are adjacent, and an entry with no key ends the array. The caller frees it.
  */
-struct provcap_section {
-	struct provcap_setting settings[PROVCAP_EVENT_LIMIT];
-};
+struct provcap_setting *provcap_policy_settings(void);
 
-const cyaml_schema_value_t *provcap_policy_schema(void);
-const char *provcap_policy_key(enum provcap_rule_kind kind);
+/*
+ * Checks that @root has only known keys, each of them once, and that each value is a
+ * scalar, a list or a mapping as its key requires. @name is the file's, for errors.
+ */
+bool provcap_policy_check_structure(const char *name,
+				    const struct provcap_yaml_node *root,
+				    const struct provcap_setting *settings,
+				    GError **error);
+
+/* Returns the scalar or list that @root gives for @setting, or NULL if it is unset. */
+const struct provcap_yaml_node *
+provcap_setting_value(const struct provcap_setting *setting,
+		      const struct provcap_yaml_node *root);
 
 #endif
