@@ -1,13 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-# Included by the top-level Makefile; paths are relative to that.
+# Builds the programs and the library. The top-level Makefile includes this file, so
+# paths are relative to the top of the project.
 
-# Each program is linked with only those that it uses.
+# With --as-needed below, each program is linked with only the libraries that it uses.
 LIBRARIES := glib-2.0 jansson libcurl libnl-genl-3.0 libsodium libsystemd \
 	libzstd sqlite3 yaml-0.1 zlib
 
+# The kernel options that module/Kbuild requires, for "provcap doctor" to check.
+KERNEL_OPTIONS := $(shell sed -zn 's/.*foreach option,\([^,]*\),.*/\1/p' module/Kbuild | tr -cs A-Z0-9_ ' ')
+$(if $(strip $(KERNEL_OPTIONS)),,$(error cannot find the list of kernel options in module/Kbuild))
+
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
-	-DPROVCAP_VERSION='"$(VERSION)"' -Iinclude -iquote userspace -iquote module \
+	-DPROVCAP_VERSION='"$(VERSION)"' -DPROVCAP_KERNEL_OPTIONS='"$(strip $(KERNEL_OPTIONS))"' \
+	-Iinclude -iquote userspace -iquote module \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
 
@@ -30,6 +36,7 @@ $(BUILD)/objects/%.o: %.c dkms.conf | libraries-present
 	@$(CC) $(USER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(call objects,userspace/render/html.c): $(wildcard userspace/render/page.*)
+$(call objects,userspace/doctor/doctor.c): module/Kbuild
 
 $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@rm -f $@

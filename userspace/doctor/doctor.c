@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks the kernel, the module and the disk for 'provcap doctor'. */
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #define RELOAD \
 	"systemctl stop provcap; rmmod provcap; modprobe provcap; systemctl start provcap"
 
-struct visit {
+struct context {
 	struct provcap_finding *finding;
 	const char *folder;
 	struct utsname system;
@@ -20,26 +21,26 @@ struct visit {
 	char *installed; /* the version that modprobe would load, or NULL */
 };
 
-static G_GNUC_PRINTF(3, 4) void find(struct visit *visit,
-				     enum provcap_grade grade,
-				     const char *format, ...)
+static G_GNUC_PRINTF(3, 4) void report(struct context *context,
+				       enum provcap_grade grade,
+				       const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	visit->finding->grade = grade;
-	visit->finding->text = g_strdup_vprintf(format, arguments);
+	context->finding->grade = grade;
+	context->finding->text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
 }
 
-#define pass(visit, ...) find(visit, PROVCAP_GRADE_OK, __VA_ARGS__)
-#define warn(visit, ...) find(visit, PROVCAP_GRADE_WARNING, __VA_ARGS__)
-#define fail(visit, ...) find(visit, PROVCAP_GRADE_FAILURE, __VA_ARGS__)
-#define advise(visit, ...) \
-	((visit)->finding->remedy = g_strdup_printf(__VA_ARGS__))
+#define pass(context, ...) report(context, PROVCAP_GRADE_OK, __VA_ARGS__)
+#define warn(context, ...) report(context, PROVCAP_GRADE_WARNING, __VA_ARGS__)
+#define fail(context, ...) report(context, PROVCAP_GRADE_FAILURE, __VA_ARGS__)
+#define advise(context, ...) \
+	((context)->finding->remedy = g_strdup_printf(__VA_ARGS__))
 
-/* What a program prints, or NULL if it is missing or fails. */
-static char *ask(const char *command)
+/* Returns what @command prints, or NULL if it is missing or fails. */
+static char *command_output(const char *command)
 {
 	g_auto(GStrv) argv = g_strsplit(command, " ", -1);
 	g_auto(GStrv) environment = g_strsplit(
@@ -57,44 +58,44 @@ static char *ask(const char *command)
 	return g_strdup(g_strstrip(output));
 }
 
-/* What only building needs is no failure once there is a module. */
-static enum provcap_grade build_grade(const struct visit *visit)
+/* A missing build tool is only a warning once a module is loaded or installed. */
+static enum provcap_grade build_grade(const struct context *context)
 {
-	return visit->loaded || visit->installed ? PROVCAP_GRADE_WARNING :
-						   PROVCAP_GRADE_FAILURE;
+	return context->loaded || context->installed ? PROVCAP_GRADE_WARNING :
+						       PROVCAP_GRADE_FAILURE;
 }
 
-static void check_headers(struct visit *visit)
+static void check_headers(struct context *context)
 {
-	const char *release = visit->system.release;
+	const char *release = context->system.release;
 	g_autofree char *makefile =
 		g_strdup_printf("/lib/modules/%s/build/Makefile", release);
 
 	if (g_file_test(makefile, G_FILE_TEST_EXISTS)) {
-		pass(visit, "installed for %s", release);
+		pass(context, "installed for %s", release);
 		return;
 	}
-	find(visit, build_grade(visit),
-	     "none for %s, so the module cannot be built here", release);
-	advise(visit, "apt install linux-headers-%s", release);
+	report(context, build_grade(context),
+	       "none for %s, so the module cannot be built here", release);
+	advise(context, "apt install linux-headers-%s", release);
 }
 
-static void check_dkms(struct visit *visit)
+static void check_dkms(struct context *context)
 {
 	g_autofree char *command =
 		g_strconcat("dkms status -m provcap -v " PROVCAP_VERSION " -k ",
-			    visit->system.release, NULL);
-	g_autofree char *state = ask(command);
+			    context->system.release, NULL);
+	g_autofree char *state = command_output(command);
 
 	if (state && strstr(state, ": installed")) {
-		pass(visit, PROVCAP_VERSION " is installed for this kernel");
+		pass(context, PROVCAP_VERSION " is installed for this kernel");
 		return;
 	}
-	find(visit, build_grade(visit), "%s",
-	     state ? "provcap " PROVCAP_VERSION
-		     " is not installed for this kernel" :
-		     "not installed, so a new kernel would get no module");
-	advise(visit, "%sdkms install provcap/" PROVCAP_VERSION,
+	report(context, build_grade(context), "%s",
+	       state ? "provcap " PROVCAP_VERSION
+		       " is not installed for this kernel" :
+		       "not installed, so a new kernel would get no module");
+	advise(context, "%sdkms install provcap/" PROVCAP_VERSION,
 	       state ? "" : "apt install dkms; ");
 }
 
@@ -107,24 +108,18 @@ static char *read_configuration(const char *release)
 	return provcap_host_read(boot) ?: provcap_host_read(headers);
 }
 
-/* The same options as module/Kbuild insists on. */
-static void check_options(struct visit *visit)
+/*
+ * The module needs an x86-64 kernel that can load modules and is not PREEMPT_RT.
+ * userspace/Makefile takes the other options that it needs from module/Kbuild.
+ */
+static void check_options(struct context *context)
 {
-	static const char *const needed[] = {
-		"X86_64",
-		"MODULES",
-		"DYNAMIC_FTRACE_WITH_ARGS",
-		"KPROBES_ON_FTRACE",
-		"KRETPROBES",
-		"SECURITY",
-		"SECURITY_NETWORK",
-		"SECURITY_PATH",
-		"CGROUPS",
-	};
-	g_autofree char *options = read_configuration(visit->system.release);
+	g_auto(GStrv) needed =
+		g_strsplit("X86_64 MODULES " PROVCAP_KERNEL_OPTIONS, " ", -1);
+	g_autofree char *options = read_configuration(context->system.release);
 	g_autoptr(GString) wrong = g_string_new(NULL);
 
-	for (size_t i = 0; options && i < G_N_ELEMENTS(needed); i++) {
+	for (size_t i = 0; options && needed[i]; i++) {
 		g_autofree char *line =
 			g_strdup_printf("CONFIG_%s=y", needed[i]);
 
@@ -134,58 +129,58 @@ static void check_options(struct visit *visit)
 	if (options && strstr(options, "CONFIG_PREEMPT_RT=y"))
 		g_string_append(wrong, " CONFIG_PREEMPT_RT=n");
 	if (!options) {
-		warn(visit,
+		warn(context,
 		     "this kernel's configuration is not in /boot or its headers");
-		advise(visit, "apt install linux-headers-%s",
-		       visit->system.release);
+		advise(context, "apt install linux-headers-%s",
+		       context->system.release);
 	} else if (wrong->len) {
-		fail(visit, "provcap needs a kernel with%s", wrong->str);
-		advise(visit, "apt install linux-image-amd64; reboot");
+		fail(context, "provcap needs a kernel with%s", wrong->str);
+		advise(context, "apt install linux-image-amd64; reboot");
 	} else {
-		pass(visit, "the kernel has all that provcap needs");
+		pass(context, "the kernel has all that provcap needs");
 	}
 }
 
-static void check_lsm_list(struct visit *visit)
+static void check_lsm_list(struct context *context)
 {
 	g_autofree char *list = provcap_host_read("/sys/kernel/security/lsm");
 	g_auto(GStrv) names = g_strsplit(list ?: "", ",", -1);
 
 	if (!list) {
-		warn(visit, "the list cannot be read");
-		advise(visit,
+		warn(context, "the list cannot be read");
+		advise(context,
 		       "mount -t securityfs securityfs /sys/kernel/security");
 	} else if (g_strv_contains((const char *const *)names, "bpf")) {
-		pass(visit, "bpf is active, so engine lsm works");
+		pass(context, "bpf is active, so engine lsm works");
 	} else {
-		warn(visit,
+		warn(context,
 		     "bpf is not active, so engine probe is used, which costs more");
-		advise(visit, "if you can, boot with lsm=%s,bpf", list);
+		advise(context, "if you can, boot with lsm=%s,bpf", list);
 	}
 }
 
-static void check_signing(struct visit *visit)
+static void check_signing(struct context *context)
 {
 	g_autofree char *disabled =
 		provcap_host_read("/proc/sys/kernel/modules_disabled");
 
-	if (visit->loaded) {
-		pass(visit, "the kernel has accepted the module");
+	if (context->loaded) {
+		pass(context, "the kernel has accepted the module");
 	} else if (!g_strcmp0(disabled, "1")) {
-		fail(visit,
+		fail(context,
 		     "kernel.modules_disabled forbids all loading until reboot");
-		advise(visit,
+		advise(context,
 		       "echo provcap >/etc/modules-load.d/provcap.conf; reboot");
 	} else if (provcap_host_enforces_signatures()) {
-		fail(visit,
+		fail(context,
 		     "this kernel is in lockdown or enforces signatures, and loads only modules signed with a key that it trusts");
-		advise(visit, PROVCAP_SIGNING_ADVICE);
+		advise(context, PROVCAP_SIGNING_ADVICE);
 	} else {
-		pass(visit, "no lockdown, and signatures are not enforced");
+		pass(context, "no lockdown, and signatures are not enforced");
 	}
 }
 
-static void check_ftrace(struct visit *visit)
+static void check_ftrace(struct context *context)
 {
 	g_autofree char *ftrace =
 		provcap_host_read("/proc/sys/kernel/ftrace_enabled");
@@ -193,98 +188,102 @@ static void check_ftrace(struct visit *visit)
 		provcap_host_read("/sys/kernel/debug/kprobes/enabled");
 
 	if (!ftrace) {
-		fail(visit, "this kernel has no function tracer");
-		advise(visit, "apt install linux-image-amd64; reboot");
+		fail(context, "this kernel has no function tracer");
+		advise(context, "apt install linux-image-amd64; reboot");
 	} else if (!strcmp(ftrace, "0")) {
-		fail(visit, "it is turned off");
-		advise(visit, "sysctl kernel.ftrace_enabled=1");
+		fail(context, "it is turned off");
+		advise(context, "sysctl kernel.ftrace_enabled=1");
 	} else if (!g_strcmp0(kprobes, "0")) {
-		fail(visit, "kprobes are disarmed");
-		advise(visit, "echo 1 >/sys/kernel/debug/kprobes/enabled");
+		fail(context, "kprobes are disarmed");
+		advise(context, "echo 1 >/sys/kernel/debug/kprobes/enabled");
 	} else {
-		pass(visit, "it is on");
+		pass(context, "it is on");
 	}
 }
 
-static void check_health(struct visit *visit,
+static void check_health(struct context *context,
 			 const struct provcap_status *status)
 {
 	if (status->state & PROVCAP_STATUS_DEGRADED) {
-		fail(visit, "the module is degraded");
-		advise(visit, "see why with 'provcap status'");
+		fail(context, "the module is degraded");
+		advise(context, "see why with 'provcap status'");
 	} else if (status->recorder != PROVCAP_RECORDER_ATTACHED) {
-		warn(visit,
+		warn(context,
 		     "it works, with engine %s, but nothing is recording",
 		     status->engine);
-		advise(visit, "systemctl enable --now provcap");
+		advise(context, "systemctl enable --now provcap");
 	} else {
-		pass(visit, "pid %u is recording, with engine %s",
+		pass(context, "pid %u is recording, with engine %s",
 		     status->recorder_pid, status->engine);
 	}
 }
 
-static void check_device(struct visit *visit)
+static void check_device(struct context *context)
 {
 	g_autoptr(GError) error = NULL;
 	struct provcap_device *device = provcap_device_open(&error);
 	struct provcap_status status;
 
-	if (!visit->loaded) {
-		fail(visit, "the module is not loaded");
-		advise(visit, "modprobe provcap");
+	if (!context->loaded) {
+		fail(context, "the module is not loaded");
+		advise(context, "modprobe provcap");
 	} else if (device && provcap_device_status(device, &status, &error)) {
-		check_health(visit, &status);
+		check_health(context, &status);
 	} else {
-		find(visit,
-		     geteuid() ? PROVCAP_GRADE_WARNING : PROVCAP_GRADE_FAILURE,
-		     "%s", error->message);
-		advise(visit, "%s", geteuid() ? "sudo provcap doctor" : RELOAD);
+		report(context,
+		       geteuid() ? PROVCAP_GRADE_WARNING :
+				   PROVCAP_GRADE_FAILURE,
+		       "%s", error->message);
+		advise(context, "%s",
+		       geteuid() ? "sudo provcap doctor" : RELOAD);
 	}
 	provcap_device_close(device);
 }
 
-static void check_version(struct visit *visit)
+static void check_version(struct context *context)
 {
 	g_autofree char *running =
 		provcap_host_read("/sys/module/provcap/version");
-	const char *version = running ?: visit->installed;
+	const char *version = running ?: context->installed;
 
 	if (version && !strcmp(version, PROVCAP_VERSION)) {
-		pass(visit, "the module and this program are both %s", version);
+		pass(context, "the module and this program are both %s",
+		     version);
 		return;
 	}
 	if (version)
-		fail(visit,
+		fail(context,
 		     "the module is %s, and this program is " PROVCAP_VERSION,
 		     version);
 	else
-		warn(visit, "there is no module to compare this program with");
-	advise(visit, "%s%s",
-	       g_strcmp0(visit->installed, PROVCAP_VERSION) ?
+		warn(context,
+		     "there is no module to compare this program with");
+	advise(context, "%s%s",
+	       g_strcmp0(context->installed, PROVCAP_VERSION) ?
 		       "dkms install provcap/" PROVCAP_VERSION "; " :
 		       "",
 	       running ? RELOAD : "modprobe provcap");
 }
 
-static void check_disk(struct visit *visit)
+static void check_disk(struct context *context)
 {
-	g_autofree char *path = g_canonicalize_filename(visit->folder, NULL);
+	g_autofree char *path = g_canonicalize_filename(context->folder, NULL);
 	g_autofree char *size = NULL;
 	struct statvfs disk = { 0 };
-	u64 room;
+	u64 available;
 
-	/* The folder may be yet to be made. */
+	/* The folder may not exist yet, so use its nearest ancestor that does. */
 	while (statvfs(path, &disk) != 0 && path[1])
 		strrchr(path, '/')[strrchr(path, '/') == path] = '\0';
-	room = (u64)disk.f_bavail * disk.f_frsize;
-	size = g_format_size_full(room, G_FORMAT_SIZE_IEC_UNITS);
-	find(visit,
-	     room < NO_SPACE  ? PROVCAP_GRADE_FAILURE :
-	     room < LOW_SPACE ? PROVCAP_GRADE_WARNING :
-				PROVCAP_GRADE_OK,
-	     "%s free for %s", size, visit->folder);
-	if (room < LOW_SPACE)
-		advise(visit,
+	available = (u64)disk.f_bavail * disk.f_frsize;
+	size = g_format_size_full(available, G_FORMAT_SIZE_IEC_UNITS);
+	report(context,
+	       available < NO_SPACE  ? PROVCAP_GRADE_FAILURE :
+	       available < LOW_SPACE ? PROVCAP_GRADE_WARNING :
+				       PROVCAP_GRADE_OK,
+	       "%s free for %s", size, context->folder);
+	if (available < LOW_SPACE)
+		advise(context,
 		       "make room, or bound the journal with 'provcap record --max-size SIZE'");
 }
 
@@ -297,12 +296,11 @@ static void free_finding(void *data)
 	g_free(finding);
 }
 
-/* The findings, in the order in which to mend them. @folder is the journal's. */
 GPtrArray *provcap_doctor_examine(const char *folder)
 {
 	static const struct {
 		const char *subject;
-		void (*check)(struct visit *visit);
+		void (*check)(struct context *context);
 	} checks[] = {
 		{ "kernel options", check_options },
 		{ "headers", check_headers },
@@ -315,19 +313,19 @@ GPtrArray *provcap_doctor_examine(const char *folder)
 		{ "disk space", check_disk },
 	};
 	GPtrArray *findings = g_ptr_array_new_with_free_func(free_finding);
-	struct visit visit = {
+	struct context context = {
 		.folder = folder,
 		.loaded = provcap_host_has_module(),
-		.installed = ask("modinfo -F version provcap"),
+		.installed = command_output("modinfo -F version provcap"),
 	};
 
-	uname(&visit.system);
+	uname(&context.system);
 	for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
-		visit.finding = g_new0(struct provcap_finding, 1);
-		visit.finding->subject = checks[i].subject;
-		checks[i].check(&visit);
-		g_ptr_array_add(findings, visit.finding);
+		context.finding = g_new0(struct provcap_finding, 1);
+		context.finding->subject = checks[i].subject;
+		checks[i].check(&context);
+		g_ptr_array_add(findings, context.finding);
 	}
-	g_free(visit.installed);
+	g_free(context.installed);
 	return findings;
 }
