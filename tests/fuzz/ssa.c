@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An enclave's size, frame size and TCS. Nothing outside the enclave may be read. */
+/*
+ * Fuzzes the search for a thread's saved registers in an enclave.
+ *
+ * The input gives the enclave's size, its frame size and its thread control
+ * structure (TCS). Whatever they are, nothing outside the enclave may be read.
+ */
 #include "sgx/ssa.h"
 
 #include "fuzz.h"
@@ -10,7 +15,7 @@ struct input {
 	u32 pages;
 	u32 frame_pages;
 	u64 tcs;
-	u8 memory[184]; /* what any read gives */
+	u8 memory[184]; /* the bytes that every read returns */
 };
 
 static bool fetch(void *context, u64 address, void *bytes, size_t size,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements libprovcap.h on top of the journal reader and the device. */
 #include <sodium.h>
 #include <stdlib.h>
 
@@ -9,13 +10,13 @@
 #include "records/programs.h"
 
 struct provcap_source {
-	struct provcap_journal *journal; /* one of these two */
+	struct provcap_journal *journal; /* either this or @device is set */
 	struct provcap_device *device;
 	GError *error;
 	char *warning;
 	struct provcap_programs *programs;
 	struct provcap_containers *containers;
-	/* Of the last record. */
+	/* These describe the record that was returned last. */
 	struct provcap_entry entry;
 	const char *exe;
 	const struct provcap_container *container;

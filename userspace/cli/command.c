@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses command lines, prints messages and sets the exit status for both programs. */
 #include <errno.h>
 #include <locale.h>
 #include <sodium.h>
@@ -9,7 +10,6 @@
 
 static const char *program;
 
-/* One line on standard error. It may quote names, so it is escaped. */
 void say(const char *format, ...)
 {
 	g_autofree char *message = NULL, *text = NULL;
@@ -32,7 +32,6 @@ void warn_of_journal(void *context, const char *message, bool damage)
 	say_line(message);
 }
 
-/* A closed pipe ends the program quietly, even if it began with SIGPIPE ignored. */
 bool flush_output(GError **error)
 {
 	if (fflush(stdout) == 0 && !ferror(stdout))
@@ -42,7 +41,6 @@ bool flush_output(GError **error)
 	return provcap_fail(error, "cannot write the output: %m");
 }
 
-/* @name is how it was called, such as "provcap trace". */
 int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error)
 {

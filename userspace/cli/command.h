@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What every program has: options, messages and an exit status. */
+/*
+ * Declares what provcap and provcap-ship share: options, messages and the exit
+ * status.
+ */
 #ifndef PROVCAP_COMMAND_H
 #define PROVCAP_COMMAND_H
 
@@ -16,7 +19,10 @@ struct command {
 	const GOptionEntry *more_options; /* shared with other commands */
 	int least_operands;
 	int most_operands;
-	/* The first operand ends the options: the rest are another program's. */
+	/*
+	 * If set, options end at the first operand, and the rest belong to another
+	 * program.
+	 */
 	bool wraps_program;
 	/* Sets *@error or returns the exit status. @operands ends with NULL. */
 	int (*run)(char **operands, GError **error);
@@ -28,13 +34,30 @@ struct command {
 			"One of " choices "; the first by default", "FORMAT" \
 	}
 
+/*
+ * Does the work of main(): handles --version, calls @dispatch, prints its error if
+ * it set one, and returns the exit status.
+ */
 int run_program(const char *name,
 		int (*dispatch)(int argc, char **argv, GError **error),
 		int argc, char **argv);
+/*
+ * Parses the options and operands of @command, and runs it. @name is how it was
+ * called, such as "provcap trace".
+ */
 int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error);
+/*
+ * Flushes standard output. If that is a closed pipe, the program exits quietly,
+ * even if it was started with SIGPIPE ignored.
+ */
 bool flush_output(GError **error);
+/*
+ * Prints one line on standard error, after the program's name. The text is escaped
+ * for the terminal, because it may quote recorded names.
+ */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* These adapt say() to the callbacks of the recorder and of the journal reader. */
 void say_line(const char *message);
 void warn_of_journal(void *context, const char *message, bool damage);
 

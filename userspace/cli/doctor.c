@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap doctor', which prints the findings of each check. */
 #include <stdlib.h>
 
 #include "cli.h"

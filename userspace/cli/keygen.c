@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap keygen', which prepares a journal for sealing. */
 #include <stdlib.h>
 
 #include "cli.h"

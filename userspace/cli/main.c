@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Dispatches the provcap program to its commands, and prints its help. */
 #include <stdlib.h>
 
 #include "cli.h"

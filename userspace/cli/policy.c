@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap policy', which checks, applies, shows or locks a policy. */
 #include <stdlib.h>
 
 #include "cli.h"
 #include "device/device.h"
 #include "policy/policy.h"
 
+/* Reads a policy file and prints its warnings. Returns its rules, or NULL. */
 GBytes *read_policy(const char *path, GError **error)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
@@ -15,7 +17,7 @@ GBytes *read_policy(const char *path, GError **error)
 	return rules;
 }
 
-static void act(const char *action, GBytes *rules, GError **error)
+static void run_on_device(const char *action, GBytes *rules, GError **error)
 {
 	struct provcap_device *device = provcap_device_open(error);
 	g_autoptr(GBytes) in_force = NULL;
@@ -51,7 +53,7 @@ static int run(char **operands, GError **error)
 	if (checks)
 		provcap_policy_print(stdout, rules, error);
 	else
-		act(action, rules, error);
+		run_on_device(action, rules, error);
 	return EXIT_SUCCESS;
 }
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Implements 'provcap record', which runs the recorder and handles signals, systemd
+ * and the wrapped command.
+ */
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -13,12 +17,15 @@
 #include "recorder/recorder.h"
 #include "util/units.h"
 
-/* As a shell has them. */
+/* The exit statuses that a shell uses for these cases. */
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
-/* So that a busy host does not keep an urgent record from the journal. */
+/*
+ * The recorder raises its priority, so that urgent records reach the journal
+ * promptly on a busy host.
+ */
 #define NICENESS (-10)
 
 static char *folder, *policy_path, *max_size, *max_age;
@@ -75,7 +82,7 @@ static bool start_command(struct session *session, char **argv)
 	return false;
 }
 
-/* Take one signal, and return whether recording is over. */
+/* Handles one signal, and returns whether recording is over. */
 static bool take_signal(struct provcap_recorder_owner *owner)
 {
 	struct session *session = (struct session *)owner;
@@ -87,7 +94,10 @@ static bool take_signal(struct provcap_recorder_owner *owner)
 	if (!session->child)
 		return info.ssi_signo != SIGCHLD;
 
-	/* What the terminal sends reaches the command by itself. */
+	/*
+	 * Forward the signal, unless it came from the terminal, which signals the
+	 * command too.
+	 */
 	if (info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL)
 		kill(session->child, (int)info.ssi_signo);
 	if (waitpid(session->child, &status, WNOHANG) != session->child)
@@ -111,7 +121,7 @@ static void feed_watchdog(struct provcap_recorder_owner *owner)
 	sd_notify(0, "WATCHDOG=1");
 }
 
-/* A service that is restarted under a locked policy must still record. */
+/* A locked policy is only a warning, because a restarted service must still record. */
 static bool apply_policy(struct session *session, GError **error)
 {
 	GError *refusal = NULL;
@@ -137,13 +147,20 @@ static bool record(struct session *session, char **command, GError **error)
 	if (!provcap_recorder_open(recorder, error) ||
 	    !apply_policy(session, error))
 		return false;
-	/* The ring is held from here on, and a full disk must not hold up a boot. */
+	/*
+	 * The module keeps unread records from here on, so report readiness now.
+	 * Starting the journal may wait on a full disk, and that must not hold up
+	 * the boot.
+	 */
 	sd_notify(0, "READY=1");
 	if (!provcap_recorder_start(recorder, error))
 		return false;
 	if (*command)
 		recorder->must_end = !start_command(session, command);
-	/* Of this thread alone, so neither the command nor hashing gains by it. */
+	/*
+	 * This affects only the calling thread, and not the command or the hashing
+	 * thread.
+	 */
 	setpriority(PRIO_PROCESS, 0, NICENESS);
 	if (!provcap_recorder_describe(recorder, error))
 		return false;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Implements 'provcap release', which gives up the records that a dead recorder
+ * left unread.
+ */
 #include <stdlib.h>
 
 #include "cli.h"

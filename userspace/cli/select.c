@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The filters of export and tail. */
+/*
+ * Implements the options with which 'provcap export' and 'provcap tail' filter
+ * records.
+ */
 #include "cli.h"
 
 struct provcap_selectors selectors;
@@ -20,7 +23,10 @@ const GOptionEntry selection_options[] = {
 	G_OPTION_ENTRY_NULL,
 };
 
-/* For the format @name among @choices. Gives NULL after a misuse. */
+/*
+ * Returns a printer for the format @name, which must be among @choices, with the
+ * filters from the command line. Returns NULL after a usage error.
+ */
 struct provcap_printer *open_printer(const char *name, const char *choices,
 				     enum provcap_format *format,
 				     GError **error)
@@ -33,7 +39,11 @@ struct provcap_printer *open_printer(const char *name, const char *choices,
 	return selection ? provcap_printer_new(*format, selection) : NULL;
 }
 
-/* A filter does not make a loss silent: any of the lost might have passed it. */
+/*
+ * Prints the record if it passes the filters. A loss that they hide is reported on
+ * standard error, because any of the lost records might have passed them. A loss at
+ * the very start is not reported: it stands for records from before this stream.
+ */
 void print_selected(struct provcap_printer *printer,
 		    const struct provcap_entry *entry)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap sgx', which lists enclaves and reads debug enclaves. */
 #include <stdlib.h>
 
 #include "cli.h"
@@ -30,7 +31,7 @@ static void list(GError **error)
 	struct provcap_enclave_next next = { 0 };
 	struct provcap_device *device = NULL;
 
-	/* To say that there is no SGX takes neither the module nor root. */
+	/* On a machine with no SGX, the answer needs neither the module nor root. */
 	if (g_file_test("/sys/class/misc/sgx_enclave", G_FILE_TEST_EXISTS))
 		device = provcap_device_open(error);
 	while (device && provcap_device_next_enclave(device, &next, error))
@@ -50,7 +51,10 @@ static void list(GError **error)
 		provcap_enclave_print(stdout, json_array_get(enclaves, i));
 }
 
-/* What was read is printed, and then why it was not all. */
+/*
+ * Prints as much of the range as can be read, and then fails with the reason if
+ * that was not all.
+ */
 static void read_range(struct provcap_debuggee *debuggee, u64 address,
 		       u64 length, GError **error)
 {
@@ -66,7 +70,7 @@ static void read_range(struct provcap_debuggee *debuggee, u64 address,
 		else
 			provcap_print_hex(stdout, address, bytes, read.length);
 		if (!flush_output(error) ||
-		    !provcap_debuggee_explain(debuggee, &read, error))
+		    !provcap_debuggee_check_read(debuggee, &read, error))
 			return;
 		address += read.length;
 		length -= read.length;
@@ -82,7 +86,7 @@ static void show_registers(struct provcap_debuggee *debuggee, GError **error)
 	if (!provcap_thread_is_inside(debuggee, &registers))
 		(void)provcap_fail(error, "thread %d is not inside an enclave",
 				   debuggee->pid);
-	else if (!provcap_thread_enter(debuggee, &registers, error))
+	else if (!provcap_thread_enclave_registers(debuggee, &registers, error))
 		g_prefix_error(error, "thread %d: ", debuggee->pid);
 	provcap_thread_release(debuggee->pid);
 	if (!*error)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap status', which shows the module's health. */
 #include <stdlib.h>
 
 #include "cli.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap tail', which follows the ring as an observer. */
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -18,8 +19,8 @@ struct follower {
 	struct provcap_device *device;
 	struct provcap_printer *printer;
 	struct provcap_watcher *watcher;
-	u64 added;
-	u64 first_seq; /* earlier records are only learnt from */
+	u64 annotations; /* how many this observer has made */
+	u64 first_seq; /* earlier records inform the printer but are not shown */
 	bool warned;
 	u64 record[PROVCAP_RECORD_MAX / sizeof(u64)];
 };
@@ -36,7 +37,8 @@ static void warn_of_dead_recorder(struct follower *follower)
 	follower->warned = true;
 }
 
-static void take(struct follower *follower, const struct provcap_record *record)
+static void handle_record(struct follower *follower,
+			  const struct provcap_record *record)
 {
 	struct provcap_entry entry = { record, &follower->device->origin };
 
@@ -56,14 +58,14 @@ static bool print_new_records(struct follower *follower, GError **error)
 
 	while (!ferror(stdout) &&
 	       provcap_reader_next(&device->reader, record)) {
-		g_autofree struct provcap_record *added =
+		g_autofree struct provcap_record *annotation =
 			provcap_watcher_notice(follower->watcher, record);
 
-		if (added) {
-			added->seq = ++follower->added;
-			take(follower, added);
+		if (annotation) {
+			annotation->seq = ++follower->annotations;
+			handle_record(follower, annotation);
 		}
-		take(follower, record);
+		handle_record(follower, record);
 	}
 	return flush_output(error) && provcap_device_advance(device, error);
 }
@@ -72,7 +74,7 @@ static bool follow(struct follower *follower, GError **error)
 {
 	struct pollfd sources[] = {
 		{ .fd = follower->device->fd, .events = POLLIN },
-		{ .fd = STDOUT_FILENO }, /* reports only that it is closed */
+		{ .fd = STDOUT_FILENO }, /* polled only to notice that it is closed */
 	};
 
 	warn_of_dead_recorder(follower);

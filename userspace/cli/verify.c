@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Implements 'provcap verify', which checks a journal's hash chain and seals. */
 #include <stdlib.h>
 
 #include "cli.h"

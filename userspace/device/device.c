@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens /dev/provcap, maps its ring, and wraps each of its ioctls. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
@@ -11,7 +12,7 @@
 
 #define BOOT_ID_FILE "/proc/sys/kernel/random/boot_id"
 
-/* Leaves errno as the ioctl set it. */
+/* Issues one ioctl. After a failure, errno is still as the ioctl set it. */
 static bool request(struct provcap_device *device, unsigned long command,
 		    struct provcap_request *argument, size_t size,
 		    GError **error)
@@ -100,7 +101,6 @@ struct provcap_device *provcap_device_open(GError **error)
 	return NULL;
 }
 
-/* A recorder that closes without detaching leaves its unread records held. */
 void provcap_device_close(struct provcap_device *device)
 {
 	if (!device)
@@ -164,7 +164,6 @@ bool provcap_device_lock_policy(struct provcap_device *device, GError **error)
 		       error);
 }
 
-/* Tell the module that all which the reader has returned is dealt with. */
 bool provcap_device_advance(struct provcap_device *device, GError **error)
 {
 	device->advanced = (struct provcap_cursor){
@@ -175,7 +174,6 @@ bool provcap_device_advance(struct provcap_device *device, GError **error)
 		       sizeof(device->advanced), error);
 }
 
-/* Tell the module that the recorder can get no further, until it advances. */
 bool provcap_device_report_stall(struct provcap_device *device, GError **error)
 {
 	device->advanced.request.flags = PROVCAP_ADVANCE_STALLED;
@@ -183,7 +181,6 @@ bool provcap_device_report_stall(struct provcap_device *device, GError **error)
 		       sizeof(device->advanced), error);
 }
 
-/* Become the recorder, and read on from where the last one stopped. */
 bool provcap_device_attach(struct provcap_device *device, GError **error)
 {
 	struct provcap_cursor cursor = { 0 };
@@ -220,7 +217,6 @@ bool provcap_device_restate(struct provcap_device *device, u32 *next_pid,
 	return true;
 }
 
-/* Returns false if none is waiting. */
 bool provcap_device_take_program(struct provcap_device *device,
 				 struct provcap_program *program)
 {
@@ -237,7 +233,6 @@ bool provcap_device_detach(struct provcap_device *device, GError **error)
 		       error);
 }
 
-/* Returns false with no error after the last. */
 bool provcap_device_next_enclave(struct provcap_device *device,
 				 struct provcap_enclave_next *next,
 				 GError **error)
@@ -250,7 +245,6 @@ bool provcap_device_next_enclave(struct provcap_device *device,
 	return false;
 }
 
-/* That the module gave nothing, and says why, is no error here. */
 bool provcap_device_read_enclave(struct provcap_device *device,
 				 struct provcap_enclave_read *read,
 				 GError **error)

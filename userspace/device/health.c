@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Requests the module's status over generic netlink, and listens for changes to it. */
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <poll.h>
@@ -11,11 +12,11 @@
 #define SILENCE_MS (2 * PROVCAP_HEARTBEAT_SECONDS * 1000)
 
 struct provcap_health {
-	struct nl_sock *asking;
-	struct nl_sock *listening; /* or NULL */
+	struct nl_sock *requests;
+	struct nl_sock *notifications; /* NULL unless watching */
 };
 
-static bool explain(int failure, GError **error)
+static bool explain_failure(int failure, GError **error)
 {
 	if (failure == -NLE_PERM)
 		return provcap_fail(
@@ -44,25 +45,25 @@ static int connect_socket(struct nl_sock **socket)
 
 static int listen_for_changes(struct provcap_health *health)
 {
-	int group = genl_ctrl_resolve_grp(health->asking, PROVCAP_GENL_NAME,
+	int group = genl_ctrl_resolve_grp(health->requests, PROVCAP_GENL_NAME,
 					  PROVCAP_GENL_GROUP);
 
 	if (group < 0)
 		return group;
-	return connect_socket(&health->listening) ?:
-		       nl_socket_add_membership(health->listening, group);
+	return connect_socket(&health->notifications) ?:
+		       nl_socket_add_membership(health->notifications, group);
 }
 
 struct provcap_health *provcap_health_open(bool watch, GError **error)
 {
 	struct provcap_health *health = g_new0(struct provcap_health, 1);
-	int failure = connect_socket(&health->asking);
+	int failure = connect_socket(&health->requests);
 
 	if (!failure && watch)
 		failure = listen_for_changes(health);
 	if (!failure)
 		return health;
-	explain(failure, error);
+	explain_failure(failure, error);
 	provcap_health_close(health);
 	return NULL;
 }
@@ -71,12 +72,12 @@ void provcap_health_close(struct provcap_health *health)
 {
 	if (!health)
 		return;
-	nl_socket_free(health->asking);
-	nl_socket_free(health->listening);
+	nl_socket_free(health->requests);
+	nl_socket_free(health->notifications);
 	g_free(health);
 }
 
-/* Anyone may write to a netlink socket, and only the kernel's port is zero. */
+/* Any process can send to a netlink socket, so accept only port zero, the kernel. */
 static int on_message(struct nl_msg *message, void *status)
 {
 	struct nlattr *attribute = nlmsg_find_attr(
@@ -98,28 +99,27 @@ static int receive(struct nl_sock *socket, struct provcap_status *status)
 bool provcap_health_ask(struct provcap_health *health,
 			struct provcap_status *status, GError **error)
 {
-	int result = genl_ctrl_resolve(health->asking, PROVCAP_GENL_NAME);
+	int result = genl_ctrl_resolve(health->requests, PROVCAP_GENL_NAME);
 
 	if (result >= 0)
-		result = genl_send_simple(health->asking, result,
+		result = genl_send_simple(health->requests, result,
 					  PROVCAP_GENL_STATUS,
 					  PROVCAP_GENL_VERSION, 0);
 	if (result >= 0)
-		result = receive(health->asking, status);
+		result = receive(health->requests, status);
 	if (result >= 0 && !status->request.size)
 		result = -NLE_MISSING_ATTR;
-	return result >= 0 || explain(result, error);
+	return result >= 0 || explain_failure(result, error);
 }
 
-/* The status at the next heartbeat or change. If some were missed, as it is now. */
 bool provcap_health_wait(struct provcap_health *health,
 			 struct provcap_status *status, GError **error)
 {
-	struct pollfd source = { .fd = nl_socket_get_fd(health->listening),
+	struct pollfd source = { .fd = nl_socket_get_fd(health->notifications),
 				 .events = POLLIN };
 
 	return (poll(&source, 1, SILENCE_MS) == 1 &&
-		receive(health->listening, status) == 0 &&
+		receive(health->notifications, status) == 0 &&
 		status->request.size) ||
 	       provcap_health_ask(health, status, error);
 }

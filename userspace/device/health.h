@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's status over generic netlink, which needs no use of the device. */
+/* Reads the module's status over generic netlink, without opening the device. */
 #ifndef PROVCAP_LIB_HEALTH_H
 #define PROVCAP_LIB_HEALTH_H
 
@@ -13,8 +13,13 @@ struct provcap_health;
 struct provcap_health *provcap_health_open(bool watch, GError **error);
 void provcap_health_close(struct provcap_health *health);
 
+/* Gets the current status. */
 bool provcap_health_ask(struct provcap_health *health,
 			struct provcap_status *status, GError **error);
+/*
+ * Waits for the next heartbeat or change, and gets the status that it carries. If
+ * notifications were lost, or none comes in time, it asks for the current status.
+ */
 bool provcap_health_wait(struct provcap_health *health,
 			 struct provcap_status *status, GError **error);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads from /sys whether the module is loaded, and whether it must be signed. */
 #include <string.h>
 
 #include "host.h"
 
-/* The text of a file without the space around it, or NULL. */
 char *provcap_host_read(const char *path)
 {
 	char *text;
@@ -28,7 +28,6 @@ bool provcap_host_enforces_signatures(void)
 	       (lockdown && !strstr(lockdown, "[none]"));
 }
 
-/* modprobe's own message for an unsigned module does not name the cause. */
 bool provcap_fail_not_loaded(GError **error)
 {
 	return provcap_fail(

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What this machine says of itself. */
+/* Inspects the running kernel's state, to explain why the module cannot be used. */
 #ifndef PROVCAP_HOST_H
 #define PROVCAP_HOST_H
 
@@ -9,9 +9,16 @@
 	"enrol the DKMS signing key with 'mokutil --import /var/lib/dkms/mok.pub', " \
 	"reboot, and confirm at the console"
 
+/* Returns the text of a file without leading and trailing white space, or NULL. */
 char *provcap_host_read(const char *path);
 bool provcap_host_has_module(void);
+/* Returns whether lockdown or module.sig_enforce forbids unsigned modules. */
 bool provcap_host_enforces_signatures(void);
+/*
+ * Sets *@error to say that the module is not loaded, and returns false. Where
+ * signatures are enforced it adds how to enrol a key, because modprobe's own
+ * message for an unsigned module does not name the cause.
+ */
 bool provcap_fail_not_loaded(GError **error);
 
 #endif

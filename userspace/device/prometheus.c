@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The status in Prometheus's text format. */
+/* Prints the module's status in Prometheus's text format. */
 #include <glib.h>
 
 #include "common/record.h"
 #include "common/status.h"
 #include "status.h"
 
-static void introduce(FILE *out, const char *name, const char *help)
+static void print_metadata(FILE *out, const char *name, const char *help)
 {
 	fprintf(out, "# HELP provcap_%s %s\n# TYPE provcap_%s %s\n", name, help,
 		name, g_str_has_suffix(name, "_total") ? "counter" : "gauge");
 }
 
-/* Zeros too, since a rate cannot be taken of a series that has only just begun. */
+/*
+ * Counters that are zero are printed too. Prometheus needs two samples to compute a
+ * rate, so it would miss the first drops of a series that appeared only with them.
+ */
 static void print_drops(FILE *out, const struct provcap_status *status)
 {
-	introduce(out, "events_dropped_total", "Records lost.");
+	print_metadata(out, "events_dropped_total", "Records lost.");
 	for (unsigned int i = 0; provcap_class_name(i); i++) {
 		for (unsigned int cause = 0; provcap_drop_cause_name(cause);
 		     cause++)
@@ -67,11 +70,11 @@ void provcap_status_print_prometheus(FILE *out,
 		  "Records lost or shed for want of room in the ring." },
 	};
 
-	introduce(out, "info", "The loaded module.");
+	print_metadata(out, "info", "The loaded module.");
 	fprintf(out, "provcap_info{version=\"%s\",engine=\"%s\"} 1\n",
 		status->version, status->engine);
 	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
-		introduce(out, metrics[i].name, metrics[i].help);
+		print_metadata(out, metrics[i].name, metrics[i].help);
 		fprintf(out, "provcap_%s %llu\n", metrics[i].name,
 			metrics[i].value);
 	}

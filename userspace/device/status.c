@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints the module's status as text and as JSON. */
 #include "common/record.h"
 #include "common/status.h"
 #include "common/text.h"
@@ -17,7 +18,10 @@ static const char *const cause_names[] = {
 	[PROVCAP_DROP_RESERVE] = "reserve",
 };
 
-/* The module may be newer than this program. */
+/*
+ * The module may be newer than this program, and report a value that has no name
+ * here.
+ */
 #define NAME_IN(names, index) \
 	((index) < G_N_ELEMENTS(names) ? (names)[index] : "unknown")
 
@@ -26,7 +30,7 @@ static const char *class_name(unsigned int class)
 	return provcap_class_name(class) ?: "unknown";
 }
 
-/* The counts that are not zero, as [{"class", "cause", "count"}]. */
+/* Returns the drop counts that are not zero, as [{"class", "cause", "count"}]. */
 static json_t *list_drops(const struct provcap_status *status)
 {
 	json_t *drops = json_array();

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Converts a record to a JSON object, using the table of fields for its keys. */
 #include "common/text.h"
 #include "json.h"
 #include "records/escape.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One record as a JSON object. */
+/* Converts one record to JSON, in provcap's own form or as an OCSF event. */
 #ifndef PROVCAP_JSON_H
 #define PROVCAP_JSON_H
 
@@ -7,10 +7,16 @@
 
 #include "records/containers.h"
 
-/* @exe and @container, which may be NULL, are those of the record's process. */
+/*
+ * @exe is the program that the record's process runs. @container is the container
+ * that it runs in, or NULL.
+ */
 json_t *provcap_record_json(const struct provcap_entry *entry, const char *exe,
 			    const struct provcap_container *container);
-/* The OCSF event for @record, of which this takes over the JSON form. */
+/*
+ * Returns the OCSF event for @record. @json is what provcap_record_json() returned
+ * for it, and this function takes ownership of it.
+ */
 json_t *provcap_record_ocsf(const struct provcap_record *record, json_t *json);
 
 #endif

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * OCSF 1.8.0. Each value is moved out of the record's JSON form as it is mapped,
- * and what is left becomes "unmapped", so a new field is never lost.
+ * Maps records to events of OCSF 1.8.0, the Open Cybersecurity Schema Framework.
+ *
+ * Each value is moved out of the record's JSON form as it is mapped. What is left
+ * becomes "unmapped", so a new field is never lost.
  */
 #include "json.h"
 #include "records/escape.h"
@@ -27,7 +29,10 @@ struct activity {
 
 #define ROW(event, ...) [PROVCAP_EVENT_##event] = { __VA_ARGS__ }
 
-/* Any other type is "Other" in the class that its object suggests. */
+/*
+ * A type that is not listed gets the activity "Other", in a class that
+ * activity_of() chooses from the record's fields.
+ */
 static const struct activity activities[PROVCAP_EVENT_LIMIT] = {
 	ROW(PROCESS_FORK, PROCESSES, 1, "Launch"),
 	ROW(PROCESS_EXEC, PROCESSES, 1, "Launch"),
@@ -83,7 +88,7 @@ struct mapping {
 	const struct provcap_record *record;
 	json_t *json; /* what is yet to be mapped */
 	json_t *event;
-	json_t *process; /* the one that acts */
+	json_t *process; /* the actor: the process that caused the event */
 };
 
 static json_t *take(json_t *object, const char *key)
@@ -191,7 +196,10 @@ static json_t *take_actor(struct mapping *mapping)
 	return process;
 }
 
-/* The list stays, since a line does not tell where one argument ends. */
+/*
+ * Joins the arguments with spaces. The list also stays in "unmapped", because the
+ * joined line does not show where each argument ends.
+ */
 static json_t *command_line(const json_t *argv)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
@@ -203,7 +211,10 @@ static json_t *command_line(const json_t *argv)
 	return argv ? json_string(line->str) : NULL;
 }
 
-/* The subject is the child, the target or else the process itself. */
+/*
+ * Sets the process that is acted on: the child, the target, or else the actor
+ * itself.
+ */
 static void map_process(struct mapping *mapping)
 {
 	const json_t *argv = json_object_get(mapping->json, "argv");

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each record is one row of COPY data, so no name is ever part of a statement. The
- * database then finds the nodes, and so this needs no memory for them.
+ * Writes records as a psql script that fills the tables of PIDSMaker.
+ *
+ * Each edge is one row of COPY data, so no recorded name is ever part of an SQL
+ * statement. The database derives the nodes from those rows, so this program need
+ * not keep them in memory.
  */
 #include <glib.h>
 
@@ -28,7 +31,6 @@ void provcap_pidsmaker_begin(FILE *out)
 	      out);
 }
 
-/* A script that is cut short commits nothing, and one that is run twice adds nothing. */
 void provcap_pidsmaker_end(FILE *out)
 {
 	fputs("\\.\n"
@@ -61,7 +63,10 @@ void provcap_pidsmaker_end(FILE *out)
 	      out);
 }
 
-/* A NUL, as between arguments, becomes a space. */
+/*
+ * Prints one column of COPY data, which is NULL if it is empty. A NUL byte, such as
+ * separates arguments, becomes a space.
+ */
 static void print_bytes(FILE *out, const char *bytes, size_t size)
 {
 	g_autofree char *spaced = NULL, *valid = NULL;
@@ -106,8 +111,8 @@ static void print_node(FILE *out, const struct provcap_node *node,
 	print_text(out, id);
 }
 
-static void print_end(FILE *out, const struct provcap_record *record,
-		      u16 address_id, u16 name_id)
+static void print_endpoint(FILE *out, const struct provcap_record *record,
+			   u16 address_id, u16 name_id)
 {
 	const struct provcap_field *field =
 		provcap_record_find(record, address_id);
@@ -124,7 +129,11 @@ static void print_end(FILE *out, const struct provcap_record *record,
 		address->port);
 }
 
-/* It knows few operations, so any other flow is a read or a write. */
+/*
+ * Returns PIDSMaker's name for the operation, or NULL if the record makes no edge.
+ * It has only a few operations, so any other flow becomes a read or a write.
+ * *@inward is set if the edge leads to the process.
+ */
 static const char *operation_of(const struct provcap_record *record, u16 field,
 				bool *inward)
 {
@@ -173,19 +182,23 @@ static void print_row(FILE *out, const struct provcap_entry *entry,
 	print_text(out, object->kind == PROVCAP_NODE_PROCESS ? "subject" :
 			object->kind == PROVCAP_NODE_SOCKET  ? "netflow" :
 							       "file");
-	/* In the table of fields, a path follows its node. */
+	/*
+	 * In the table of fields, the number of each of these is followed by that
+	 * of its path.
+	 */
 	if (field->id == PROVCAP_FIELD_FILE ||
 	    field->id == PROVCAP_FIELD_SCRIPT ||
 	    field->id == PROVCAP_FIELD_LOADER)
 		print_field(out, record, field->id + 1);
 	else
 		print_text(out, field->id == PROVCAP_FIELD_CHILD ? exe : NULL);
-	print_end(out, record, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
-	print_end(out, record, PROVCAP_FIELD_REMOTE, PROVCAP_FIELD_REMOTE_NAME);
+	print_endpoint(out, record, PROVCAP_FIELD_LOCAL,
+		       PROVCAP_FIELD_LOCAL_NAME);
+	print_endpoint(out, record, PROVCAP_FIELD_REMOTE,
+		       PROVCAP_FIELD_REMOTE_NAME);
 	fputc('\n', out);
 }
 
-/* A row for each edge that the record makes in the graph. */
 void provcap_pidsmaker_print(FILE *out, const struct provcap_entry *entry,
 			     const char *exe)
 {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Filters records and prints them, keeping track of each process's program and
+ * container.
+ */
 #include "common/text.h"
 #include "json.h"
 #include "pidsmaker.h"
@@ -14,7 +18,6 @@ struct provcap_printer {
 	char line[PROVCAP_LINE_MAX];
 };
 
-/* @choices reads as "text|json", with the default first. */
 bool provcap_parse_format(const char *name, const char *choices,
 			  enum provcap_format *format, GError **error)
 {

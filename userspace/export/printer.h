@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Printing a stream of records, one a line. */
+/* Prints a stream of records in one of the line-based formats. */
 #ifndef PROVCAP_PRINTER_H
 #define PROVCAP_PRINTER_H
 
@@ -10,27 +10,38 @@ enum provcap_format {
 	PROVCAP_FORMAT_JSON,
 	PROVCAP_FORMAT_OCSF,
 	PROVCAP_FORMAT_PIDSMAKER,
-	/* These are of graphs. */
+	/*
+	 * The remaining formats describe graphs, and the printer does not handle
+	 * them.
+	 */
 	PROVCAP_FORMAT_DOT,
 	PROVCAP_FORMAT_SVG,
 	PROVCAP_FORMAT_HTML,
 	PROVCAP_FORMAT_PROV_JSON,
 };
 
+/*
+ * Looks up the format @name among @choices, which is written as "text|json". If
+ * @name is NULL, the first choice is used.
+ */
 bool provcap_parse_format(const char *name, const char *choices,
 			  enum provcap_format *format, GError **error);
 
 struct provcap_printer;
 
-/* @selection, which may be NULL, becomes the printer's. */
+/*
+ * The printer takes ownership of @selection. If it is NULL, every record is
+ * selected.
+ */
 struct provcap_printer *
 provcap_printer_new(enum provcap_format format,
 		    struct provcap_selection *selection);
 void provcap_printer_free(struct provcap_printer *printer);
 
 /*
- * Give every record to this, in order. With no @out it only learns what later
- * records need. Returns whether the record is selected.
+ * Prints a record if it is selected, and returns whether it is. Pass every record,
+ * in order, because the printer learns from them the program and container of each
+ * process. If @out is NULL, it learns from the record and prints nothing.
  */
 bool provcap_printer_print(struct provcap_printer *printer,
 			   const struct provcap_entry *entry, FILE *out);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An ELF core of a process's debug enclaves. How many runs of pages there are is
- * known only at the end, so the file is its header, the threads, the memory and
- * then the program headers.
+ * Writes an ELF core file of a process's debug enclaves.
+ *
+ * Each contiguous run of readable pages needs a program header, and their number is
+ * known only once all memory has been read. So the file holds the ELF header, the
+ * threads' notes, the memory, and last the program headers.
  */
 #include <elf.h>
 #include <fcntl.h>
@@ -22,9 +24,9 @@ struct core {
 	struct provcap_debuggee *debuggee;
 	void (*warn)(const char *format, ...);
 	FILE *file;
-	GArray *threads; /* those inside an enclave first */
+	GArray *threads; /* struct thread_note, those in an enclave first */
 	GArray *runs; /* Elf64_Phdr */
-	GError *refusal; /* the first */
+	GError *refusal; /* why the first unreadable mapping was left out */
 	char buffer[PROVCAP_ENCLAVE_READ_MAX];
 };
 
@@ -42,7 +44,8 @@ static bool add_thread(struct core *core, pid_t tid, GError **error)
 	if (!provcap_thread_stop(tid, &registers, error))
 		return false;
 	inside = provcap_thread_is_inside(core->debuggee, &registers) &&
-		 provcap_thread_enter(core->debuggee, &registers, &failure);
+		 provcap_thread_enclave_registers(core->debuggee, &registers,
+						  &failure);
 	if (failure)
 		core->warn("thread %d has its registers from outside: %s", tid,
 			   failure->message);
@@ -52,7 +55,10 @@ static bool add_thread(struct core *core, pid_t tid, GError **error)
 	return true;
 }
 
-/* A thread may end meanwhile, but the process must be stopped. */
+/*
+ * Stops every thread and saves its registers. A thread may exit meanwhile, so this
+ * fails only if none could be stopped.
+ */
 static bool add_threads(struct core *core, GError **error)
 {
 	g_autofree char *path =
@@ -101,10 +107,10 @@ static bool add_mapping(struct core *core, u64 address, u64 end, u32 access,
 			return false;
 		add_bytes(core, address, read.length, access);
 		if (read.outcome == PROVCAP_READ_GONE)
-			return provcap_debuggee_explain(core->debuggee, &read,
-							error);
+			return provcap_debuggee_check_read(core->debuggee,
+							   &read, error);
 		if (read.outcome && !read.resume) {
-			provcap_debuggee_explain(
+			provcap_debuggee_check_read(
 				core->debuggee, &read,
 				core->refusal ? NULL : &core->refusal);
 			break;
@@ -114,7 +120,10 @@ static bool add_mapping(struct core *core, u64 address, u64 end, u32 access,
 	return true;
 }
 
-/* The name only suggests where to ask. The module knows what is an enclave. */
+/*
+ * Dumps each shared mapping with "sgx" in its line of /proc/PID/maps. That only
+ * selects candidates: the module decides whether a mapping really is an enclave.
+ */
 static bool add_memory(struct core *core, GError **error)
 {
 	g_autofree char *path =
@@ -182,7 +191,6 @@ static bool write_core(struct core *core, GError **error)
 	return true;
 }
 
-/* Only its owner can read the file, and it replaces @path only once it is whole. */
 bool provcap_debuggee_dump(struct provcap_debuggee *debuggee, const char *path,
 			   void (*warn)(const char *format, ...),
 			   GError **error)

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a process's debug enclaves through the module, and stops its threads with
+ * ptrace.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -31,7 +35,10 @@ bool provcap_debuggee_open(struct provcap_debuggee *debuggee, pid_t pid,
 		error,
 		"no permission to ptrace process %d, and so none to read its enclaves (%s: %m)",
 		pid, path);
-	/* The module has not heard of this attempt, which is to be on record. */
+	/*
+	 * The open failed before the module was involved. Issue a read that it will
+	 * refuse, so that the attempt is recorded.
+	 */
 	provcap_debuggee_read(debuggee, 0, &byte, 1, &read, NULL);
 	return false;
 }
@@ -56,10 +63,9 @@ bool provcap_debuggee_read(struct provcap_debuggee *debuggee, u64 address,
 	return provcap_device_read_enclave(debuggee->device, read, error);
 }
 
-/* Returns whether @read is complete. If not, @error says why. */
-bool provcap_debuggee_explain(const struct provcap_debuggee *debuggee,
-			      const struct provcap_enclave_read *read,
-			      GError **error)
+bool provcap_debuggee_check_read(const struct provcap_debuggee *debuggee,
+				 const struct provcap_enclave_read *read,
+				 GError **error)
 {
 	static const char *const reasons[] = {
 		[PROVCAP_READ_NO_ACCESS] = "a security module forbids it",
@@ -95,7 +101,10 @@ bool provcap_thread_stop(pid_t tid, struct user_regs_struct *registers,
 			error,
 			"cannot stop thread %d (%m): is another debugger attached?",
 			tid);
-	/* A signal that comes first is passed on. */
+	/*
+	 * If a signal stops the thread before our interrupt does, deliver it and
+	 * wait again.
+	 */
 	while (waitpid(tid, &status, __WALL) == tid && WIFSTOPPED(status) &&
 	       status >> 16 != PTRACE_EVENT_STOP) {
 		ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
@@ -105,13 +114,16 @@ bool provcap_thread_stop(pid_t tid, struct user_regs_struct *registers,
 	       provcap_fail(error, "thread %d has ended", tid);
 }
 
-/* One that was stopped before stays stopped. */
 void provcap_thread_release(pid_t tid)
 {
 	ptrace(PTRACE_DETACH, tid, NULL, NULL);
 }
 
-/* An interrupted thread is shown as about to resume, with its TCS in RBX. */
+/*
+ * When the CPU interrupts a thread in an enclave, it hides the real registers. The
+ * thread then appears to be about to execute ENCLU with ERESUME in RAX, and with
+ * the address of its thread control structure (TCS) in RBX.
+ */
 bool provcap_thread_is_inside(const struct provcap_debuggee *debuggee,
 			      const struct user_regs_struct *registers)
 {
@@ -130,12 +142,12 @@ static bool fetch(void *debuggee, u64 address, void *bytes, size_t size,
 
 	return provcap_debuggee_read(debuggee, address, bytes, size, &read,
 				     error) &&
-	       provcap_debuggee_explain(debuggee, &read, error);
+	       provcap_debuggee_check_read(debuggee, &read, error);
 }
 
-/* Turn the @registers of a thread that is inside into those that it has there. */
-bool provcap_thread_enter(struct provcap_debuggee *debuggee,
-			  struct user_regs_struct *registers, GError **error)
+bool provcap_thread_enclave_registers(struct provcap_debuggee *debuggee,
+				      struct user_regs_struct *registers,
+				      GError **error)
 {
 	struct provcap_enclave_next next = { 0 };
 	struct provcap_enclave_read read;
@@ -143,7 +155,7 @@ bool provcap_thread_enter(struct provcap_debuggee *debuggee,
 
 	if (!provcap_debuggee_read(debuggee, registers->rbx, &byte, 1, &read,
 				   error) ||
-	    !provcap_debuggee_explain(debuggee, &read, error))
+	    !provcap_debuggee_check_read(debuggee, &read, error))
 		return false;
 	while (provcap_device_next_enclave(debuggee->device, &next, error)) {
 		if (!memcmp(&next.enclave.node, &read.enclave,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints enclaves, their memory and their registers. */
 #include <glib.h>
 #include <sodium.h>
 
@@ -14,7 +15,6 @@ static json_t *hash_json(const u8 *hash)
 		sodium_bin2hex(text, sizeof(text), hash, sizeof(text) / 2));
 }
 
-/* The keys are those of the records. */
 json_t *provcap_enclave_json(const struct provcap_enclave *enclave,
 			     const struct provcap_origin *origin)
 {

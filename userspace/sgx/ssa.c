@@ -1,18 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The enclave chooses every offset here, so each is checked before it is used. */
+/*
+ * Finds a thread's saved registers in the state save area (SSA) of an enclave.
+ *
+ * The enclave's author chooses every offset that is read here, so each is checked
+ * before it is used.
+ */
 #include "ssa.h"
 
 #define PAGE 4096
 
+/* The first fields of a thread control structure (TCS), as the CPU defines them. */
 struct tcs_start {
 	u64 state;
 	u64 flags;
 	u64 ossa; /* the offset of the first frame */
 	u32 cssa; /* how many frames are in use */
-	u32 nssa; /* and how many there are */
+	u32 nssa; /* how many frames there are */
 };
 
-/* The end of each frame. */
+/* The general registers, which the CPU saves at the end of each SSA frame. */
 struct gprsgx {
 	u64 rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi;
 	u64 r8, r9, r10, r11, r12, r13, r14, r15;
@@ -55,7 +61,6 @@ static bool find_frame_end(const struct provcap_enclave *enclave,
 	return true;
 }
 
-/* Replace those of @registers that the last frame of the TCS at @tcs has. */
 bool provcap_ssa_read(const struct provcap_enclave *enclave, u64 tcs,
 		      provcap_enclave_fetch *fetch, void *context,
 		      struct user_regs_struct *registers, GError **error)

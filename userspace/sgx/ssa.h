@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The registers that the CPU saves when it interrupts a thread in an enclave. */
+/* Reads the registers that the CPU saves when it interrupts a thread in an enclave. */
 #ifndef PROVCAP_SSA_H
 #define PROVCAP_SSA_H
 
@@ -13,6 +13,11 @@
 typedef bool provcap_enclave_fetch(void *context, u64 address, void *bytes,
 				   size_t size, GError **error);
 
+/*
+ * Replaces @registers with those in the most recent SSA frame of the thread control
+ * structure at address @tcs. The frame has no segment selectors, so CS and SS are
+ * kept.
+ */
 bool provcap_ssa_read(const struct provcap_enclave *enclave, u64 tcs,
 		      provcap_enclave_fetch *fetch, void *context,
 		      struct user_regs_struct *registers, GError **error);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Posts records to a collector over HTTP, and retries with exponential backoff. */
 #include <curl/curl.h>
 #include <unistd.h>
 #define ZLIB_CONST
@@ -7,7 +8,7 @@
 #include "collector.h"
 #include "util/secret.h"
 
-#define ANSWER_MAX 512
+#define RESPONSE_MAX 512
 #define CONNECT_SECONDS 15L
 #define SILENCE_SECONDS 60L
 #define FIRST_PAUSE 0.25
@@ -19,20 +20,20 @@ struct provcap_collector {
 	struct provcap_collector_options options;
 	CURL *curl;
 	struct curl_slist *headers;
-	GString *answer;
+	GString *response;
 	char failure[CURL_ERROR_SIZE];
 };
 
-static size_t on_answer(char *bytes, size_t one, size_t size, void *context)
+static size_t on_response(char *bytes, size_t one, size_t size, void *context)
 {
-	GString *answer = context;
+	GString *response = context;
 
-	g_string_append_len(answer, bytes,
-			    (gssize)MIN(size, ANSWER_MAX - answer->len));
+	g_string_append_len(response, bytes,
+			    (gssize)MIN(size, RESPONSE_MAX - response->len));
 	return size;
 }
 
-static bool is_web_address(const char *url)
+static bool is_http_url(const char *url)
 {
 	CURLU *parts = curl_url();
 	char *scheme = NULL;
@@ -45,7 +46,7 @@ static bool is_web_address(const char *url)
 	return is;
 }
 
-/* Read for each request, so that a token can be replaced while this runs. */
+/* The token is read for each request, so that it can be replaced without a restart. */
 static bool set_token(struct provcap_collector *collector, GError **error)
 {
 	g_autofree char *token = NULL;
@@ -72,8 +73,8 @@ static void configure(struct provcap_collector *collector)
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, collector->headers);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT,
 			 "provcap-ship/" PROVCAP_VERSION);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_answer);
-	curl_easy_setopt(curl, CURLOPT_WRITEDATA, collector->answer);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_response);
+	curl_easy_setopt(curl, CURLOPT_WRITEDATA, collector->response);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, collector->failure);
 	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -91,7 +92,7 @@ static void configure(struct provcap_collector *collector)
 static bool check_options(const struct provcap_collector_options *options,
 			  GError **error)
 {
-	if (!is_web_address(options->url))
+	if (!is_http_url(options->url))
 		return provcap_fail_usage(
 			error,
 			"the URL is not valid: write https://HOST[:PORT]/PATH, with %%20 for a space");
@@ -109,7 +110,7 @@ provcap_collector_new(const struct provcap_collector_options *options,
 		return NULL;
 	collector = g_new0(struct provcap_collector, 1);
 	collector->options = *options;
-	collector->answer = g_string_new(NULL);
+	collector->response = g_string_new(NULL);
 	collector->curl = curl_easy_init();
 	if (!collector->curl)
 		g_error("out of memory");
@@ -126,7 +127,7 @@ void provcap_collector_free(struct provcap_collector *collector)
 		return;
 	curl_easy_cleanup(collector->curl);
 	curl_slist_free_all(collector->headers);
-	g_string_free(collector->answer, TRUE);
+	g_string_free(collector->response, TRUE);
 	g_free(collector);
 }
 
@@ -148,7 +149,7 @@ static char *gzip(const char *bytes, size_t *size)
 	return packed;
 }
 
-static bool may_pass(CURLcode result, long status)
+static bool is_transient(CURLcode result, long status)
 {
 	if (result != CURLE_OK)
 		return result != CURLE_PEER_FAILED_VERIFICATION &&
@@ -158,8 +159,8 @@ static bool may_pass(CURLcode result, long status)
 }
 
 /* The URL is never quoted, since it may hold a password. */
-static char *describe(struct provcap_collector *collector, CURLcode result,
-		      long status)
+static char *describe_failure(struct provcap_collector *collector,
+			      CURLcode result, long status)
 {
 	if (result != CURLE_OK)
 		return g_strdup_printf(
@@ -170,10 +171,13 @@ static char *describe(struct provcap_collector *collector, CURLcode result,
 				" (--ca FILE names a private CA)" :
 				"");
 	return g_strdup_printf("the collector answered %ld: %s", status,
-			       g_strstrip(collector->answer->str));
+			       g_strstrip(collector->response->str));
 }
 
-/* A fleet that failed at once does not come back at once. */
+/*
+ * Adds jitter to @backoff, so that hosts which failed together do not all retry
+ * together. A longer Retry-After from the collector takes precedence.
+ */
 static double choose_pause(struct provcap_collector *collector, double backoff)
 {
 	curl_off_t asked = 0;
@@ -183,7 +187,6 @@ static double choose_pause(struct provcap_collector *collector, double backoff)
 		   (double)MIN(asked, RETRY_AFTER_MAX));
 }
 
-/* Tries again for as long as the failure is one that may pass. */
 enum provcap_delivery
 provcap_collector_post(struct provcap_collector *collector, const char *lines,
 		       size_t size, GError **error)
@@ -202,19 +205,23 @@ provcap_collector_post(struct provcap_collector *collector, const char *lines,
 		long status = 0;
 		double pause;
 
-		g_string_truncate(collector->answer, 0);
+		g_string_truncate(collector->response, 0);
 		result = curl_easy_perform(collector->curl);
 		curl_easy_getinfo(collector->curl, CURLINFO_RESPONSE_CODE,
 				  &status);
 		if (result == CURLE_OK && status / 100 == 2)
 			return PROVCAP_DELIVERED;
-		/* A server may refuse a body and hang up before it is all sent. */
+		/*
+		 * A server may refuse a body and close the connection before all of
+		 * it is sent. Its status then says more than curl's error does.
+		 */
 		if (status >= 300)
 			result = CURLE_OK;
-		message = describe(collector, result, status);
-		if (!may_pass(result, status) ||
-		    (options->patience && g_timer_elapsed(failing, NULL) >=
-						  (double)options->patience)) {
+		message = describe_failure(collector, result, status);
+		if (!is_transient(result, status) ||
+		    (options->give_up_seconds &&
+		     g_timer_elapsed(failing, NULL) >=
+			     (double)options->give_up_seconds)) {
 			(void)provcap_fail(error, "%s", message);
 			return status == 413 ? PROVCAP_TOO_LARGE :
 					       PROVCAP_UNDELIVERABLE;

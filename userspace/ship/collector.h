@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The server that records are posted to. */
+/* Talks to the collector, which is the HTTP server that records are posted to. */
 #ifndef PROVCAP_COLLECTOR_H
 #define PROVCAP_COLLECTOR_H
 
@@ -12,14 +12,14 @@ struct provcap_collector_options {
 	char *token_path; /* or NULL */
 	gboolean compress;
 	gboolean insecure;
-	u64 patience; /* seconds of failure before giving up; zero is for ever */
+	u64 give_up_seconds; /* how long to keep retrying; zero means for ever */
 	void (*warn)(const char *format, ...);
 };
 
 enum provcap_delivery {
 	PROVCAP_DELIVERED,
-	/* Both set the error. */
-	PROVCAP_TOO_LARGE,
+	/* Both of these set the error. */
+	PROVCAP_TOO_LARGE, /* HTTP 413: a smaller post may succeed */
 	PROVCAP_UNDELIVERABLE,
 };
 
@@ -29,6 +29,11 @@ struct provcap_collector *
 provcap_collector_new(const struct provcap_collector_options *options,
 		      GError **error);
 void provcap_collector_free(struct provcap_collector *collector);
+
+/*
+ * Posts @lines, and retries for as long as the failure is transient and the time to
+ * give up has not come. It sleeps between attempts.
+ */
 enum provcap_delivery
 provcap_collector_post(struct provcap_collector *collector, const char *lines,
 		       size_t size, GError **error);

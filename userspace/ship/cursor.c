@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loads and stores the cursor, which is a small JSON file. */
 #include <jansson.h>
 #include <sodium.h>
 #include <stdlib.h>
 
 #include "cursor.h"
 
-#define SHAPE "{sI sI ss sI}"
+#define CURSOR_FORMAT "{sI sI ss sI}"
 
-/* One for each journal and collector, under systemd's folder or the user's. */
 char *provcap_cursor_default_path(const char *folder, const char *url)
 {
 	g_autofree char *real = realpath(folder, NULL);
@@ -21,42 +21,42 @@ char *provcap_cursor_default_path(const char *folder, const char *url)
 			       g_getenv("STATE_DIRECTORY") ?: own, hash);
 }
 
-/* With no such file, @place is the start of the journal. */
 bool provcap_cursor_load(const char *path,
-			 struct provcap_journal_position *place, GError **error)
+			 struct provcap_journal_position *position,
+			 GError **error)
 {
 	json_auto_t *json = NULL;
 	const char *digest;
 	json_error_t cause;
 
-	*place = (struct provcap_journal_position){ 0 };
+	*position = (struct provcap_journal_position){ 0 };
 	if (!g_file_test(path, G_FILE_TEST_EXISTS))
 		return true;
 	json = json_load_file(path, 0, &cause);
 	if (!json ||
-	    json_unpack_ex(json, &cause, 0, SHAPE, "segment", &place->segment,
-			   "batch", &place->batch, "digest", &digest, "offset",
-			   &place->offset))
+	    json_unpack_ex(json, &cause, 0, CURSOR_FORMAT, "segment",
+			   &position->segment, "batch", &position->batch,
+			   "digest", &digest, "offset", &position->offset))
 		return provcap_fail(
 			error,
 			"%s is not a cursor (%s): remove it to ship from the start",
 			path, cause.text);
-	sodium_hex2bin(place->digest, sizeof(place->digest), digest,
+	sodium_hex2bin(position->digest, sizeof(position->digest), digest,
 		       strlen(digest), NULL, NULL, NULL);
 	return true;
 }
 
 bool provcap_cursor_store(const char *path,
-			  const struct provcap_journal_position *place,
+			  const struct provcap_journal_position *position,
 			  GError **error)
 {
-	char digest[2 * sizeof(place->digest) + 1];
-	json_auto_t *json =
-		json_pack(SHAPE, "segment", place->segment, "batch",
-			  place->batch, "digest",
-			  sodium_bin2hex(digest, sizeof(digest), place->digest,
-					 sizeof(place->digest)),
-			  "offset", place->offset);
+	char digest[2 * sizeof(position->digest) + 1];
+	json_auto_t *json = json_pack(
+		CURSOR_FORMAT, "segment", position->segment, "batch",
+		position->batch, "digest",
+		sodium_bin2hex(digest, sizeof(digest), position->digest,
+			       sizeof(position->digest)),
+		"offset", position->offset);
 	g_autofree char *text = json_dumps(json, 0);
 	g_autofree char *folder = g_path_get_dirname(path);
 

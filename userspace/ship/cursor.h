@@ -1,16 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How far the collector has acknowledged a journal. */
+/*
+ * Keeps the cursor: the journal position up to which the collector has
+ * acknowledged.
+ */
 #ifndef PROVCAP_CURSOR_H
 #define PROVCAP_CURSOR_H
 
 #include "journal/journal.h"
 
+/*
+ * Returns a path that is unique to this journal and collector. It is in systemd's
+ * state directory for the service if there is one, and otherwise in the user's.
+ */
 char *provcap_cursor_default_path(const char *folder, const char *url);
+/* If there is no file at @path, *@position is the start of the journal. */
 bool provcap_cursor_load(const char *path,
-			 struct provcap_journal_position *place,
+			 struct provcap_journal_position *position,
 			 GError **error);
+/* Replaces the file atomically and syncs it, creating its folder if needed. */
 bool provcap_cursor_store(const char *path,
-			  const struct provcap_journal_position *place,
+			  const struct provcap_journal_position *position,
 			  GError **error);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the options of provcap-ship and starts shipping. */
 #include <stdlib.h>
 
 #include "cli/command.h"
@@ -7,7 +8,7 @@
 #include "util/units.h"
 
 #define FORMATS "json|ocsf"
-#define ONCE_PATIENCE 60
+#define ONCE_GIVE_UP_SECONDS 60
 
 static struct provcap_collector_options collector = { .warn = say };
 static char *format_name, *cursor_path, *give_up;
@@ -23,10 +24,10 @@ static int run(char **operands, GError **error)
 	if (!collector.url)
 		return provcap_fail_usage(error,
 					  "no collector given: add --url URL");
-	collector.patience = once ? ONCE_PATIENCE : 0;
+	collector.give_up_seconds = once ? ONCE_GIVE_UP_SECONDS : 0;
 	if (!provcap_parse_format(format_name, FORMATS, &shipment.format,
 				  error) ||
-	    !provcap_parse_duration(give_up, &collector.patience, error))
+	    !provcap_parse_duration(give_up, &collector.give_up_seconds, error))
 		return EXIT_USAGE;
 	default_path = provcap_cursor_default_path(operands[0], collector.url);
 	shipment.cursor_path = cursor_path ?: default_path;

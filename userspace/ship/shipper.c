@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Posting makes file and network records of its own, here and in a collector on the
- * same host. So records of those classes never cause a post, unless they fill one:
- * they go with the next record of another class, which a heartbeat is.
+ * Follows a journal, gathers its records into posts, and stores the cursor after
+ * each.
+ *
+ * Posting causes file and network events of its own, both here and in a collector
+ * on the same host. If their records triggered a post, the shipper would never be
+ * idle. So records of the classes that can be sampled (file, network and ipc) wait
+ * until they fill a post, until a record of another class arrives, as a heartbeat
+ * does every few seconds, or for LINGER_MS at most.
  */
 #include <poll.h>
 #include <provcap/ioctl.h>
@@ -15,12 +20,15 @@
 
 #define POST_SIZE (1 << 20)
 #define LINGER_MS (1000 * (PROVCAP_HEARTBEAT_SECONDS + 1))
-/* How often in a row reading may find only the records of that reading. */
-#define ECHOES_MAX 3
+/*
+ * After this many passes in a row over the journal that found no record of another
+ * process, the shipper assumes that its own reads are what wakes it.
+ */
+#define SELF_ONLY_PASSES_MAX 3
 
 /* A record that waits to be posted. */
 struct line {
-	size_t end; /* in the text */
+	size_t end; /* its end, as an offset in the text */
 	struct provcap_journal_position after;
 };
 
@@ -32,10 +40,10 @@ struct shipper {
 	char *text;
 	size_t size;
 	GArray *lines;
-	size_t post_size; /* as far as is known, the collector takes this much */
-	gint64 due; /* when the lines must go */
-	bool heard_others; /* since the last wait */
-	int echoes;
+	size_t post_size; /* the most to post at once; lowered after HTTP 413 */
+	gint64 due; /* the monotonic time by which the lines must be posted */
+	bool saw_other_process; /* since the last wait */
+	int self_only_passes;
 };
 
 static const struct line *line_at(const struct shipper *shipper, guint index)
@@ -97,7 +105,8 @@ static void add_line(struct shipper *shipper, const struct provcap_entry *entry)
 	g_array_append_val(shipper->lines, line);
 	shipper->due = MIN(shipper->due, g_get_monotonic_time() +
 						 can_wait * LINGER_MS * 1000LL);
-	shipper->heard_others |= entry->record->process.pid != (u32)getpid();
+	shipper->saw_other_process |= entry->record->process.pid !=
+				      (u32)getpid();
 }
 
 static bool catch_up(struct shipper *shipper, GError **error)
@@ -122,7 +131,7 @@ static void await_change(const struct shipper *shipper, int changes)
 	gint64 left = (shipper->due - g_get_monotonic_time()) / 1000;
 	char events[4096];
 
-	/* Network filesystems report no changes, so look now and then anyway. */
+	/* inotify misses changes on network filesystems, so the wait has a timeout. */
 	poll(&source, 1, (int)CLAMP(left, 0, LINGER_MS) + 1);
 	while (read(changes, events, sizeof(events)) > 0)
 		;
@@ -136,12 +145,18 @@ static bool follow(struct shipper *shipper, GError **error)
 	if (changes < 0 || inotify_add_watch(changes, folder, IN_MODIFY) < 0)
 		(void)provcap_fail(error, "cannot watch %s: %m", folder);
 	while (!*error && catch_up(shipper, error)) {
-		shipper->echoes = shipper->heard_others ? 0 :
-							  shipper->echoes + 1;
-		shipper->heard_others = false;
+		shipper->self_only_passes =
+			shipper->saw_other_process ?
+				0 :
+				shipper->self_only_passes + 1;
+		shipper->saw_other_process = false;
 		await_change(shipper, changes);
-		/* With no flow cache, each read of the journal is itself a change. */
-		if (shipper->echoes >= ECHOES_MAX)
+		/*
+		 * With the flow cache off, each read of the journal is recorded,
+		 * which changes the journal and wakes us again. Skipping one wakeup
+		 * breaks that loop.
+		 */
+		if (shipper->self_only_passes >= SELF_ONLY_PASSES_MAX)
 			await_change(shipper, changes);
 	}
 	if (changes >= 0)
@@ -149,22 +164,26 @@ static bool follow(struct shipper *shipper, GError **error)
 	return false;
 }
 
-/* Earlier records of the cursor's segment tell which program a process runs. */
+/*
+ * Moves to the stored cursor. The records before it in its segment are replayed
+ * without output, because the printer learns from them which program each process
+ * runs.
+ */
 static bool resume(struct shipper *shipper, GError **error)
 {
 	const struct provcap_shipment *shipment = shipper->shipment;
 	const struct provcap_journal_position *at =
 		provcap_journal_tell(shipper->journal);
 	const struct provcap_entry *entry;
-	struct provcap_journal_position place;
+	struct provcap_journal_position cursor;
 
 	/* Find out before anything is posted whether the cursor can be stored. */
-	if (!provcap_cursor_load(shipment->cursor_path, &place, error) ||
-	    !provcap_cursor_store(shipment->cursor_path, &place, error))
+	if (!provcap_cursor_load(shipment->cursor_path, &cursor, error) ||
+	    !provcap_cursor_store(shipment->cursor_path, &cursor, error))
 		return false;
-	if (!place.segment)
+	if (!cursor.segment)
 		return true;
-	if (!provcap_journal_resume(shipper->journal, &place)) {
+	if (!provcap_journal_resume(shipper->journal, &cursor)) {
 		shipment->warn(
 			NULL,
 			"the journal no longer has the last record that was shipped; starting from its oldest",
@@ -172,14 +191,13 @@ static bool resume(struct shipper *shipper, GError **error)
 		return true;
 	}
 	provcap_journal_rewind_segment(shipper->journal);
-	while ((at->batch < place.batch ||
-		(at->batch == place.batch && at->offset < place.offset)) &&
+	while ((at->batch < cursor.batch ||
+		(at->batch == cursor.batch && at->offset < cursor.offset)) &&
 	       (entry = provcap_journal_next(shipper->journal, error)))
 		provcap_printer_print(shipper->printer, entry, NULL);
 	return !*error;
 }
 
-/* Unless it is for once, this returns only with an error. */
 bool provcap_ship(const struct provcap_shipment *shipment, GError **error)
 {
 	struct shipper shipper = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Following a journal, and posting each record until it is acknowledged. */
+/* Ships a journal, posting each record until the collector acknowledges it. */
 #ifndef PROVCAP_SHIPPER_H
 #define PROVCAP_SHIPPER_H
 
@@ -16,6 +16,10 @@ struct provcap_shipment {
 	provcap_journal_warn *warn;
 };
 
+/*
+ * Ships from the cursor onwards. With @shipment->once it returns when it has caught
+ * up. Otherwise it follows the journal, and returns only with an error.
+ */
 bool provcap_ship(const struct provcap_shipment *shipment, GError **error);
 
 #endif

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
+ * Defines how userspace reports errors.
+ *
  * A function that can fail takes a GError. Its message is one line for the user,
  * with the cause and, where there is one, the remedy.
  */
@@ -14,12 +16,12 @@
 enum provcap_error_code {
 	PROVCAP_ERROR_FAILED,
 	PROVCAP_ERROR_USAGE,
-	PROVCAP_ERROR_LOCKED, /* another policy is */
-	PROVCAP_ERROR_FULL, /* the disk is */
-	PROVCAP_ERROR_BAD_INDEX, /* it is gone now, so another try may succeed */
+	PROVCAP_ERROR_LOCKED, /* another policy is locked until reboot */
+	PROVCAP_ERROR_FULL, /* the disk is full */
+	PROVCAP_ERROR_BAD_INDEX, /* the index was removed, so a retry may succeed */
 };
 
-/* Each of these sets *@error and gives false. */
+/* Each of these sets *@error and evaluates to false. */
 #define provcap_fail(error, ...)                                               \
 	(g_set_error(error, PROVCAP_ERROR, PROVCAP_ERROR_FAILED, __VA_ARGS__), \
 	 false)

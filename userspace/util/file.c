@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a small file into memory, up to a limit. */
 #include <stdio.h>
 
 #include "file.h"

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Small files that a user names. */
+/* Reads small files that a user names, such as policies and keys. */
 #ifndef PROVCAP_FILE_H
 #define PROVCAP_FILE_H
 
 #include "error.h"
 
 /*
- * The bytes and a NUL, or NULL. It may be an endless pipe, so reading stops one byte
- * past @most, which the caller sees from *@size.
+ * Returns the contents with a NUL appended, or NULL. The file may be an endless
+ * pipe, so reading stops one byte past @most. The caller detects a file that is too
+ * long by *@size being greater than @most.
  */
 char *provcap_file_read(const char *path, size_t most, size_t *size,
 			GError **error);

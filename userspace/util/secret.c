@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a key or a token from a file, and checks that it is a single word. */
 #include <string.h>
 
 #include "file.h"
@@ -7,7 +8,6 @@
 #define SECRET_MAX 16384
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* The word, without the mark, spaces and line ends that editors put round it. */
 char *provcap_secret_read(const char *path, GError **error)
 {
 	size_t size;

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Files that hold one word, such as a key or a token. */
+/* Reads files that hold one word, such as a key or a token. */
 #ifndef PROVCAP_SECRET_H
 #define PROVCAP_SECRET_H
 
 #include "error.h"
 
+/*
+ * Returns the word without the byte order mark, spaces and line ends that editors
+ * put around it. Fails unless what remains is printable ASCII with no spaces.
+ */
 char *provcap_secret_read(const char *path, GError **error);
 
 #endif

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the sizes, durations and times that are given on the command line. */
 #include "units.h"
 
 #define QUANTITY_MAX 0x1p62
 #define DURATION_MAX (100ULL * 365 * 86400)
 
 struct unit {
-	const char *names; /* with a space before and after each */
+	const char *names; /* its spellings, each with a space before and after */
 	u64 factor;
 };
 
@@ -60,7 +61,11 @@ bool provcap_parse_duration(const char *text, u64 *seconds, GError **error)
 		       text);
 }
 
-/* GLib wants the seconds, and keeps only microseconds. */
+/*
+ * Parses an ISO 8601 date with an optional time. GLib requires the seconds and
+ * keeps only microseconds, so missing parts are filled in and the fraction is added
+ * here.
+ */
 static bool parse_date(const char *text, u64 *time)
 {
 	g_auto(GStrv) parts = g_regex_split_simple(
@@ -85,7 +90,6 @@ static bool parse_date(const char *text, u64 *time)
 	return true;
 }
 
-/* A date and time, in UTC unless it says, or a duration with its unit: so long ago. */
 bool provcap_parse_time(const char *text, u64 *time, GError **error)
 {
 	u64 seconds;
