@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
+# Builds provcap's module and programs, and includes the rules for packaging and testing.
 #
+#   make deps             install the Debian packages that "make" needs
 #   make [KDIR=HEADERS]   build/provcap.ko and build/provcap
 #   make install, uninstall [PREFIX=/usr/local] [DESTDIR=], deb: see docs/install.md
-#   make deps             install missing packages, and unpack the test kernels
-#   make demo, test, test-full, lint, bench: see docs/testing.md
+#   make demo, test-quick, test, test-full, lint, bench: see docs/testing.md
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 KDIR ?= /lib/modules/$(shell uname -r)/build

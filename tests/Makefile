@@ -1,49 +1,77 @@
 # SPDX-License-Identifier: GPL-2.0
-# Included by the top-level Makefile; paths are relative to that.
+# The tests, linters, benchmarks and demo, and the packages that each needs: see
+# docs/testing.md. The top-level Makefile includes this, and paths are relative to that.
 
+# The stock kernels that the module is built for. "make test" runs every guest test on MAIN,
+# and those marked "smoke" on each of SMOKE. "make test-full" runs every test on each of FULL.
 SERIES := 6.1 6.12
+MAIN := 6.12
+SMOKE := 6.1 6.12-probe
+FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe
+
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
 KERNELS := $(CACHE)/kernels
-# Debian's own, which sees the packages that "make deps" installs.
+# Only Debian's own Python sees the modules that apt installs.
 PYTHON := PYTHONPATH=tests/vm:tests/tools PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-deps:
-	@tests/tools/install-packages
-	@for series in $(SERIES); do \
-		tests/tools/unpack-kernel $$series "$(KERNELS)/$$series" || exit; \
-	done
+# "make needs-TARGET" installs what TARGET needs, which is these lists of tests/tools/packages.
+LISTS.deb := build deb
+LISTS.demo := build kernels guest
+LISTS.rig := $(LISTS.demo) guest-programs
+LISTS.lint := build kernels guest-programs lint
+LISTS.test-quick := build test-quick
+LISTS.test := $(LISTS.rig) test-quick test
+LISTS.test-full := $(LISTS.test) deb test-full
+LISTS.workloads := $(LISTS.rig) workloads
+LISTS.bench := $(LISTS.workloads) bench
 
-full-deps: deps
-	@tests/tools/install-packages packages-full.txt
+needs-%:
+	@tests/tools/install-packages $(or $(LISTS.$*),$(error No lists of packages for $*))
+
+# The headers of the running kernel are wanted only if no others were named.
+deps:
+	@tests/tools/install-packages build
+ifeq ($(origin KDIR),file)
+	@[ -f "$(KDIR)/Makefile" ] || tests/tools/install-packages running-kernel || \
+		echo "The running kernel's headers were not installed. 'make programs' and" \
+			"'make deb' work without them; for the module, give KDIR=HEADERS." >&2
+endif
+
+# Each target below installs first, and leaves the rest to a second make. So even under -j,
+# nothing is built before its tools are there.
+build = $(MAKE) -s $(JOBS) $(1) >/dev/null
+unpack-kernels = for series in $(1); do \
+	tests/tools/unpack-kernel $$series "$(KERNELS)/$$series" || exit; done
 
 # Only these parts of the kernels' source are unpacked.
-sources: deps
+sources:
 	@for series in $(SERIES); do \
 		tests/tools/unpack-source $$series "$(CACHE)/sources/$$series" \
 			arch/x86/kernel/cpu/sgx fs/9p net/9p || exit; \
 	done
 
 cloud-kernels: sources
+	@$(call unpack-kernels,$(SERIES:%=%-cloud))
 	@for series in $(SERIES); do \
-		tests/tools/unpack-kernel $$series-cloud "$(KERNELS)/$$series-cloud" && \
 		tests/tools/add-9p "$(KERNELS)/$$series-cloud" "$(CACHE)/sources/$$series" || exit; \
 	done
-	@$(MAKE) -s $(JOBS) $(SERIES:%=module-%-cloud) $(SERIES:%=sgx-%-cloud) >/dev/null
+	+@$(call build,$(SERIES:%=module-%-cloud) $(SERIES:%=sgx-%-cloud))
 
-debug-kernel: full-deps sources
+debug-kernel: sources
 	@tests/tools/build-debug-kernel "$(KERNELS)/6.12-debug"
-	@$(MAKE) -s $(JOBS) module-6.12-debug sgx-6.12-debug >/dev/null
+	+@$(call build,module-6.12-debug sgx-6.12-debug)
 
-# Everything that a guest needs. A second make runs only after deps is done.
-rig: deps
+# The kernels, modules and programs that guests run.
+rig: needs-rig
+	@$(call unpack-kernels,$(SERIES))
 	@echo "Building provcap, and its module for Linux $(subst $() , and ,$(SERIES))"
-	@$(MAKE) -s $(JOBS) programs guest-programs $(SERIES:%=module-%) >/dev/null
+	+@$(call build,programs guest-programs $(SERIES:%=module-%))
 
 module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*)
 
-# The kernel's own SGX driver, over tests/sgx. None of its source is kept here.
+# Builds the kernel's own SGX driver, from its unpacked source, on the CPU model of tests/sgx.
 sgx-%:
 	@mkdir -p $(BUILD)/kernels/$*/sgx
 	@cp -u tests/sgx/Kbuild tests/sgx/model.[ch] \
@@ -91,7 +119,7 @@ $(addprefix $(BUILD)/,synthesize tally guest/window seeds contention): $(BUILD)/
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 
-# The unit tests, and a provcap for reading the guests' journals, with sanitizers.
+# The unit tests, and the provcap that tests run on the host, are built with sanitizers.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 
@@ -119,50 +147,61 @@ $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o \
 
 -include $(wildcard $(BUILD)/objects/tests/*/*.d)
 
-# T picks tests by name, and K kernels: make test T=test_exec_of_script K=6.12
-pytest = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)") \
-	$(addprefix --kernel=,$(or $(K),$(1))) tests/vm tests/unit tests/host tests/model tests/fuzz
+# T picks tests by name, and K the kernels to run them on: make test T=test_exec_of_script K=6.1
+PYTEST = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)")
+HOST_TESTS := tests/unit tests/host
+ALL_TESTS := tests/vm $(HOST_TESTS) tests/model tests/fuzz
 
-servers: deps
-	@tests/tools/unpack-packages "$(CACHE)/packages" prometheus clickhouse-server \
-		postgresql-15 postgresql-client-15
+test-quick: needs-test-quick
+	@echo "Building provcap, with and without sanitizers"
+	+@$(call build,programs $(BUILD)/synthesize sanitized)
+	@$(PYTEST) -m "not full and not heavy" $(HOST_TESTS)
 
-test-rig: rig servers sources
-	@$(MAKE) -s $(JOBS) $(SERIES:%=sgx-%) >/dev/null
-	@$(MAKE) sanitized threads fuzzers
+test-rig: needs-test
+	@$(MAKE) rig sources
+	@echo "Building the SGX model, the fuzzers, and provcap with sanitizers"
+	+@$(call build,$(SERIES:%=sgx-%) sanitized threads fuzzers)
 
 test: test-rig
-	@$(call pytest,$(SERIES)) -m "not full"
+	@$(PYTEST) -m "not full" $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(MAIN))) \
+		$(if $(K),,$(SMOKE:%=--smoke-kernel=%))
 
-test-full: test-rig cloud-kernels debug-kernel
-	@$(call pytest,$(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe)
+test-full: needs-test-full
+	@$(MAKE) test-rig
+	@$(MAKE) cloud-kernels debug-kernel
+	@$(PYTEST) $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(FULL)))
 
-demo: rig
-	@$(PYTHON) tests/demo/demo.py $(BUILD)/demo-journal
+demo: needs-demo
+	@$(call unpack-kernels,$(MAIN))
+	@echo "Building provcap, and its module for Linux $(MAIN)"
+	+@$(call build,programs module-$(MAIN))
+	@$(PYTHON) tests/demo/demo.py $(MAIN) $(BUILD)/demo-journal
 
 # $(call bench,SCRIPT,MORE ARGUMENTS) runs a script on each kernel.
 bench = for series in $(or $(K),$(SERIES)); do \
 	$(PYTHON) tests/bench/$(1).py $$series $(2) || exit; done
 
-peers: rig full-deps
-	@tests/tools/unpack-packages "$(CACHE)/packages" auditd falcosecurity-scap-dkms \
-		lttng-modules-dkms lttng-tools sysdig
+peers: needs-bench
+	@$(MAKE) rig
 	@for series in $(SERIES); do \
 		tests/bench/peers "$(KERNELS)/$$series" "$(CACHE)/packages" \
 			"$(KERNELS)/$$series/peers" || exit; \
 	done
 
-bench: peers $(BUILD)/contention
+bench: peers
+	+@$(call build,$(BUILD)/contention)
 	@$(call bench,compare)
 	@[ ! -e $(BUILD)/compare-6.1.txt ] || gnuplot tests/bench/plot.gnuplot >$(BUILD)/cost.svg
 	@$(call bench,costs)
 	@$(call bench,wall)
 	@$(BUILD)/contention
 
-bench-full: rig full-deps
+bench-full: needs-workloads
+	@$(MAKE) rig
 	@$(call bench,wall,full)
 
-bench-latency: rig full-deps
+bench-latency: needs-workloads
+	@$(MAKE) rig
 	@$(call bench,latency)
 
 bench-scale: rig
@@ -171,14 +210,15 @@ bench-scale: rig
 fixtures: rig
 	@$(PYTHON) tests/tools/fixtures.py
 
-reference: deps
+reference:
 	@$(PYTHON) tests/tools/reference.py >docs/events.md
 
 C_FILES = $(shell find include module userspace tests -name '*.[ch]')
 SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' tests userspace)
 TEST_SOURCES = $(shell find tests -name '*.c' ! -path 'tests/sgx/*')
 
-lint: deps
+lint: needs-lint
+	@$(call unpack-kernels,$(SERIES))
 	@$(MAKE) $(JOBS) -O lint-format lint-scripts lint-types $(SERIES:%=lint-module-%) \
 		$(addprefix tidy/,$(USER_SOURCES) $(TEST_SOURCES))
 	@echo "Lint and type checks passed"
@@ -196,7 +236,7 @@ lint-types:
 	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror" programs >/dev/null
 	@tests/tools/check-arrows $(USER_SOURCES:%.c=$(BUILD)/strict/objects/%.o)
 	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
-		tests/vm/machine.py tests/demo tests/bench tests/tools
+		tests/vm/machine.py tests/vm/guests.py tests/demo tests/bench tests/tools
 
 $(SERIES:%=lint-module-%): lint-module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/strict/$*,W=1 KCFLAGS=-Werror \
@@ -209,7 +249,6 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: peers bench-full bench-latency bench-scale debug-kernel \
-	threads fuzzers fixtures test-rig deps rig servers guest-programs sanitized test test-full demo bench reference \
-	lint lint-format lint-scripts lint-types format full-deps sources cloud-kernels \
-	$(SERIES:%=lint-module-%)
+.PHONY: deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
+	test-quick test-rig test test-full demo peers bench bench-full bench-latency bench-scale \
+	fixtures reference lint lint-format lint-scripts lint-types $(SERIES:%=lint-module-%) format

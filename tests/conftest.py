@@ -1,95 +1,107 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs each guest test on each kernel, one guest a kernel, and prints the total."""
-
-import fcntl
+"""Chooses the kernels that each guest test runs on, gives it a guest, and prints the total."""
 
 import pytest
 
-from machine import SERIES, Machine
+from guests import Guests
+from machine import SERIES
 
-# kmemleak reports only what is five seconds old, and was unreferenced in two scans.
-CHECK_FOR_LEAKS = """
-    mount_debugfs; unload 2>/dev/null || provcap status --json | grep -q '"locked":true'
-    for scan in 1 2; do sleep 6; echo scan >/sys/kernel/debug/kmemleak; done
-    if grep . /sys/kernel/debug/kmemleak; then exit 1; fi
-    grep -q 'debug_locks: *1' /proc/lockdep_stats
-"""
+# A test is "heavy", and so left out of "make test-quick", if it has that marker, uses one of
+# these fixtures, or has one of these words in its id.
+HEAVY_FIXTURES = {"series", "browser", "clickhouse"}
+HEAVY_NAMES = ["postgresql", "test_hook_types.py", "test_coverage_page_has_each_system_call"]
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kernel", action="append", help="run guest tests on this kernel")
+    parser.addoption("--kernel", action="append", default=[],
+                     help="run every guest test on this kernel")
+    parser.addoption("--smoke-kernel", action="append", default=[],
+                     help='run the guest tests that are marked "smoke" on this kernel')
+
+
+def kernels_of(config):
+    """Returns the kernels for the smoke tests, and those for every test."""
+    return config.getoption("smoke_kernel"), config.getoption("kernel") or SERIES[-1:]
 
 
 def pytest_generate_tests(metafunc):
-    if "series" in metafunc.fixturenames:
-        chosen = metafunc.config.getoption("kernel") or SERIES
-        usual = metafunc.definition.get_closest_marker("usually")
-        metafunc.parametrize("series", [
-            pytest.param(series, marks=[pytest.mark.xdist_group(series)] + (
-                [pytest.mark.full] if usual and series not in usual.args else []))
-            for series in chosen])
+    """Repeats a guest test for each of its kernels.
+
+    A worker takes a whole group of tests at a time. A kernel's smoke tests are one group, so
+    that it boots once. Otherwise each file is a group, so that both workers share a kernel.
+    """
+    if "series" not in metafunc.fixturenames:
+        return
+    smoke, whole = kernels_of(metafunc.config)
+    groups = {series: f"{series}-{metafunc.module.__name__}" for series in whole}
+    if metafunc.definition.get_closest_marker("smoke"):
+        groups = {series: series for series in smoke} | groups
+    shares_a_guest = "own_guest" not in metafunc.fixturenames
+    metafunc.parametrize("series", [
+        pytest.param(series, marks=[pytest.mark.xdist_group(group)] if shares_a_guest else [])
+        for series, group in groups.items()])
+
+
+def series_of(item):
+    return item.callspec.params["series"] if "series" in item.fixturenames else None
 
 
 def suits_its_kernel(item):
     if item.get_closest_marker("stock"):
-        return item.callspec.params["series"] in SERIES
-    return not item.get_closest_marker("debug") or "-debug" in item.callspec.params["series"]
+        return series_of(item) in SERIES
+    return not item.get_closest_marker("debug") or "-debug" in series_of(item)
 
 
-def pytest_collection_modifyitems(items):
-    """Tests with a guest of their own go first, so that the shared one boots once."""
-    items[:] = sorted(filter(suits_its_kernel, items),
-                      key=lambda item: "own_guest" not in item.fixturenames)
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Marks the heavy tests, and orders the tests so that guests boot as seldom as possible.
 
-
-def close_all(machines):
-    while machines:
-        with machines.popitem()[1] as machine:
-            if machine.alive and "-debug" in machine.series:
-                machine.run(CHECK_FOR_LEAKS, seconds=600)
+    Tests that need both guests go first. Then comes one kernel after another, each beginning
+    with the tests that boot a guest of their own. The host's short tests fill the end.
+    """
+    smoke, whole = kernels_of(config)
+    kernels = [*smoke, *whole, None]
+    for item in items:
+        if (HEAVY_FIXTURES.intersection(item.fixturenames)
+                or any(name in item.nodeid for name in HEAVY_NAMES)):
+            item.add_marker("heavy")
+    items[:] = sorted(filter(suits_its_kernel, items), key=lambda item: (
+        not item.get_closest_marker("pair"), kernels.index(series_of(item)),
+        "own_guest" not in item.fixturenames, not item.get_closest_marker("heavy")))
 
 
 @pytest.fixture(scope="session")
-def machines():
-    running = {}
-    yield running
-    close_all(running)
+def guests(tmp_path_factory):
+    """This worker's guests. The folder above its temporary one is common to all workers."""
+    guests = Guests(tmp_path_factory.getbasetemp().parent)
+    yield guests
+    guests.close()
+
+
+@pytest.fixture(autouse=True)
+def no_idle_guest(request, guests):
+    if "guest" not in request.fixturenames:
+        guests.close()
 
 
 @pytest.fixture
-def turn(request, machines, tmp_path_factory):
-    """Two guests run at most, so a test that has two of its own runs alone."""
-    with open(tmp_path_factory.getbasetemp().parent / "guests.lock", "w") as lock:
-        mode = fcntl.LOCK_EX if request.node.get_closest_marker("pair") else fcntl.LOCK_SH
-        try:
-            fcntl.flock(lock, mode | fcntl.LOCK_NB)
-        except BlockingIOError:
-            close_all(machines)
-            fcntl.flock(lock, mode)
-        yield
+def guest(guests, series):
+    """The guest that this worker's tests share."""
+    return guests.shared(series)
 
 
 @pytest.fixture
-def guest(machines, series, turn):
-    """The shared guest, booted again if an earlier test has killed it."""
-    if series in machines and not machines[series].alive:
-        machines.pop(series).close()
-    if series not in machines:
-        close_all(machines)
-        machines[series] = Machine(series)
-    return machines[series]
+def turn(request, guests):
+    """Waits until the test may boot a guest, or two if it is marked "pair"."""
+    guests.wait_for_turn(alone=bool(request.node.get_closest_marker("pair")))
+    yield
+    guests.close()
 
 
 @pytest.fixture
-def own_guest(machines, series, turn):
-    """Boots a guest for this test alone, in place of the shared one."""
-    def boot(**options):
-        close_all(machines)
-        return own.setdefault(len(own), Machine(series, **options))
-
-    own = {}
-    yield boot
-    close_all(own)
+def own_guest(guests, series, turn):
+    """A function that boots a guest for this test alone. It takes the options of Machine."""
+    return lambda **options: guests.boot(series, **options)
 
 
 @pytest.fixture(autouse=True)
@@ -99,7 +111,7 @@ def private_indexes(tmp_path, monkeypatch):
 
 @pytest.fixture
 def report(request):
-    """Has a measurement printed after the results."""
+    """A function that takes a measurement, to be printed after the results."""
     return lambda text: request.node.user_properties.append(("measured", text))
 
 

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: demo.py JOURNAL. Record a small intrusion in a guest, and trace it."""
+"""Records a small intrusion in a guest, and traces it.
+
+Usage: demo.py KERNEL JOURNAL
+"""
 
 import shutil
 import subprocess
@@ -35,9 +38,9 @@ def record(machine: Machine, journal: Path) -> str:
 
 
 def main() -> None:
-    journal = Path(sys.argv[1])
+    series, journal = sys.argv[1], Path(sys.argv[2])
     say("Booting a throwaway QEMU guest (emulated; no module is loaded on this machine)")
-    with Machine("6.12", files=[HERE / "server.py"]) as machine:
+    with Machine(series, files=[HERE / "server.py"]) as machine:
         say(record(machine, journal).rstrip())
 
     for question, direction, target in [

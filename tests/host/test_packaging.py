@@ -71,6 +71,7 @@ def test_completion(prefix, typed, offered):
     """).split() == offered
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("change, line", [
     ("CONFIG_X86_64=", "provcap supports only x86-64"),
     ("CONFIG_PREEMPT_RT=y", "provcap does not support PREEMPT_RT"),

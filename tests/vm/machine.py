@@ -58,7 +58,7 @@ def make_initramfs(kernel: Path, folder: Path) -> None:
     root = folder / "initramfs"
     (root / "bin").mkdir(parents=True)
     (root / "modules").mkdir()
-    shutil.copy("/bin/busybox", root / "bin")
+    shutil.copy(PACKAGES / "bin/busybox", root / "bin")
     shutil.copy(GUEST_FILES / "init", root)
 
     release = (kernel / "ready").read_text().strip()

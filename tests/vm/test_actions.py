@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Actions that detection rules key on: each with its arguments, and only on success."""
 
+import pytest
+
 from journal import NOBODY, python, record
 
 REFUSED = 'refused() { if "$@" 2>/dev/null; then echo "allowed: $*"; exit 1; fi; }\n'
@@ -18,6 +20,7 @@ def calls(source):
     return python(CALLS, source)
 
 
+@pytest.mark.smoke
 def test_names_and_attributes(guest):
     journal = record(guest, REFUSED + f"""
         umask 022
@@ -50,6 +53,7 @@ def test_names_and_attributes(guest):
     assert len(journal.find("file.setxattr")) == 1
 
 
+@pytest.mark.smoke
 def test_socket_bind_and_listen(guest):
     journal = record(guest, python("""
         import contextlib, socket
@@ -77,6 +81,7 @@ def test_socket_bind_and_listen(guest):
         (10, 1), (1, 1), (10, 1), (2, 2)]
 
 
+@pytest.mark.smoke
 def test_credentials_and_capabilities(guest):
     journal = record(guest, calls("""
         os.chown("file", 1, 1)
@@ -97,6 +102,7 @@ def test_credentials_and_capabilities(guest):
     assert {"CAP_CHOWN", "CAP_SETUID"} <= used and "CAP_SYS_CHROOT" not in used
 
 
+@pytest.mark.smoke
 def test_signals(guest):
     journal = record(guest, REFUSED + f"""
         sleep 100 & echo $!
@@ -106,6 +112,7 @@ def test_signals(guest):
     assert journal.one("process.signal", target_pid=int(journal.job.read("stdout")))["signal"] == 10
 
 
+@pytest.mark.smoke
 def test_namespaces_and_roots(guest):
     journal = record(guest, REFUSED + f"""
         unshare --net --uts stat -Lc %i /proc/self/ns/net
@@ -131,6 +138,7 @@ def test_namespaces_and_roots(guest):
     assert journal.one("filesystem.pivot_root")["file"]["path"] == journal.path("root")
 
 
+@pytest.mark.smoke
 def test_mounts_by_both_interfaces(guest):
     journal = record(guest, calls("""
         assert libc.mount(b"label", b"old", b"tmpfs", 2, None) == 0
@@ -152,6 +160,7 @@ def test_mounts_by_both_interfaces(guest):
         (journal.path("new"), "0x0"), (journal.path("old"), "0x2")]
 
 
+@pytest.mark.smoke
 def test_cgroup_move(guest):
     journal = record(guest, REFUSED + f"""
         group=/sys/fs/cgroup/moved; mkdir $group; stat -c %i $group
@@ -167,6 +176,7 @@ def test_cgroup_move(guest):
         "cgroup.create", "cgroup.fill", "cgroup.move", "cgroup.empty"]
 
 
+@pytest.mark.smoke
 def test_modules(guest):
     # The emulated CPU lacks what crc32c-intel needs, so its init fails.
     journal = record(guest, REFUSED + """
@@ -178,6 +188,7 @@ def test_modules(guest):
         ("module.load", "dummy", "modprobe"), ("module.unload", "dummy", "rmmod")]
 
 
+@pytest.mark.smoke
 def test_bpf_kexec_userfaultfd_and_handles(guest):
     journal = record(guest, calls("""
         def load(name, *code):
@@ -229,6 +240,7 @@ def test_socket_or_pipe_on_a_standard_descriptor(guest):
     assert journal.one("descriptor.receive")["socket"] == first["socket"]
 
 
+@pytest.mark.smoke
 def test_memory_made_executable(guest):
     journal = record(guest, calls("""
         print(call(9, 0, 8192, 7, 0x22, -1, 0))

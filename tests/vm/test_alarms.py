@@ -6,13 +6,11 @@ import pytest
 from machine import GuestError
 
 
-@pytest.mark.usually("6.1")
 def test_silent_guest_fails(own_guest):
     with pytest.raises(GuestError, match="said nothing"):
         own_guest().run("sleep 1000", seconds=1)
 
 
-@pytest.mark.usually("6.12")
 def test_panic_fails(own_guest):
     with pytest.raises(GuestError, match="(?s)died.*Kernel panic"):
         own_guest().run("echo c >/proc/sysrq-trigger")

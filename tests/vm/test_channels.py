@@ -53,6 +53,7 @@ def test_channel_carries_its_own_secret_and_nothing_later(guest, channel):
 
 
 @pytest.mark.parametrize("parameters", ["", "flow_cache=0"])
+@pytest.mark.smoke
 def test_random_plans_miss_no_flow(guest, parameters, report):
     journal = run_plans(guest, "random", SEEDS, parameters=parameters)
     real = extra = absent = 0

@@ -4,8 +4,6 @@
 import json
 import shlex
 
-import pytest
-
 from journal import record
 
 IMAGE = """
@@ -18,7 +16,6 @@ SLOW = {"seconds": 900, "expected_log": "overlayfs: |kmem.limit_in_bytes|memfd_c
 
 # Runtimes turn on cgroup controllers, which patches the kernel. So their guests have one
 # CPU: see the note on patching in guest/init.
-@pytest.mark.usually("6.12")
 def test_podman(own_guest):
     journal = record(own_guest(cpus=1), """
         run --name one --cidfile "$OUT/one" -v "$PWD/shared:/data" localhost/tiny:1 \\
@@ -63,7 +60,6 @@ def test_podman(own_guest):
     assert journal.one("process.present", process_id=early["parent"]["id"])
 
 
-@pytest.mark.usually("6.1")
 def test_containerd_with_a_container_that_ends_at_once(own_guest):
     guest = own_guest(cpus=1)
     identifier = "c0ffee00" * 8

@@ -8,6 +8,7 @@ import pytest
 from journal import ADDED, Journal, provcap, record
 
 
+@pytest.mark.smoke
 def test_ioctls_mapping_and_poll(guest):
     assert guest.run("load; device-abuse").read("stderr") == ""
 
@@ -107,6 +108,7 @@ def test_record_returns_the_commands_status(guest):
     assert json.loads(job.read("status"))["recorder"] == "none"
 
 
+@pytest.mark.smoke
 def test_status(guest):
     job = guest.run("""
         unload; load ring_kb=100; start_recorder; provcap status --json; echo $recorder >&2

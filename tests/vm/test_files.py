@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Files and their names."""
 
+import pytest
+
 from journal import python, record
 
 
+@pytest.mark.smoke
 def test_life_of_a_file(guest):
     journal = record(guest, "echo text >first; cat first; mv first second; rm second")
     node = journal.one("file.create", file="first")["file"]["id"]
@@ -30,6 +33,7 @@ def test_rename_over_a_file_and_exchange(guest):
         (a, "a", "b", {"id": b}), (a, "b", "c", None), (c, "c", "b", None)]
 
 
+@pytest.mark.smoke
 def test_refused_operations_leave_no_edge(guest):
     journal = record(guest, """
         refused() { if "$@" 2>/dev/null; then echo "allowed: $*"; exit 1; fi; }

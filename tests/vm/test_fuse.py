@@ -1,11 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What a filesystem that a user serves can do, and others cannot."""
 
-import pytest
-
 from journal import record
-
-pytestmark = pytest.mark.usually("6.12")
 
 MOUNT = """
     modprobe fuse; mkdir kept mounted; cp /bin/true kept/program; echo word >kept/data

@@ -4,8 +4,6 @@
 import json
 import subprocess
 
-import pytest
-
 from journal import NOBODY, record
 from machine import PACKAGES
 
@@ -25,7 +23,6 @@ def test_heartbeat_has_the_figures(guest):
                             "degraded": False, "events_dropped_ringbuf": 0}.items()
 
 
-@pytest.mark.usually("6.12")
 def test_loss_sets_degraded_and_it_clears_again(guest):
     journal = record(guest, """
         daemon provcap status --watch --json >watched; await test -s watched

@@ -40,7 +40,6 @@ def leave(machine):
 
 
 @pytest.mark.pair
-@pytest.mark.usually("6.12")
 def test_secret_is_followed_to_the_other_host(own_guest):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         cables = socket.create_connection(listener.getsockname()), listener.accept()[0]

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """What is known of programs, and of processes from before recording."""
 
-import pytest
-
 from journal import Journal, python, record
 
 
@@ -39,7 +37,6 @@ def test_hash_is_of_the_file_that_ran_or_is_absent(guest):
     assert hashes_of(journal, journal.one("process.exec", file="rewritten")) == [None]
 
 
-@pytest.mark.usually("6.1")
 def test_program_that_waited_too_long_is_hashed_when_next_run(guest):
     journal = record(guest, """
         cp /bin/true program; sha256sum program
@@ -51,7 +48,6 @@ def test_program_that_waited_too_long_is_hashed_when_next_run(guest):
     assert hashed["file"]["sha256"] == journal.job.read("stdout").split()[0]
 
 
-@pytest.mark.usually("6.1")
 def test_process_that_is_mostly_under_its_memory_lock_is_described(guest):
     journal = record(guest, """
         for restart in 1 2 3 4; do stop_recorder before-$restart; start_recorder; done

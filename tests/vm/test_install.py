@@ -11,7 +11,7 @@ import pytest
 from journal import Journal, provcap
 from machine import CACHE, KERNELS, SERIES, TOP, VERSION, Machine
 
-pytestmark = [pytest.mark.full, pytest.mark.xdist_group("install"),
+pytestmark = [pytest.mark.full, pytest.mark.xdist_group("install"), pytest.mark.usefixtures("turn"),
               pytest.mark.skipif(os.getuid() != 0, reason="debootstrap and chroot need root")]
 
 RELEASES = {series: (KERNELS / series / "ready").read_text().strip() for series in SERIES}

@@ -4,9 +4,12 @@
 import base64
 import json
 
+import pytest
+
 from journal import provcap, python, record
 
 
+@pytest.mark.smoke
 def test_overlay_has_one_record_an_action_and_lineage_survives_copy_up(guest):
     journal = record(guest, """
         inside() { chroot merged /busybox "$@"; }

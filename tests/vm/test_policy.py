@@ -5,12 +5,15 @@ import json
 import re
 import shlex
 
+import pytest
+
 from journal import Journal, provcap, record
 from machine import TOP
 
 POLICIES = TOP / "userspace/packaging/policies"
 
 
+@pytest.mark.smoke
 def test_change_is_a_record_and_makes_traces_incomplete(guest):
     journal = record(guest, """
         sh -c 'cp source early'

@@ -8,6 +8,7 @@ import pytest
 from journal import python, record
 
 
+@pytest.mark.smoke
 def test_fork_exec_and_exit_carry_every_field(guest):
     journal = record(guest, """
         echo $$ >"$OUT/shell"
@@ -148,6 +149,7 @@ def test_32_bit_program_makes_the_same_records(guest):
 
 
 @pytest.mark.parametrize("mode", ["plain", "sqpoll"])
+@pytest.mark.smoke
 def test_io_uring_acts_for_its_submitter(guest, mode):
     journal = record(guest, f"submit 7100 {mode}", before="""
         echo word >source; daemon busybox nc -l -p 7100 -e cat; await listening 7100

@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """TCP connections."""
 
+import pytest
+
 from journal import python, record
 
 SECRETS = "echo 1 >secret; echo 2 >other"
 
 
+@pytest.mark.smoke
 def test_both_ends_of_a_connection_are_one_node(guest):
     journal = record(guest, """
         busybox nc -l -p 7001 -e dd of=received status=none & server=$!

@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Loading and unloading. This file sorts last, so rmmod follows all the others."""
+"""Tests loading and unloading the module."""
+
+import pytest
 
 
+@pytest.mark.smoke
 def test_rmmod_leaves_a_clean_log(guest):
     job = guest.run("""
         [ -e /sys/module/provcap ] || load

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# Included by the top-level Makefile; paths are relative to that.
+# Installs and uninstalls provcap, and builds its Debian packages. The top-level Makefile
+# includes this, and paths are relative to that.
 
 PREFIX ?= /usr/local
 # DKMS looks only in /usr/src, but a private prefix keeps everything to itself.
@@ -48,7 +49,7 @@ install: programs
 	[ -e "$(POLICY)" ] || install -D -m 644 $(PACKAGING)/policies/default.yaml "$(POLICY)"
 	@echo "Next: dkms install provcap/$(VERSION); systemd-sysusers; systemctl enable --now provcap"
 
-# The journal stays, and so does a policy that was edited.
+# Uninstalling keeps the journal, and keeps the policy file if it was edited.
 uninstall:
 	! cmp -s "$(DESTDIR)$(PREFIX)/share/provcap/policies/default.yaml" "$(POLICY)" || rm "$(POLICY)"
 	$(call for-each-group,remove-group)
@@ -61,7 +62,7 @@ uninstall:
 MAINTAINER ?= provcap maintainers <provcap@example.org>
 DEB_TREE = $(BUILD)/deb/provcap-$(VERSION)
 
-deb:
+deb: needs-deb
 	rm -rf $(BUILD)/deb
 	mkdir -p $(DEB_TREE)/tests
 	cp -r Makefile dkms.conf README.md docs include module userspace $(PACKAGING)/debian $(DEB_TREE)
