@@ -35,7 +35,7 @@ struct provcap_segment_header {
 
 #define PROVCAP_BATCH_FIRST (1U << 0) /* of its segment */
 #define PROVCAP_BATCH_LAST (1U << 1)
-#define PROVCAP_BATCH_NOTE (1U << 2) /* it has a sensor.retention */
+/* Release 1 set bit 2 in some batches. Readers ignore it; never reuse it. */
 
 struct provcap_batch_header {
 	char magic[4];

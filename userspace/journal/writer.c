@@ -174,8 +174,6 @@ void provcap_writer_keep(struct provcap_writer *writer,
 	batch->records_size += record->size;
 	if (!(record->flags & PROVCAP_RECORD_ADDED))
 		batch->next_seq = provcap_record_next_seq(record);
-	else if (record->type == PROVCAP_EVENT_SENSOR_RETENTION)
-		batch->flags |= PROVCAP_BATCH_NOTE;
 }
 
 static bool make_segment(struct provcap_writer *writer, GError **error)
