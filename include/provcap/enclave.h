@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
-/* The ioctls for SGX enclaves. <provcap/ioctl.h> has the rules for all ioctls. */
+/*
+ * Defines the ioctls that list SGX enclaves and read debug enclaves. The rules
+ * in <provcap/ioctl.h> apply to them too.
+ */
 #ifndef _UAPI_PROVCAP_ENCLAVE_H
 #define _UAPI_PROVCAP_ENCLAVE_H
 
@@ -14,7 +17,7 @@
 /* The measurement, signer, product and version are set. */
 #define PROVCAP_ENCLAVE_INITIALIZED (1U << 2)
 #define PROVCAP_ENCLAVE_PROVISIONED (1U << 3)
-/* It may have TCS pages that are not listed. */
+/* The enclave may have more thread control structures than @tcs lists. */
 #define PROVCAP_ENCLAVE_MORE_TCS (1U << 4)
 
 struct provcap_enclave {
@@ -36,20 +39,26 @@ struct provcap_enclave {
 
 struct provcap_enclave_next {
 	struct provcap_request request;
-	__u32 slot; /* zero at first, and then as it came back */
+	/* Zero in the first call; then pass back what the last call set. */
+	__u32 slot;
 	__u32 reserved;
 	struct provcap_enclave enclave;
 };
 
-/* Why a read stopped where it did. With nothing read, the error is as given. */
+/*
+ * Why a read of an enclave stopped. If nothing at all was read, the ioctl also
+ * fails with the error that is given beside the outcome.
+ */
 enum provcap_read_outcome {
 	PROVCAP_READ_COMPLETE = 0,
 	PROVCAP_READ_NO_ACCESS = 1, /* EBADF: not a readable /proc/PID/mem */
 	PROVCAP_READ_GONE = 2, /* ESRCH: the process has ended */
-	PROVCAP_READ_NOT_ENCLAVE = 3, /* ENXIO: or not the same enclave */
+	/* ENXIO: the address is in no enclave, or in a different one. */
+	PROVCAP_READ_NOT_ENCLAVE = 3,
 	PROVCAP_READ_NOT_DEBUG = 4, /* EACCES */
 	PROVCAP_READ_HOLE = 5, /* EIO: no page was added there */
-	PROVCAP_READ_FORBIDDEN = 6, /* EIO: by the CPU, as most of a TCS is */
+	/* EIO: the CPU refuses the read, as it does for most of a TCS page. */
+	PROVCAP_READ_FORBIDDEN = 6,
 };
 
 struct provcap_enclave_read {
@@ -59,7 +68,8 @@ struct provcap_enclave_read {
 	__u64 address;
 	__u64 buffer; /* a pointer */
 	__u64 length; /* 1 to PROVCAP_ENCLAVE_READ_MAX; out: how much was read */
-	__u64 resume; /* out: past a hole or a TCS, the next address worth trying */
+	/* Out: after a hole or a TCS page, the next address worth trying. */
+	__u64 resume;
 	struct provcap_node enclave; /* out */
 };
 

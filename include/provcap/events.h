@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The event table and the field table. Identifiers, names, text, JSON, the
- * graph and the reference page all follow from these rows.
+ * Declares every event and every field, in one table each. The enumerators, the
+ * text and JSON forms of a record, the edges of the graph and docs/events.md
+ * are all derived from these rows.
  *
  * Both tables are append-only: a number never changes its meaning, and a reader
  * skips the numbers that it does not know.
@@ -22,7 +23,10 @@ enum provcap_class {
 	PROVCAP_CLASS_ENCLAVE = 8,
 };
 
-/* The edge that a record makes. Its object is its first node field. */
+/*
+ * The kind of edge that a record adds to the graph. Below, "the object" is the
+ * record's first field of type PROVCAP_VALUE_NODE.
+ */
 enum provcap_edge {
 	/* None: the record only says that something happened. */
 	PROVCAP_EDGE_NONE = 0,
@@ -33,20 +37,25 @@ enum provcap_edge {
 	/* The process affected the object, but no data moved. */
 	PROVCAP_EDGE_MARK = 3,
 	/*
-	 * From now on data may move from the object to the process with no
-	 * record, and back too if the record has PROVCAP_RECORD_TWO_WAY.
+	 * From now on data may move from the object to the process without
+	 * further records, as it does through a memory mapping. It may also
+	 * move the other way if the record has PROVCAP_RECORD_TWO_WAY.
 	 */
 	PROVCAP_EDGE_LASTING = 4,
-	/* A lasting flow between the process and the object is over. */
+	/* The lasting edge between the process and the object has ended. */
 	PROVCAP_EDGE_ENDS = 5,
-	/* Data moved from the source field to the object, past the process. */
+	/*
+	 * Data moved directly from the source field to the object, without
+	 * passing through the process.
+	 */
 	PROVCAP_EDGE_COPY = 6,
 };
 
 enum provcap_value {
 	PROVCAP_VALUE_NODE = 1, /* struct provcap_node */
 	PROVCAP_VALUE_TEXT = 2, /* any bytes, with no terminator */
-	PROVCAP_VALUE_LIST = 3, /* texts, each ended by NUL unless it was cut */
+	/* texts, each ended by NUL unless it was truncated */
+	PROVCAP_VALUE_LIST = 3,
 	PROVCAP_VALUE_NUMBER = 4, /* __s64 */
 	PROVCAP_VALUE_ADDRESS = 5, /* struct provcap_address */
 	PROVCAP_VALUE_OCTAL = 6, /* __u64, shown as text */
@@ -167,7 +176,7 @@ enum provcap_value {
 	X(54, CREDENTIAL_CHANGE, "credential.change", CREDENTIAL, NONE, \
 	  "The ids or capabilities of the process became those in `new`.") \
 	X(55, CAPABILITY_USE, "capability.use", CREDENTIAL, NONE, \
-	  "The process was granted a capability, for the first time lately.") \
+	  "The process was granted a capability. Repeats are left out for a while.") \
 	X(56, FILESYSTEM_MOUNT, "filesystem.mount", KERNEL, NONE, \
 	  "The process attached, moved or changed a mount at `file.path`.") \
 	X(57, FILESYSTEM_UMOUNT, "filesystem.umount", KERNEL, NONE, \
@@ -197,7 +206,7 @@ enum provcap_value {
 	X(69, SENSOR_HEARTBEAT, "sensor.heartbeat", SENSOR, NONE, \
 	  "The module's health: every 5 s, when it changes, and when recording starts.") \
 	X(70, SENSOR_POLICY, "sensor.policy", SENSOR, NONE, \
-	  "The process changed or locked the policy, or began to record under it.") \
+	  "The process changed or locked the policy, or began to record while it was in force.") \
 	X(71, SENSOR_RETENTION, "sensor.retention", SENSOR, NONE, \
 	  "The recorder is about to remove the oldest segment of its journal.") \
 	X(72, ENCLAVE_CREATE, "enclave.create", ENCLAVE, OUT, \
@@ -220,11 +229,11 @@ enum provcap_value {
 	X(1, COUNT, NUMBER, "", "count", \
 	  "How many records are missing.") \
 	X(2, CAUSE, TEXT, "", "cause", \
-	  "Why they are: `dropped`, `overwritten` or `damaged`. Why a segment goes: `max-size` or `max-age`.") \
+	  "Why records are missing: `dropped`, `overwritten` or `damaged`. Why a segment is removed: `max-size` or `max-age`.") \
 	X(3, FILE, NODE, "file", "id", \
 	  "The file, directory, device, pipe, terminal or queue.") \
 	X(4, PATH, TEXT, "file", "path", \
-	  "Its real path, as the process would spell it.") \
+	  "Its real path, as seen from the process's root directory.") \
 	X(5, OLD_PATH, TEXT, "file", "old_path", \
 	  "Its path before the event.") \
 	X(6, REPLACED, NODE, "replaced", "id", \
@@ -368,7 +377,7 @@ enum provcap_value {
 	X(75, BPF_ID, NUMBER, "bpf", "id", \
 	  "The program's id.") \
 	X(76, TOUCHED, FLAG, "file", "touched", \
-	  "Its status changed before it was hashed, as by deletion. Only its size and modification time, which its owner can forge, then show that it is the same.") \
+	  "The file's status change time moved before it was hashed, for example because it was deleted. Only its size and modification time, which its owner can forge, then show that the hash is of the version that ran.") \
 	X(77, ENVIRONMENT, LIST, "", "env", \
 	  "The environment, if the policy has `capture_env`.") \
 	X(78, EMITTED, NUMBER, "", "events_emitted", \
@@ -380,17 +389,17 @@ enum provcap_value {
 	X(81, DROPPED, NUMBER, "", "events_dropped", \
 	  "Records lost since load.") \
 	X(82, DROPPED_BY_RING, NUMBER, "", "events_dropped_ringbuf", \
-	  "Those of them that were lost or shed for want of room in the ring.") \
+	  "How many of the lost records were dropped because the ring was full or filling up.") \
 	X(83, RING_BYTES, NUMBER, "", "ring_bytes", \
 	  "The size of the ring.") \
 	X(84, RING_UNREAD, NUMBER, "", "ring_unread_bytes", \
-	  "How much of it the recorder has yet to read.") \
+	  "How many bytes of the ring the recorder has yet to read.") \
 	X(85, ENGINE, TEXT, "", "engine", \
 	  "`lsm` or `probe`.") \
 	X(86, MISSING_SITES, LIST, "", "missing_sites", \
-	  "Places that this kernel lacks, whose events are not recorded.") \
+	  "The sites that this kernel lacks, whose events are not recorded.") \
 	X(87, SELF_TEST, FLAG, "", "self_test_passed", \
-	  "Hooks fired when the module tried them.") \
+	  "The hooks fired in the module's latest self-test.") \
 	X(88, DEGRADED, FLAG, "", "degraded", \
 	  "As in `provcap status`.") \
 	X(89, POLICY_ACTION, TEXT, "policy", "action", \
@@ -398,13 +407,13 @@ enum provcap_value {
 	X(90, POLICY_GENERATION, NUMBER, "policy", "generation", \
 	  "How often the policy has changed since load.") \
 	X(91, POLICY_RULES, LIST, "policy", "rules", \
-	  "Its rules, as far as they fit 4,096 bytes.") \
+	  "As many of the policy's rules as fit in 4,096 bytes.") \
 	X(92, POLICY_HIDES, FLAG, "policy", "hides_flows", \
-	  "It can hide an edge of the graph.") \
+	  "The policy can hide an edge of the graph.") \
 	X(93, POLICY_HID, FLAG, "policy", "hid_flows", \
-	  "The policy that held until this record could.") \
+	  "The policy that held until this record could hide an edge of the graph.") \
 	X(94, POLICY_LOCKED, FLAG, "policy", "locked", \
-	  "It cannot be changed until reboot.") \
+	  "The policy cannot be changed until reboot.") \
 	X(95, SEGMENT, NUMBER, "segment", "number", \
 	  "The number of a segment of the journal.") \
 	X(96, SEGMENT_SIZE, NUMBER, "segment", "size", \
@@ -414,7 +423,7 @@ enum provcap_value {
 	X(98, SEGMENT_DIGEST, TEXT, "segment", "digest", \
 	  "The digest of its last batch.") \
 	X(99, ENCLAVE, NODE, "enclave", "id", \
-	  "The enclave. In a record of a mapping, `file.id` is this.") \
+	  "The enclave. In a record of a mapping of an enclave, `file.id` has this id.") \
 	X(100, ENCLAVE_BASE, HEX, "enclave", "base", \
 	  "Its first address.") \
 	X(101, ENCLAVE_SIZE, NUMBER, "enclave", "size", \

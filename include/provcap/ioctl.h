@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The ioctls of /dev/provcap.
+ * Defines the ioctls of /dev/provcap and their arguments.
  *
- * Each argument starts with its own size, as the caller knows it, and flags.
- * Arguments only grow, so a request's number does not encode a size. The module
- * writes back no more than @size bytes, and leaves zero what it does not know.
+ * Each argument starts with a struct provcap_request, in which the caller gives
+ * the size of the argument as it was compiled. Later releases may append
+ * members, so an ioctl's number does not encode a size. The module writes back
+ * no more than @size bytes, and any members that it does not know stay zero.
  *
  * EINVAL: @size is too small, or a flag or value is not known.
  * E2BIG:  @size is above a page, or bytes that the module does not know are set.
@@ -39,7 +40,7 @@ struct provcap_layout {
 enum provcap_recorder_state {
 	/* The oldest records are overwritten. */
 	PROVCAP_RECORDER_NONE = 0,
-	/* Unread records are kept; when they fill the ring, new ones drop. */
+	/* Unread records are kept, and a full ring drops new ones. */
 	PROVCAP_RECORDER_ATTACHED = 1,
 	/* The recorder left without detaching. Unread records are still kept. */
 	PROVCAP_RECORDER_DEAD = 2,
@@ -54,7 +55,7 @@ enum provcap_drop_cause {
 	PROVCAP_DROP_PROBE = 2,
 	/* The ring was half full, and this process or cgroup was flooding it. */
 	PROVCAP_DROP_SHED = 3,
-	/* All the room left was kept for the classes that cannot be sampled. */
+	/* The space left is reserved for classes that cannot be sampled. */
 	PROVCAP_DROP_RESERVE = 4,
 };
 
@@ -81,18 +82,25 @@ struct provcap_status {
 	__u32 recorder_pid;
 	__u32 missing_site_count;
 	__u64 ring_bytes;
-	__u64 unread_bytes; /* kept for the recorder */
+	__u64 unread_bytes; /* that the recorder has yet to read */
 	__u64 emitted;
 	__u64 dropped[PROVCAP_CLASS_SLOTS][PROVCAP_DROP_SLOTS];
 	char missing_sites[512]; /* as many names as fit, with spaces between */
-	__u64 filtered; /* events, and hooks that a cgroup rule ended */
+	/*
+	 * Events that the policy hid, and calls of hooks that returned early
+	 * because of a cgroup rule.
+	 */
+	__u64 filtered;
 	__u64 sampled; /* events that sampling left out */
 	__u64 policy_generation; /* how often the policy has changed */
 	__u32 policy_rules;
 	__u32 reserved;
 };
 
-/* A flag of the recorder's PROVCAP_IOC_ADVANCE, which holds until its next. */
+/*
+ * The recorder sets this flag in PROVCAP_IOC_ADVANCE to say that it cannot
+ * write. The state lasts until its next PROVCAP_IOC_ADVANCE.
+ */
 #define PROVCAP_ADVANCE_STALLED (1U << 0)
 
 struct provcap_cursor {
@@ -135,8 +143,9 @@ struct provcap_policy {
 /* struct provcap_status, out. */
 #define PROVCAP_IOC_STATUS _IO(PROVCAP_IOC_MAGIC, 2)
 /*
- * struct provcap_cursor, out: the oldest position, and the number at which the
- * last recorder stopped. Makes this file the recorder, or fails with EBUSY.
+ * struct provcap_cursor, out. Makes this open file the recorder, or fails with
+ * EBUSY. Returns the position of the oldest record in the ring, and the
+ * sequence number at which the previous recorder stopped.
  */
 #define PROVCAP_IOC_ATTACH _IO(PROVCAP_IOC_MAGIC, 3)
 /*
@@ -148,14 +157,18 @@ struct provcap_policy {
 #define PROVCAP_IOC_DETACH _IO(PROVCAP_IOC_MAGIC, 5)
 /*
  * struct provcap_restate, in and out; EACCES if this is not the recorder.
- * Describes running processes in the ring, from @next_pid on, until the ring is
- * a quarter full. Start from zero, and read and repeat until zero comes back.
+ * Writes records to the ring that describe the processes that are already
+ * running, from @next_pid on, and stops when the ring is a quarter full. Start
+ * with @next_pid zero, then read the ring and repeat the call until @next_pid
+ * comes back as zero.
  */
 #define PROVCAP_IOC_RESTATE _IO(PROVCAP_IOC_MAGIC, 6)
 /*
- * struct provcap_program, out; EACCES if this is not the recorder. For a few
- * seconds the module keeps hold of each program that it sees run for the first
- * time, even one that is deleted. This takes one, or fails with ENOENT.
+ * struct provcap_program, out; EACCES if this is not the recorder. When the
+ * module sees a version of a program run for the first time, it holds a
+ * reference to the file for a few seconds, so that the recorder can hash it
+ * even if it is deleted. This ioctl hands over one such file, or fails with
+ * ENOENT if there is none.
  */
 #define PROVCAP_IOC_TAKE_PROGRAM _IO(PROVCAP_IOC_MAGIC, 7)
 /*
@@ -164,11 +177,15 @@ struct provcap_policy {
  */
 #define PROVCAP_IOC_SET_POLICY _IO(PROVCAP_IOC_MAGIC, 8)
 /*
- * struct provcap_policy, in and out. Copies the rules and sets @rules_size. If
- * that was too small, it is still set, and the result is ENOSPC.
+ * struct provcap_policy, in and out. Copies the rules into the buffer @rules of
+ * @rules_size bytes, and sets @rules_size to their size. If the buffer is too
+ * small, @rules_size is still set, and the ioctl fails with ENOSPC.
  */
 #define PROVCAP_IOC_GET_POLICY _IO(PROVCAP_IOC_MAGIC, 9)
-/* struct provcap_request. Fixes the policy, and keeps the module, until reboot. */
+/*
+ * struct provcap_request. Until the next reboot, the policy cannot be changed
+ * and the module cannot be unloaded.
+ */
 #define PROVCAP_IOC_LOCK_POLICY _IO(PROVCAP_IOC_MAGIC, 10)
 
 #endif

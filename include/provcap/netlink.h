@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The generic netlink family, which gives the module's health without the device.
- * Asking and listening need CAP_NET_ADMIN, in the host's network namespace.
+ * Defines the generic netlink family that reports the module's health to
+ * programs that cannot open the device. Both requests and subscriptions need
+ * CAP_NET_ADMIN, and work only in the host's network namespace.
  */
 #ifndef _UAPI_PROVCAP_NETLINK_H
 #define _UAPI_PROVCAP_NETLINK_H
 
 #define PROVCAP_GENL_NAME "provcap"
 #define PROVCAP_GENL_VERSION 1
-/* Gets PROVCAP_GENL_STATUS at each heartbeat and each change of state. */
+/*
+ * This multicast group receives PROVCAP_GENL_STATUS at each heartbeat and each
+ * change of state.
+ */
 #define PROVCAP_GENL_GROUP "health"
 
 enum provcap_genl_command {

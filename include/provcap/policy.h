@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * A policy, as the ioctls take it: rules end to end, in any order. No rules at
- * all are the default policy, which records everything.
+ * Defines the binary form in which the ioctls take and return a policy. It is a
+ * sequence of rules, in any order. An empty sequence is the default policy,
+ * which records everything.
  *
  *   | struct provcap_rule | text | padding | struct provcap_rule | ...
  *
@@ -21,7 +22,11 @@
 #define PROVCAP_ARGV_MAX 32768
 #define PROVCAP_ENVIRONMENT_MAX 16384
 
-/* A path is "/", or "/name" once or more. No name is "." or "..". */
+/*
+ * The comment on each kind says where a rule of that kind has its operands. A
+ * path is "/", or one or more components of the form "/name", where no name is
+ * "." or "..".
+ */
 enum provcap_rule_kind {
 	PROVCAP_RULE_ALWAYS_INCLUDE_PATH = 1, /* the text */
 	PROVCAP_RULE_EXCLUDE_PATH = 2, /* the text */

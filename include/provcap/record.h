@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * One record, as it lies in the ring and in a journal. Numbers are
- * little-endian, and padding is zero.
+ * Defines the layout of a record, which is the same in the ring and in a
+ * journal. Numbers are little-endian, and padding is zero.
  *
  *   | struct provcap_record | field | value | field | value | ...
  *   0                       header_size                         size
@@ -29,14 +29,17 @@ enum provcap_node_kind {
 	PROVCAP_NODE_ENCLAVE = 8,
 };
 
-/* The identity holds across boots, in which @device may differ. */
+/*
+ * The node keeps its identity across reboots, so ignore @device, which may
+ * change.
+ */
 #define PROVCAP_NODE_PERSISTENT (1U << 0)
 
 /*
- * The identity of a node within one boot. Only equality has meaning, except for
- * a process, where @volume is its start time, @number its pid and @generation
- * its exec count. For a file they are the filesystem's folded UUID, the inode
- * number and the inode generation.
+ * The identity of a node within one boot. In general, identities can only be
+ * compared for equality. For a process, @volume is its start time, @number its
+ * pid and @generation its exec count. For a file they are the filesystem's UUID
+ * folded into 64 bits, the inode number and the inode generation.
  */
 struct provcap_node {
 	__u16 kind;
@@ -47,14 +50,17 @@ struct provcap_node {
 	__u64 generation;
 };
 
-/* An IPv4-mapped IPv6 address is given as the IPv4 address that it is. */
+/* An IPv4-mapped IPv6 address is given as a plain IPv4 address. */
 struct provcap_address {
 	__u16 family; /* AF_INET or AF_INET6 */
 	__u16 port;
 	__u8 bytes[16]; /* in network order */
 };
 
-/* Ids are those of the initial namespaces. Zero is unknown, except in a uid. */
+/*
+ * The process that caused an event. Ids are as seen from the initial
+ * namespaces. Zero means unknown, except in a uid.
+ */
 struct provcap_process {
 	__u64 start_time; /* nanoseconds since boot */
 	__u64 exec_count;
@@ -70,16 +76,23 @@ struct provcap_process {
 	char comm[16];
 };
 
-/* A reader made the record, so its id is not (load id, seq). */
+/*
+ * A reader made this record to stand for missing ones, so the pair of load id
+ * and @seq does not identify it.
+ */
 #define PROVCAP_RECORD_SYNTHETIC (1U << 0)
 /*
- * The object is a channel that has only now come to be. If an earlier one had
+ * The object is a channel that has just been created. If an earlier channel had
  * the same identity, as when a port is reused, the two are unrelated.
  */
 #define PROVCAP_RECORD_NEW_CHANNEL (1U << 1)
 /* See PROVCAP_EDGE_LASTING. */
 #define PROVCAP_RECORD_TWO_WAY (1U << 2)
-/* A reader added what it found out, and numbered the record by itself. */
+/*
+ * The record is an annotation: a reader made it from what it found out in user
+ * space, such as a program's hash. Annotations have sequence numbers of their
+ * own, separate from the module's.
+ */
 #define PROVCAP_RECORD_ADDED (1U << 3)
 
 struct provcap_record {
@@ -93,7 +106,10 @@ struct provcap_record {
 	struct provcap_process process;
 };
 
-/* Part of the value is missing: the start of a path, the end of all else. */
+/*
+ * The value was too long. A path has lost its start, and any other value its
+ * end.
+ */
 #define PROVCAP_VALUE_TRUNCATED (1U << 0)
 /* The path no longer led to the file. */
 #define PROVCAP_VALUE_DELETED (1U << 1)

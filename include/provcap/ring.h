@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The ring, as mmap() of /dev/provcap shows it, read-only. PROVCAP_IOC_LAYOUT
- * gives the offsets and sizes.
+ * Defines the layout of the ring, which a reader maps read-only from
+ * /dev/provcap, and how to read it. PROVCAP_IOC_LAYOUT gives the offsets and
+ * sizes.
  *
- *   | control | one commit word a cell | cells | spill |
+ *   | control | a commit word for each cell | cells | spill |
  *
  * A position counts cells since the module was loaded; position P is cell
  * P % cells. A record fills whole cells and is contiguous: one that starts near
@@ -17,8 +18,9 @@
  *     discard the copy.
  *
  * A record that could not be written still uses up a sequence number, so every
- * loss shows as a jump, exactly where it happened. A reader whose position has
- * reached the head's learns of a loss at the very end from the head's number.
+ * loss shows as a jump, exactly where it happened. Losses after the last record
+ * show in the head: if a reader has reached the head's position, and the head's
+ * sequence number is higher than it expects, the difference was lost.
  */
 #ifndef _UAPI_PROVCAP_RING_H
 #define _UAPI_PROVCAP_RING_H
@@ -40,7 +42,11 @@ struct provcap_ring_control {
 	__u64 reserved0[7];
 	__u64 tail; /* the position of the oldest record kept */
 	__u64 reserved1[7];
-	__u64 recent_seq; /* within 2^31 of the head's: gives its upper half */
+	/*
+	 * A recent sequence number in full. It is within 2^31 of the head's, so
+	 * the upper half of that can be worked out from it.
+	 */
+	__u64 recent_seq;
 	__u64 reserved2[7];
 };
 

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An account is one word: whose it is, when it was last used, and how much. Two
- * CPUs may overwrite each other's additions, which only delays the shedding.
+ * Accounts for each source's recent use of the ring, and decides whether a
+ * record is admitted. fairness.h describes the policy.
+ *
+ * An account is packed into one word: a hash of the source that owns it, the
+ * age at which it was last updated, and the number of cells used. It is updated
+ * without a lock, so two CPUs may overwrite each other's additions. That only
+ * delays the shedding.
  */
 #include "fairness.h"
 #include "flow_cache.h"
@@ -14,18 +19,22 @@
 struct account {
 	u64 *word;
 	u64 owner;
-	u64 claimant;
+	u64 requester;
 	u64 use;
 };
 
-/* Use is halved each time that the recorder has read a quarter of the ring. */
+/*
+ * The age is the clock by which accounts decay. It ticks each time that the
+ * recorder has read a quarter of the ring, and each tick halves every account.
+ */
 static u64 age_now(const struct provcap_demand *demand)
 {
 	return demand->hold / (demand->ring_size / 4) & AGE_MASK;
 }
 
-static struct account find(struct provcap_fairness *fairness,
-			   const struct provcap_demand *demand, int source)
+static struct account find_account(struct provcap_fairness *fairness,
+				   const struct provcap_demand *demand,
+				   int source)
 {
 	u64 key = provcap_cache_mix(
 		(2 * demand->sources[source] + demand->sampleable) ^
@@ -41,24 +50,29 @@ static struct account find(struct provcap_fairness *fairness,
 		.owner = value >> OWNER_SHIFT,
 		.use = halvings < AGE_SHIFT ? (value & USE_MASK) >> halvings :
 					      0,
-		.claimant = key >> OWNER_SHIFT,
+		.requester = key >> OWNER_SHIFT,
 	};
 }
 
 static u64 own_use(const struct account *account)
 {
-	return account->owner == account->claimant ? account->use : 0;
+	return account->owner == account->requester ? account->use : 0;
 }
 
-/* Of sources that share an account, the heaviest keeps it. */
+/*
+ * Add the record's size to the account. Several sources may hash to one
+ * account. A source that does not own it subtracts its size instead, and takes
+ * the account over when nothing is left, so the heaviest source ends up as the
+ * owner.
+ */
 static void charge(struct account *account, const struct provcap_demand *demand)
 {
-	if (account->owner == account->claimant) {
+	if (account->owner == account->requester) {
 		account->use += demand->size;
 	} else if (account->use > demand->size) {
 		account->use -= demand->size;
 	} else {
-		account->owner = account->claimant;
+		account->owner = account->requester;
 		account->use = demand->size;
 	}
 	WRITE_ONCE(*account->word,
@@ -67,7 +81,10 @@ static void charge(struct account *account, const struct provcap_demand *demand)
 			   (account->use < USE_MASK ? account->use : USE_MASK));
 }
 
-/* If the record may be written, its sources are charged. If not, @cause says why. */
+/*
+ * Decide whether the record that @demand describes may be written. If so,
+ * charge its sources and return true. If not, return false and set @cause.
+ */
 bool provcap_fairness_admit(struct provcap_fairness *fairness,
 			    const struct provcap_demand *demand,
 			    enum provcap_drop_cause *cause)
@@ -75,8 +92,11 @@ bool provcap_fairness_admit(struct provcap_fairness *fairness,
 	u64 limit =
 		demand->ring_size - demand->sampleable * demand->ring_size / 8;
 	struct account accounts[PROVCAP_SOURCES];
-	/* How much of a source's use counts against the one that it is part of. */
-	u64 passed_on = demand->ring_size / 32;
+	/*
+	 * A process's use is also charged to its cgroup, and a cgroup's to its
+	 * slice, but only up to this allowance, which doubles at each level.
+	 */
+	u64 allowance = demand->ring_size / 32;
 
 	*cause = demand->sampleable ? PROVCAP_DROP_RESERVE : PROVCAP_DROP_RING;
 	if (demand->unread + demand->size > limit)
@@ -84,7 +104,7 @@ bool provcap_fairness_admit(struct provcap_fairness *fairness,
 
 	*cause = PROVCAP_DROP_SHED;
 	for (int source = 0; source < PROVCAP_SOURCES; source++) {
-		accounts[source] = find(fairness, demand, source);
+		accounts[source] = find_account(fairness, demand, source);
 		if (demand->unread >= demand->ring_size / 2 &&
 		    own_use(&accounts[source]) > (limit - demand->unread) / 2)
 			return false;
@@ -92,9 +112,9 @@ bool provcap_fairness_admit(struct provcap_fairness *fairness,
 
 	for (int source = 0; source < PROVCAP_SOURCES; source++) {
 		charge(&accounts[source], demand);
-		if (own_use(&accounts[source]) > passed_on)
+		if (own_use(&accounts[source]) > allowance)
 			break;
-		passed_on *= 2;
+		allowance *= 2;
 	}
 	return true;
 }

@@ -1,25 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Updates the flow cache after a flow or other event. flow_cache.h describes
+ * the design, and has the lookup, which is inlined into the hooks.
+ */
 #include "flow_cache.h"
 
 /*
- * The sink of @flow has received. Call this after the flow's record is reserved,
- * so that whoever sees the new generation is ordered after that record.
+ * Increment the generation of the sink of @flow, so that flows out of the sink
+ * are recorded again. Call this after the flow's record is reserved, so that
+ * whoever sees the new generation is ordered after that record.
  */
 void provcap_cache_deliver(struct provcap_cache *cache,
 			   struct provcap_flow *flow)
 {
-	u64 back = provcap_cache_pair(cache, flow->sink.key, flow->source.key);
-	u64 *back_stamp = &cache->stamps[back % PROVCAP_CACHE_STAMPS];
+	u64 reverse =
+		provcap_cache_pair(cache, flow->sink.key, flow->source.key);
+	u64 *reverse_stamp = &cache->stamps[reverse % PROVCAP_CACHE_STAMPS];
 	u64 mapped = flow->mapped_generation;
 	u64 before, after;
 
-	after = back + atomic64_read(&cache->epoch) +
+	after = reverse + atomic64_read(&cache->epoch) +
 		atomic64_read(provcap_cache_births(cache, flow->source.key)) +
 		atomic64_inc_return(
 			provcap_cache_generation(cache, flow->sink.key));
 	before = after - 1;
 
-	/* If the rise is this flow's alone, it is no news to either end. */
+	/*
+	 * If the sink can pass data on through a mapping, increment the shared
+	 * counter. When nobody else has incremented it since the lookup, the
+	 * increment stands only for this flow, which brings neither end any
+	 * other new data. The stamps of this flow and of its reverse then take
+	 * the new value, so that the flow does not invalidate itself.
+	 */
 	if (flow->sink.mapped_out &&
 	    (u64)atomic64_inc_return(&cache->mapped_generation) == mapped + 1) {
 		mapped++;
@@ -30,12 +42,20 @@ void provcap_cache_deliver(struct provcap_cache *cache,
 		after += PROVCAP_CACHE_MAPPED + mapped;
 	}
 
-	/* What came from the source need not be recorded as going back to it. */
-	if (READ_ONCE(*back_stamp) == before)
-		(void)cmpxchg(back_stamp, before, after);
+	/*
+	 * Data that came from the source need not be recorded as flowing back
+	 * to it. So if the stamp of the reverse flow was valid before the
+	 * increments above, update it to keep it valid.
+	 */
+	if (READ_ONCE(*reverse_stamp) == before)
+		(void)cmpxchg(reverse_stamp, before, after);
 }
 
-/* @flow is in the ring, with all its consequences. Never call this for a drop. */
+/*
+ * Store the stamp of @flow, so that repeats of it are skipped. Call this only
+ * when its record, and those of any in-flight reads that it reached, are in the
+ * ring. Never call it for a flow whose record was dropped.
+ */
 void provcap_cache_remember(struct provcap_cache *cache,
 			    const struct provcap_flow *flow)
 {
@@ -44,7 +64,10 @@ void provcap_cache_remember(struct provcap_cache *cache,
 			  flow->stamp);
 }
 
-/* @sink has received by an event that is never skipped. */
+/*
+ * Increment the generation of @sink, which has received data through an event
+ * that is always recorded and so has no stamp.
+ */
 void provcap_cache_touch(struct provcap_cache *cache,
 			 const struct provcap_party *sink)
 {
@@ -53,32 +76,43 @@ void provcap_cache_touch(struct provcap_cache *cache,
 		atomic64_inc_return(&cache->mapped_generation);
 }
 
-/* The node with @key is a new one, whatever had that identity before. */
+/*
+ * Invalidate all flows into and out of the node with @key, because it is a new
+ * object that may reuse the identity of an earlier one.
+ */
 void provcap_cache_renew(struct provcap_cache *cache, u64 key)
 {
 	atomic64_inc_return(provcap_cache_births(cache, key));
 	atomic64_inc_return(provcap_cache_generation(cache, key));
 }
 
-/* A fact is the hash of something that needs recording only once an epoch. */
+/*
+ * Whether @fact has been recorded since the cache was last cleared. A fact is
+ * the hash of something that needs to be recorded only once, such as a
+ * process's use of a capability. Facts share the table of stamps with flows.
+ */
 bool provcap_cache_knows(struct provcap_cache *cache, u64 fact)
 {
 	return READ_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS]) ==
 	       fact + atomic64_read(&cache->epoch);
 }
 
+/* Remember that @fact has been recorded. */
 void provcap_cache_learn(struct provcap_cache *cache, u64 fact)
 {
 	WRITE_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS],
 		   fact + atomic64_read(&cache->epoch));
 }
 
-/* Whatever else has the same stamp is forgotten too. */
+/* Forget @fact, along with any other fact or flow that hashes to its slot. */
 void provcap_cache_unlearn(struct provcap_cache *cache, u64 fact)
 {
 	WRITE_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS], 0);
 }
 
+/*
+ * Invalidate every stamp at once, by incrementing the epoch that all include.
+ */
 void provcap_cache_clear(struct provcap_cache *cache)
 {
 	atomic64_inc_return(&cache->epoch);

@@ -1,20 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The flow cache. A flow from A to B may be skipped if it was recorded and A has
- * received nothing since, except from B.
+ * The flow cache lets the module skip repeated reads and writes that would add
+ * nothing to the graph. A flow from a source A to a sink B may be skipped if it
+ * has been recorded, and A has received no data since, except from B.
  *
- * Each node hashes to a generation counter, which rises when the node receives.
- * Each pair hashes to one stamp, which remembers the pair and its source's
- * generation in a single word, so it needs no lock. Nodes that share a counter,
- * or pairs that share a stamp, only invalidate each other: a collision costs an
- * extra record, never a missing one.
+ * Each node hashes to a generation counter, which is incremented whenever the
+ * node receives data. Each pair of nodes hashes to a slot that holds a stamp:
+ * the sum of the pair's hash and the source's generation when the flow was last
+ * recorded. A flow is skipped if its stamp, computed afresh, equals the stored
+ * one. A stamp is a single word, so it needs no lock. Nodes that share a
+ * counter, or pairs that share a slot, only invalidate each other: a collision
+ * costs an extra record, never a missing one.
  *
- * A new channel may have the identity of an old one, and then has received
- * nothing. So a stamp also holds a count of the births of its sink.
+ * A new channel may reuse the identity of an old one, but has received none of
+ * its data. A stamp therefore also includes the sink's count in @births, which
+ * is incremented whenever an object with that identity is created.
  *
- * Memory mappings deliver with no hook. One more counter therefore rises whenever
- * a node that can pass data on through a mapping receives, and it counts as part
- * of the generation of every node that can receive through one.
+ * Data moves through a memory mapping without calling any hook. One shared
+ * counter, @mapped_generation, is therefore incremented whenever data reaches a
+ * node that could pass it on through a mapping. It is added to the generation
+ * of every node that could receive data through one.
  */
 #ifndef PROVCAP_FLOW_CACHE_H
 #define PROVCAP_FLOW_CACHE_H
@@ -26,7 +31,10 @@
 #define PROVCAP_CACHE_GENERATIONS (1 << 15)
 #define PROVCAP_CACHE_BIRTHS (1 << 15)
 #define PROVCAP_CACHE_STAMPS (1 << 15)
-/* Keeps the stamps of a source apart, from when it is mapped and when not. */
+/*
+ * Added to a stamp while its source is mapped, so that it cannot equal a stamp
+ * from when the source was not.
+ */
 #define PROVCAP_CACHE_MAPPED (1ULL << 63)
 
 struct provcap_cache {
@@ -48,13 +56,14 @@ struct provcap_party {
 struct provcap_flow {
 	struct provcap_party source;
 	struct provcap_party sink;
-	u64 period; /* a flow is recorded again when this changes */
+	u64 period; /* the flow is recorded again when this changes */
 	/* Set by provcap_cache_lookup(). */
 	u64 pair;
 	u64 stamp;
 	u64 mapped_generation;
 };
 
+/* Hash two words into one, by folding their 128-bit product. */
 static __always_inline u64 provcap_cache_mix(u64 a, u64 b)
 {
 	unsigned __int128 product = (unsigned __int128)a * b;
@@ -62,6 +71,7 @@ static __always_inline u64 provcap_cache_mix(u64 a, u64 b)
 	return (u64)product ^ (u64)(product >> 64);
 }
 
+/* The hash by which the cache knows @node. */
 static __always_inline u64 provcap_cache_key(const struct provcap_cache *cache,
 					     const struct provcap_node *node)
 {
@@ -91,13 +101,18 @@ provcap_cache_births(struct provcap_cache *cache, u64 key)
 	return &cache->births[key % PROVCAP_CACHE_BIRTHS];
 }
 
-/* Whether @flow may be skipped. Call this before its record is reserved. */
+/*
+ * Compute the stamp of @flow, and return whether the flow may be skipped. Call
+ * this before its record is reserved.
+ */
 static __always_inline bool provcap_cache_lookup(struct provcap_cache *cache,
 						 struct provcap_flow *flow)
 {
 	u64 source = flow->source.key;
 
-	/* All the terms only rise, so the sum changes if any one does. */
+	/*
+	 * The counters never decrease, so the sum changes if any of them does.
+	 */
 	flow->pair = provcap_cache_pair(cache, source, flow->sink.key);
 	flow->mapped_generation = atomic64_read(&cache->mapped_generation);
 	flow->stamp =

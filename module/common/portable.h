@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The code in this folder is built into both the module and userspace. This is
- * all that it uses of the kernel, and the same on top of the C library.
+ * Lets the code in this folder build both into the module and into user space.
+ * It includes the few kernel facilities that the code uses or, outside the
+ * kernel, defines them on top of the C library and the compiler's atomics.
  */
 #ifndef PROVCAP_PORTABLE_H
 #define PROVCAP_PORTABLE_H

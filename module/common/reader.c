@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Copies records out of the ring, and makes a sensor.lost record wherever
+ * sequence numbers are missing. <provcap/ring.h> specifies the protocol.
+ */
 #include "reader.h"
 #include "record.h"
 
@@ -9,7 +13,11 @@ void provcap_reader_start(struct provcap_reader *reader,
 	*reader = (struct provcap_reader){ .ring = ring, .seq = seq };
 }
 
-/* Copy the next record that is kept, and return its cells, or zero for none. */
+/*
+ * Copy the next record that is still in the ring to @record. Returns its size
+ * in cells, or zero if no record has been committed yet. If producers overwrote
+ * it during the copy, start again from the tail.
+ */
 static u32 copy_record(struct provcap_reader *reader, void *record)
 {
 	const struct provcap_ring *ring = reader->ring;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The readers' side of the ring. A reader never writes to the ring. */
+/* Declares the reading side of the ring. A reader never writes to the ring. */
 #ifndef PROVCAP_READER_H
 #define PROVCAP_READER_H
 
@@ -8,8 +8,9 @@
 struct provcap_reader {
 	const struct provcap_ring *ring;
 	u64 position;
-	u64 seq; /* the next one owed; older records are passed over */
-	bool overtaken; /* since the last record that was returned */
+	u64 seq; /* the next number to return; older records are skipped */
+	/* The tail has passed this reader since it last returned a record. */
+	bool overtaken;
 };
 
 void provcap_reader_start(struct provcap_reader *reader,

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Looks up events and fields in their tables, validates records, and finds the
+ * fields in them.
+ */
 #include "record.h"
 
 _Static_assert(sizeof(struct provcap_node) == 32, "fixed by the ABI");
@@ -45,6 +49,11 @@ const char *provcap_class_name(unsigned int class)
 	return class < ARRAY_SIZE(names) ? names[class] : NULL;
 }
 
+/*
+ * Build in @record a sensor.lost that stands for the @count missing records
+ * from number @seq on. The caller provides space for the header and both
+ * fields.
+ */
 void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
 			      u64 time, const char *cause)
 {
@@ -63,7 +72,7 @@ void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
 			      strlen(cause));
 }
 
-static size_t least_size(const struct provcap_field *field)
+static size_t min_value_size(const struct provcap_field *field)
 {
 	const struct provcap_field_info *info = provcap_field_info(field->id);
 
@@ -82,7 +91,11 @@ static size_t least_size(const struct provcap_field *field)
 	}
 }
 
-/* Whether the @room bytes at @record, which is aligned, start with a record. */
+/*
+ * Whether the @room bytes at @record start with a well-formed record, all of
+ * whose fields lie within it and are large enough for their types. @record must
+ * be aligned.
+ */
 bool provcap_record_valid(const struct provcap_record *record, size_t room)
 {
 	size_t offset;
@@ -96,13 +109,14 @@ bool provcap_record_valid(const struct provcap_record *record, size_t room)
 	for (offset = record->header_size; offset < record->size;) {
 		const struct provcap_field *field = (void *)record + offset;
 
-		if (field->size < least_size(field))
+		if (field->size < min_value_size(field))
 			return false;
 		offset += provcap_field_span(field->size);
 	}
 	return offset == record->size;
 }
 
+/* The first field of @record that has @id, or NULL. */
 const struct provcap_field *
 provcap_record_find(const struct provcap_record *record, u16 id)
 {
@@ -135,7 +149,10 @@ bool provcap_record_has_flag(const struct provcap_record *record, u16 flag)
 	return false;
 }
 
-/* The number that follows @record if nothing more is lost. */
+/*
+ * The sequence number that the next record has, unless more are lost. A
+ * sensor.lost stands for as many numbers as its count says.
+ */
 u64 provcap_record_next_seq(const struct provcap_record *record)
 {
 	if (record->type == PROVCAP_EVENT_SENSOR_LOST)
@@ -144,7 +161,11 @@ u64 provcap_record_next_seq(const struct provcap_record *record)
 	return record->seq + 1;
 }
 
-/* The item of a list at *@offset, which starts as zero, or NULL at the end. */
+/*
+ * Iterate over a list field. Returns the item at *@offset, sets *@length to its
+ * length and advances *@offset, or returns NULL at the end. Start with *@offset
+ * zero.
+ */
 const char *provcap_list_next(const struct provcap_field *field, size_t *offset,
 			      size_t *length)
 {

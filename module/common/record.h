@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Building, checking and taking apart records, by the tables of events.h. */
+/*
+ * Declares the functions that build, validate and take apart records, following
+ * the tables in <provcap/events.h>.
+ */
 #ifndef PROVCAP_RECORD_H
 #define PROVCAP_RECORD_H
 
@@ -25,7 +28,10 @@ const struct provcap_field_info *provcap_field_info(unsigned int id);
 
 const char *provcap_class_name(unsigned int class);
 
-/* Of the other classes, only a cgroup rule or "disable" can hide an event. */
+/*
+ * Whether events of @class can be sampled. Events of the other classes can be
+ * hidden only by a cgroup rule or a "disable" rule.
+ */
 static inline bool provcap_class_is_sampleable(unsigned int class)
 {
 	return class == PROVCAP_CLASS_FILE || class == PROVCAP_CLASS_NETWORK ||
@@ -35,7 +41,9 @@ static inline bool provcap_class_is_sampleable(unsigned int class)
 void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
 			      u64 time, const char *cause);
 
-/* All that follows may be used only on a record that has passed this. */
+/*
+ * The functions below may be used only on a record that has passed this check.
+ */
 bool provcap_record_valid(const struct provcap_record *record, size_t room);
 
 const struct provcap_field *
@@ -44,23 +52,33 @@ s64 provcap_record_number(const struct provcap_record *record, u16 id);
 bool provcap_record_has_flag(const struct provcap_record *record, u16 flag);
 u64 provcap_record_next_seq(const struct provcap_record *record);
 
+/*
+ * The bytes that a field takes, with its header and padding, for a value of
+ * @size bytes.
+ */
 static inline size_t provcap_field_span(u32 size)
 {
 	return sizeof(struct provcap_field) +
 	       ALIGN((size_t)size, PROVCAP_ALIGN);
 }
 
-/* The caller has made room for provcap_field_span(@size) more bytes. */
+/*
+ * Append a field to @record. The caller has made room for
+ * provcap_field_span(@size) more bytes.
+ */
 static inline void provcap_record_append(struct provcap_record *record, u16 id,
 					 u16 flags, const void *value, u32 size)
 {
 	struct provcap_field *field = (void *)record + record->size;
 	size_t span = provcap_field_span(size);
 
-	/* All the padding lies in the last word. */
+	/* Zero the padding, all of which lies in the last word. */
 	*(u64 *)((void *)field + span - sizeof(u64)) = 0;
 	*field = (struct provcap_field){ id, flags, size };
-	/* Most values have one of these sizes, at which a copy needs no call. */
+	/*
+	 * Most values have one of these sizes, and the compiler inlines a copy
+	 * of constant size.
+	 */
 	if (size == sizeof(struct provcap_node))
 		memcpy((void *)field + sizeof(*field), value,
 		       sizeof(struct provcap_node));

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Many producers, no lock. One cmpxchg of the head gives a producer both its
- * cells and its sequence number, so the two orders are the same.
+ * Reserves space for records in the ring, and commits them. A producer calls
+ * provcap_ring_reserve(), fills in the record, and calls provcap_ring_commit().
+ * In the module, provcap_event_submit() does this for every hook.
+ *
+ * There are many producers and no lock. One cmpxchg of the head gives a
+ * producer both its cells and its sequence number, so records lie in the ring
+ * in the order of their numbers.
  *
  * Cells are reused only once the tail has passed them, and the tail passes only
- * committed records. A producer that stalls between reserve and commit therefore
- * makes others drop, never wait; the module keeps preemption off in between.
- * Producers may nest, as an interrupt does.
+ * committed records. If a producer stalls between reserve and commit, the
+ * others therefore drop their records once the ring is full, and never wait.
+ * The module keeps preemption off between the two calls. Producers may nest, as
+ * when an interrupt arrives between them.
  */
 #include "ring.h"
 
@@ -14,6 +20,7 @@
 #define RECENT_SEQ_STEP (1 << 20)
 #define RECLAIM_AHEAD_MAX 256
 
+/* Compute the offsets and the total size of a ring of @cells cells. */
 void provcap_ring_plan(struct provcap_layout *layout, u64 cells)
 {
 	layout->cells = cells;
@@ -25,6 +32,7 @@ void provcap_ring_plan(struct provcap_layout *layout, u64 cells)
 			   PROVCAP_RECORD_MAX;
 }
 
+/* Point @ring at the parts of @memory, which is laid out as @layout says. */
 void provcap_ring_locate(struct provcap_ring *ring, void *memory,
 			 const struct provcap_layout *layout)
 {
@@ -40,7 +48,7 @@ static u64 pack_head(u64 position, u64 seq)
 	return seq << 32 | (u32)position;
 }
 
-/* The ring's memory must be zero. */
+/* Initialise a new ring, whose memory must be zeroed. Numbers start at 1. */
 void provcap_ring_start(struct provcap_ring *ring)
 {
 	ring->control->head = pack_head(0, 1);
@@ -68,6 +76,7 @@ struct provcap_head provcap_ring_head(const struct provcap_ring *ring)
 	return unpack_head(ring, READ_ONCE(ring->control->head));
 }
 
+/* Set the head to @position and @seq, unless it has changed from @word. */
 static bool move_head(struct provcap_ring *ring, u64 word, u64 position,
 		      u64 seq)
 {
@@ -81,8 +90,10 @@ static bool move_head(struct provcap_ring *ring, u64 word, u64 position,
 }
 
 /*
- * Move the tail past at least @cells, and a little further so that few producers
- * need to. Returns whether it has moved, whoever moved it.
+ * Free old records by advancing the tail from @tail. It tries to free @cells,
+ * and a little more so that few producers need to do this, but stops at the
+ * hold and at any uncommitted record. Returns whether the tail has moved, even
+ * if another producer moved it.
  */
 static bool reclaim(struct provcap_ring *ring, u64 tail, u32 cells)
 {
@@ -113,10 +124,13 @@ static bool reclaim(struct provcap_ring *ring, u64 tail, u32 cells)
 }
 
 /*
- * On failure nothing has changed, and the caller owes a provcap_ring_skip().
+ * Reserve space for a record of @size bytes, and give it the next sequence
+ * number. On failure nothing has changed, and the caller must count the loss
+ * with provcap_ring_skip().
  *
- * A quarter of the ring is kept free where the hold allows. Otherwise a recorder
- * would attach to a ring that is full of history, and drop from the start.
+ * Old records are reclaimed early, to keep a quarter of the ring free as far as
+ * the hold allows. Otherwise a recorder would attach to a ring that is full of
+ * history, and new records would be dropped from the start.
  */
 bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
 			  struct provcap_reservation *reservation)
@@ -154,6 +168,7 @@ bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
 	return true;
 }
 
+/* Make a reserved record, which is now filled in, visible to readers. */
 void provcap_ring_commit(struct provcap_ring *ring,
 			 const struct provcap_reservation *reservation)
 {

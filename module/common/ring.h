@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The producers' side of the ring. <provcap/ring.h> has the layout. */
+/*
+ * Declares the producing side of the ring, where records are reserved and
+ * committed. <provcap/ring.h> has the layout.
+ */
 #ifndef PROVCAP_RING_H
 #define PROVCAP_RING_H
 
@@ -17,8 +20,9 @@ struct provcap_ring {
 	u8 *data;
 	u64 cells;
 	/*
-	 * Records from this position on are not overwritten. The recorder
-	 * chooses it, so it is only ever compared, and never used as an index.
+	 * The hold is the position up to which the recorder has read. Records
+	 * from there on are not overwritten. It comes from user space and is
+	 * not trusted, so it is only ever compared, and never used as an index.
 	 */
 	u64 hold;
 };
@@ -48,7 +52,7 @@ void provcap_ring_commit(struct provcap_ring *ring,
 			 const struct provcap_reservation *reservation);
 void provcap_ring_skip(struct provcap_ring *ring, u32 count);
 
-/* The caller has read all that comes before @position. */
+/* Move the hold to @position, which lets all earlier records be overwritten. */
 static inline void provcap_ring_hold(struct provcap_ring *ring, u64 position)
 {
 	/* Pairs with the acquire in reclaim(). */
@@ -61,7 +65,10 @@ static inline u64 provcap_ring_tail(const struct provcap_ring *ring)
 	return smp_load_acquire(&ring->control->tail);
 }
 
-/* The size of the record at @position, or zero if none is committed there. */
+/*
+ * The size in cells of the record at @position, or zero if none is committed
+ * there.
+ */
 static inline u32 provcap_ring_committed(const struct provcap_ring *ring,
 					 u64 position)
 {

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Checking rules. rules_index.c looks things up in them. */
+/*
+ * Validates the rules of a policy, summarises them in a struct provcap_rules,
+ * and prints them. rules_index.c builds the index that hooks search.
+ */
 #include "rules.h"
 
 #define PATH_LENGTH_MAX 4095
 #define NAME_LENGTH_MAX 255
 #define COMM_LENGTH_MAX 15
 
+/* The operands that a kind of rule has. */
 enum part {
 	PART_PATH = 1,
 	PART_COMM = 2,
@@ -36,7 +40,10 @@ static const struct {
 						 0 },
 };
 
-/* NULL for a kind that is newer than this code. */
+/*
+ * The policy file's key for rules of @kind, or NULL for a kind that is newer
+ * than this code.
+ */
 const char *provcap_rule_key(unsigned int kind)
 {
 	return kind < ARRAY_SIZE(kinds) ? kinds[kind].key : NULL;
@@ -99,7 +106,8 @@ static const char *number_fault(const struct provcap_rule *rule)
 		       NULL;
 }
 
-static bool has_stray_bytes(const struct provcap_rule *rule, unsigned int parts)
+static bool has_nonzero_unused_bytes(const struct provcap_rule *rule,
+				     unsigned int parts)
 {
 	const char *text = provcap_rule_text(rule);
 
@@ -112,7 +120,10 @@ static bool has_stray_bytes(const struct provcap_rule *rule, unsigned int parts)
 	       (rule->size && !(parts & (PART_PATH | PART_COMM)));
 }
 
-/* What is wrong with @rule, all of whose span can be read, or NULL. */
+/*
+ * Returns a message that says what is wrong with @rule, or NULL if it is valid.
+ * The caller has checked that the rule's whole span can be read.
+ */
 const char *provcap_rule_fault(const struct provcap_rule *rule)
 {
 	const char *text = provcap_rule_text(rule);
@@ -121,7 +132,7 @@ const char *provcap_rule_fault(const struct provcap_rule *rule)
 	if (!provcap_rule_key(rule->kind))
 		return "there is no such kind of rule";
 	parts = kinds[rule->kind].parts;
-	if (has_stray_bytes(rule, parts))
+	if (has_nonzero_unused_bytes(rule, parts))
 		return "bytes that the rule does not use must be zero";
 	if (memchr(text, '\0', rule->size))
 		return "a name cannot hold a NUL";
@@ -133,7 +144,10 @@ const char *provcap_rule_fault(const struct provcap_rule *rule)
 				   number_fault(rule);
 }
 
-/* As snprintf(): "include_only file.open /etc", for a record of the policy. */
+/*
+ * Print @rule for a sensor.policy record, as in "include_only file.open /etc".
+ * The buffer and the result are as for snprintf().
+ */
 size_t provcap_rule_print(char *text, size_t size,
 			  const struct provcap_rule *rule)
 {
@@ -177,8 +191,12 @@ static bool can_hide_a_flow(const struct provcap_rule *rule)
 	}
 }
 
-/* Returns how many slashes the rule has. Of two settings, the later holds. */
-static u32 take(struct provcap_rules *rules, const struct provcap_rule *rule)
+/*
+ * Add @rule to the summary in @rules, and return the number of its path
+ * components. If two rules set the same value, the later one wins.
+ */
+static u32 add_to_summary(struct provcap_rules *rules,
+			  const struct provcap_rule *rule)
 {
 	u32 slashes = 0;
 
@@ -206,7 +224,11 @@ static bool refuse(struct provcap_refusal *refusal, u32 offset, bool too_large,
 	return false;
 }
 
-/* Fill in @rules, but for its index. @bytes are aligned, and must outlast it. */
+/*
+ * Validate the @size bytes of rules at @bytes, and fill in all of @rules except
+ * the index. On failure, @refusal says where and why. @bytes must be aligned,
+ * and stay valid for as long as @rules is used.
+ */
 bool provcap_rules_check(struct provcap_rules *rules, const void *bytes,
 			 u32 size, struct provcap_refusal *refusal)
 {
@@ -232,7 +254,7 @@ bool provcap_rules_check(struct provcap_rules *rules, const void *bytes,
 		if (fault)
 			return refuse(refusal, offset, false, fault);
 
-		components += take(rules, rule);
+		components += add_to_summary(rules, rule);
 		if (rules->count > PROVCAP_RULES_MAX)
 			return refuse(refusal, offset, true,
 				      "there can be at most 16384 rules");

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The rules of a policy: checked, and indexed so that a lookup costs the same
- * however many there are.
+ * Declares how the rules of a policy are validated, and indexed so that a
+ * lookup costs the same however many rules there are.
  *
- * Paths, cgroups, comms and uids each form a tree, and one hash table leads from a
- * branch and a name to the branch below. A path is followed a component at a time.
+ * The index is a set of tries, for paths, cgroups, comms and uids. A branch is
+ * an entry of a trie, such as one directory of a path. All tries share one hash
+ * table, which maps a parent branch and a name to the child branch, so a path
+ * is looked up one component at a time.
  */
 #ifndef PROVCAP_RULES_H
 #define PROVCAP_RULES_H
@@ -15,7 +17,10 @@
 
 #define PROVCAP_NO_BRANCH 0
 
-/* What a lookup starts from. Below a tree of paths, "" is the root directory. */
+/*
+ * The roots of the tries, from which lookups start. In a trie of paths, the
+ * root directory is the child with the empty name.
+ */
 enum provcap_tree {
 	PROVCAP_TREE_PATHS = 1 << 30,
 	PROVCAP_TREE_CGROUPS,
@@ -37,11 +42,16 @@ struct provcap_rules {
 	u32 count;
 	u32 kinds; /* a bit for each kind of rule that there is */
 	u32 argv_max;
-	u32 kept[PROVCAP_CLASS_SLOTS]; /* of PROVCAP_SAMPLE_ALL */
+	/*
+	 * The share of each class that sampling keeps, out of
+	 * PROVCAP_SAMPLE_ALL.
+	 */
+	u32 kept[PROVCAP_CLASS_SLOTS];
 	bool disabled[PROVCAP_EVENT_LIMIT];
-	bool confined[PROVCAP_EVENT_LIMIT]; /* by include_only */
+	/* Whether an include_only rule limits the event to certain paths. */
+	bool confined[PROVCAP_EVENT_LIMIT];
 	bool hides_flows; /* a trace could differ because of these rules */
-	u32 slots; /* how many branches to give provcap_rules_index() */
+	u32 slots; /* the size of the table that provcap_rules_index() needs */
 	struct provcap_rule_slot *branches;
 };
 
@@ -77,6 +87,7 @@ static inline bool provcap_rules_have(const struct provcap_rules *rules,
 	return rules->kinds & BIT(kind);
 }
 
+/* A bit for each kind of rule that ends at @branch. */
 static inline u32 provcap_rules_at(const struct provcap_rules *rules,
 				   u32 branch)
 {

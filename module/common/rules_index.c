@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Builds and searches the index of a policy's rules, which rules.h describes.
+ */
 #include "rules.h"
 
-/* The slot of the branch, or the empty one where it would go. Half are empty. */
+/*
+ * Returns the slot of the child of @parent called @name, or the empty slot
+ * where it would be inserted. The linear probe always ends, because at least
+ * half of the slots are empty.
+ */
 static struct provcap_rule_slot *slot_of(const struct provcap_rules *rules,
 					 u32 parent, const u8 *name,
 					 size_t length)
@@ -23,7 +30,10 @@ static struct provcap_rule_slot *slot_of(const struct provcap_rules *rules,
 	}
 }
 
-/* The branch called @name below @parent, which is a branch or a tree. */
+/*
+ * Returns the child called @name of @parent, which is a branch or the root of a
+ * trie, or PROVCAP_NO_BRANCH if there is none.
+ */
 u32 provcap_rules_step(const struct provcap_rules *rules, u32 parent,
 		       const void *name, size_t length)
 {
@@ -41,7 +51,10 @@ static size_t component_length(const char *name, const char *end)
 	return (slash ?: end) - name;
 }
 
-/* The kinds of all the rules in @tree that are prefixes of @path. */
+/*
+ * Returns a bit for the kind of each rule in @tree whose path is a prefix of
+ * @path.
+ */
 u32 provcap_rules_match(const struct provcap_rules *rules, u32 tree,
 			const char *path, size_t length)
 {
@@ -56,8 +69,8 @@ u32 provcap_rules_match(const struct provcap_rules *rules, u32 tree,
 	return kinds;
 }
 
-static u32 grow(struct provcap_rules *rules, u32 parent, const void *name,
-		size_t length)
+static u32 insert(struct provcap_rules *rules, u32 parent, const void *name,
+		  size_t length)
 {
 	struct provcap_rule_slot *slot = slot_of(rules, parent, name, length);
 
@@ -67,43 +80,46 @@ static u32 grow(struct provcap_rules *rules, u32 parent, const void *name,
 	return slot - rules->branches + 1;
 }
 
-static u32 grow_path(struct provcap_rules *rules, u32 branch,
-		     const struct provcap_rule *rule)
+static u32 insert_path(struct provcap_rules *rules, u32 branch,
+		       const struct provcap_rule *rule)
 {
 	const char *name = provcap_rule_text(rule), *end = name + rule->size;
 
 	for (size_t length; name < end; name += length + 1) {
 		length = component_length(name, end);
-		branch = grow(rules, branch, name, length);
+		branch = insert(rules, branch, name, length);
 	}
 	return branch;
 }
 
-static u32 grow_rule(struct provcap_rules *rules,
-		     const struct provcap_rule *rule)
+static u32 insert_rule(struct provcap_rules *rules,
+		       const struct provcap_rule *rule)
 {
 	switch (rule->kind) {
 	case PROVCAP_RULE_ALWAYS_INCLUDE_PATH:
 	case PROVCAP_RULE_EXCLUDE_PATH:
-		return grow_path(rules, PROVCAP_TREE_PATHS, rule);
+		return insert_path(rules, PROVCAP_TREE_PATHS, rule);
 	case PROVCAP_RULE_INCLUDE_ONLY:
-		return grow_path(
+		return insert_path(
 			rules, PROVCAP_TREE_INCLUDE_ONLY + rule->subject, rule);
 	case PROVCAP_RULE_INCLUDE_CGROUP:
 	case PROVCAP_RULE_EXCLUDE_CGROUP:
-		return grow_path(rules, PROVCAP_TREE_CGROUPS, rule);
+		return insert_path(rules, PROVCAP_TREE_CGROUPS, rule);
 	case PROVCAP_RULE_EXCLUDE_COMM:
-		return grow(rules, PROVCAP_TREE_COMMS, provcap_rule_text(rule),
-			    rule->size);
+		return insert(rules, PROVCAP_TREE_COMMS,
+			      provcap_rule_text(rule), rule->size);
 	case PROVCAP_RULE_EXCLUDE_UID:
-		return grow(rules, PROVCAP_TREE_UIDS, &rule->number,
-			    sizeof(rule->number));
+		return insert(rules, PROVCAP_TREE_UIDS, &rule->number,
+			      sizeof(rule->number));
 	default:
 		return PROVCAP_NO_BRANCH;
 	}
 }
 
-/* @branches has @rules->slots elements, all zero. */
+/*
+ * Build the index of @rules, which have been checked, in @branches. That array
+ * has @rules->slots elements, all zeroed.
+ */
 void provcap_rules_index(struct provcap_rules *rules,
 			 struct provcap_rule_slot *branches)
 {
@@ -111,7 +127,7 @@ void provcap_rules_index(struct provcap_rules *rules,
 
 	rules->branches = branches;
 	provcap_for_each_rule(rule, rules->bytes, rules->size) {
-		u32 branch = grow_rule(rules, rule);
+		u32 branch = insert_rule(rules, rule);
 
 		if (branch != PROVCAP_NO_BRANCH)
 			branches[branch - 1].kinds |= BIT(rule->kind);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PROVCAP_SHARED_STATUS_H
-#define PROVCAP_SHARED_STATUS_H
+/* Adds up the counters of dropped records in a struct provcap_status. */
+#ifndef PROVCAP_COMMON_STATUS_H
+#define PROVCAP_COMMON_STATUS_H
 
 #include <provcap/ioctl.h>
 
@@ -11,7 +12,10 @@
 	(BIT(PROVCAP_DROP_RING) | BIT(PROVCAP_DROP_SHED) | \
 	 BIT(PROVCAP_DROP_RESERVE))
 
-/* @causes has a bit for each that is to be counted. */
+/*
+ * The number of records dropped, in all classes, for the causes whose bits are
+ * set in @causes.
+ */
 static inline u64 provcap_status_drops(const struct provcap_status *status,
 				       u32 causes)
 {

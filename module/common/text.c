@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Formats a record as one line of text, for read() on the device and for the
+ * command line tools.
+ */
 #include "text.h"
 
 struct line {
@@ -33,7 +37,10 @@ static bool needs_quotes(const u8 *text, size_t length)
 	return !length;
 }
 
-/* Users choose these bytes: none may end the line or reach a terminal raw. */
+/*
+ * Print bytes that a user chose, escaped so that they can neither end the line
+ * nor send control codes to a terminal.
+ */
 static void put_text(struct line *line, const void *bytes, size_t length)
 {
 	const u8 *text = bytes;
@@ -68,7 +75,10 @@ static void put_list(struct line *line, const struct provcap_field *field)
 	put_char(line, ']');
 }
 
-/* Identities are for programs. Of a node, a line shows only another's pid. */
+/*
+ * Node identities mean nothing to a person, so they are left out. Only if the
+ * node is a process other than the record's own is its pid printed.
+ */
 static void put_node(struct line *line, const struct provcap_record *record,
 		     const char *group, const struct provcap_node *node)
 {
@@ -152,7 +162,7 @@ size_t provcap_text_record(char *text, const struct provcap_record *record)
 	return line.next - text;
 }
 
-/* RFC 3339, in UTC, into PROVCAP_TIME_MAX bytes. */
+/* Write @time in RFC 3339 form, in UTC, to PROVCAP_TIME_MAX bytes at @text. */
 void provcap_text_time(char *text, u64 time)
 {
 	struct tm tm;
@@ -164,7 +174,10 @@ void provcap_text_time(char *text, u64 time)
 		 (u32)(time % NSEC_PER_SEC));
 }
 
-/* "192.0.2.1:80" or "[2001:db8::1]:80", into PROVCAP_ADDRESS_MAX bytes. */
+/*
+ * Write @address as "192.0.2.1:80" or "[2001:db8::1]:80" to PROVCAP_ADDRESS_MAX
+ * bytes at @text.
+ */
 void provcap_text_address(char *text, const struct provcap_address *address)
 {
 	const u8 *bytes = address->bytes;

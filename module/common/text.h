@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A record as one line of printable ASCII. */
+/*
+ * Declares the functions that format a record as one line of printable ASCII.
+ */
 #ifndef PROVCAP_TEXT_H
 #define PROVCAP_TEXT_H
 
