@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A line with a cgroup's path, and then what every runtime's metadata file holds. */
+/*
+ * Fuzzes the recognition of containers and the parsing of their metadata. The
+ * input's first line is the path of a cgroup, and the rest is the content of
+ * every metadata file that is opened.
+ */
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A segment, with its digests put right as a forger would: read, and verified. */
+/*
+ * Fuzzes reading and verifying a journal. The input is one segment, whose
+ * digests are first corrected as a forger would correct them.
+ */
 #include "journal/journal.h"
 
 #include "fuzz.h"
@@ -60,7 +63,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	g_autofree void *segment = g_memdup2(bytes, size);
 	u64 records[512];
 
-	/* Few changes survive zstd, so the layer under it is also fed directly. */
+	/*
+	 * Few mutations get through zstd, so also feed the delta decoder
+	 * directly.
+	 */
 	provcap_delta_decode(records, sizeof(records), bytes, size);
 	forge_digests(segment, size);
 	g_file_set_contents_full(path, segment ?: "", (gssize)size,

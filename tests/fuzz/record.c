@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Records, end to end: through the journal's encoding, and into each format. */
+/*
+ * Fuzzes every output format and the journal's delta encoding. The input is a
+ * sequence of records.
+ */
 #include "export/printer.h"
 #include "fuzz.h"
 #include "journal/delta.h"

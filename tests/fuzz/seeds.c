@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Usage: seeds JOURNAL PREFIX. Writes its records, a few to a file, as PREFIX and a number. */
+/*
+ * Makes a seed corpus for the fuzzers from the records of a journal. It writes
+ * a few records to each file, named PREFIX and a number.
+ *
+ * Usage: seeds JOURNAL PREFIX
+ */
 #include <err.h>
 
 #include "api/libprovcap.h"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The journal's format as docs/journal.md gives it, with none of provcap's code."""
+"""Parses and forges journals from docs/journal.md alone, using none of provcap's code."""
 import struct
 import subprocess
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ def key_for(root, serial):
 
 
 class KeyState:
-    """What root finds on the host."""
+    """The content of key.state, which is all that an intruder with root can learn of the key."""
 
     def __init__(self, data):
         self.start = data[:24]
@@ -61,6 +61,7 @@ class KeyState:
         self.links = [data[32 * n:32 * n + 32] for n in range(1, 7)]
 
     def take(self):
+        """Returns the next serial and its key, and advances as the recorder would."""
         serial, key = self.serial, self.links[5]
         self.serial += 1
         level = 5
@@ -85,7 +86,7 @@ def digest_of(batch):
 
 
 def remake(batch, previous, serial, key):
-    """The batch with a right digest, and a seal by `key` unless that is None."""
+    """Returns the batch chained to `previous`, with a correct digest, sealed by `key` if given."""
     body = batch[56:80] + struct.pack("<Q", serial) + batch[88:104] + previous + batch[136:]
     digest = blake2b(body, digest_size=32).digest()
     seal = blake2b(digest, digest_size=20, key=key).digest() if key else bytes(20)

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Appends the records of a made-up build to a journal, through the recorder's
+ * own writer.
+ *
  * Usage: synthesize DIR JOBS [BATCH_BYTES [BATCHES_A_SEGMENT [FIRST_JOB]]]
  *
- * Adds a made-up build to a journal, through the recorder's own writer. Job N is ten
- * records: a compiler reads /src/N.c and three headers, and writes /out/N.o. With
- * BATCHES_A_SEGMENT negative, the last segment is left as a killed recorder leaves it.
- * No JOBS gives instead a record of every type, and of one that is not known.
+ * Job N is ten records: a compiler reads /src/N.c and three headers, and writes
+ * /out/N.o. If BATCHES_A_SEGMENT is negative, the last segment is left as a
+ * killed recorder leaves it. If JOBS is zero, the journal instead gets records
+ * of every type, and of one unknown type.
  */
 #include <err.h>
 #include <sodium.h>
@@ -98,7 +101,9 @@ static void add_job(long job)
 	begin(PROVCAP_EVENT_PROCESS_EXIT, &compiler);
 }
 
-/* Each type twice: with no field, and with all. */
+/*
+ * Add two records of each type: one with no fields, and one with every field.
+ */
 static void add_every_type(void)
 {
 	const struct provcap_process process = { .pid = 1, .comm = "test" };

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: tally JOURNAL. For a journal too large for a script: checks that every number
- * is delivered or counted, once and in order, and prints how many there are of each type.
+ * Prints how many records of each type a journal has, and checks that every
+ * sequence number is either delivered or counted as lost, once and in order. It
+ * is for journals that are too large to load in Python.
+ *
+ * Usage: tally JOURNAL
  */
 #include <err.h>
 #include <stdio.h>
@@ -34,7 +37,10 @@ int main(int argc, char **argv)
 		if ((expected && record->seq != expected) ||
 		    stands_for_damage(record))
 			errx(1, "number %llu is missing", expected);
-		/* The first may stand for all that came before recording. */
+		/*
+		 * Skip the first record, which may be a sensor.lost for all
+		 * that came before recording.
+		 */
 		if (expected)
 			counts[record->type] += next - record->seq;
 		expected = next;

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * module/common/ring.c and reader.c, one memory access a step.
+ * Models module/common/ring.c and reader.c for the spin model checker, with one
+ * access to shared memory in each step.
  *
- * Two producers, an interrupt that nests in the first, and one reader. -DREADER= says
- * what that is, and -DWITHOUT= takes a step out, which spin must then miss. Memory is
- * sequentially consistent here: a missing barrier is modelled as two steps swapped.
+ * There are two producers, an interrupt that nests in the first, and one
+ * reader. -DREADER= chooses the kind of reader. -DWITHOUT= removes one
+ * safeguard from the protocol, and spin must then find an error. Memory is
+ * sequentially consistent here, so a missing barrier is modelled by swapping
+ * two steps.
  */
-#define OBSERVER 1 /* holds nothing back */
+#define OBSERVER 1 /* a reader that does not stop records being overwritten */
 #define RECORDER 2
 #define LIAR 3 /* a recorder whose cursor is nonsense */
 
@@ -35,7 +38,7 @@ byte hold = (READER == OBSERVER -> NOTHING : 0);
 byte commit_position[CELLS], commit_cells[CELLS];
 byte data[CELLS + 1]; /* the number of the record in each cell; the last is the spill */
 
-/* What the checks know, and the code does not. */
+/* Ghost variables, which only the assertions use. */
 byte seq_at[2 * RECORDS], written, finished;
 bool interrupted;
 
@@ -115,7 +118,10 @@ active proctype first() provided (!interrupted)
 	produce(1)
 }
 
-/* If this ever had to wait for the one that it has interrupted, it would never end. */
+/*
+ * The first producer is suspended while this runs, so spin reports a deadlock
+ * if an interrupt ever has to wait for the producer that it interrupted.
+ */
 active proctype interrupt()
 {
 	LOCALS;

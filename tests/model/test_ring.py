@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The ring's protocol under spin, and its source under ThreadSanitizer."""
+"""Checks the ring's protocol under spin, and its source under ThreadSanitizer."""
 
 import os
 import re
@@ -16,7 +16,7 @@ MODEL = Path(__file__).with_name("ring.pml")
 def explore(folder, *definitions):
     subprocess.run(["spin", "-a", *(f"-D{each}" for each in definitions), MODEL],
                    cwd=folder, check=True)
-    # Partial order reduction does not allow for "provided".
+    # Partial order reduction is unsound for a model that uses "provided".
     subprocess.run("cc -O1 -w -DSAFETY -DNOREDUCE -DMEMLIM=8192 pan.c -o pan".split(),
                    cwd=folder, check=True)
     return subprocess.run(["./pan", "-m100000", "-n"], cwd=folder, check=True, text=True,

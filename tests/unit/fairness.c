@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A ring that nobody reads. */
+/* Tests whose records are dropped as a ring that nobody reads fills up. */
 #include "common/fairness.h"
 #include "unit.h"
 

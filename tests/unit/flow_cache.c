@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Tests that the flow cache skips repeated flows, and never one that matters.
+ */
 #include "common/flow_cache.h"
 #include "unit.h"
 
@@ -32,29 +35,29 @@ static bool offer(struct provcap_party source, struct provcap_party sink,
 	return true;
 }
 
-static bool moves(u64 source, u64 sink)
+static bool needs_record(u64 source, u64 sink)
 {
 	return offer(party(source), party(sink), false);
 }
 
-TEST(cache_skips_a_flow_until_its_source_has_news)
+TEST(cache_skips_a_flow_until_its_source_has_new_data)
 {
-	ck_assert(moves(1, 2));
-	ck_assert(!moves(1, 2));
-	ck_assert(moves(2, 1));
-	ck_assert(!moves(1, 2));
-	ck_assert(!moves(2, 1));
-	ck_assert(moves(3, 1));
-	ck_assert(moves(1, 2));
+	ck_assert(needs_record(1, 2));
+	ck_assert(!needs_record(1, 2));
+	ck_assert(needs_record(2, 1));
+	ck_assert(!needs_record(1, 2));
+	ck_assert(!needs_record(2, 1));
+	ck_assert(needs_record(3, 1));
+	ck_assert(needs_record(1, 2));
 	provcap_cache_clear(&cache);
-	ck_assert(moves(1, 2));
+	ck_assert(needs_record(1, 2));
 }
 END_TEST
 
 TEST(cache_forgets_a_dropped_flow)
 {
 	ck_assert(offer(party(1), party(2), true));
-	ck_assert(moves(1, 2));
+	ck_assert(needs_record(1, 2));
 }
 END_TEST
 
@@ -71,7 +74,11 @@ TEST(cache_allows_for_what_mappings_deliver)
 }
 END_TEST
 
-/* Sets of bits say whose data each node has, truly and by the records alone. */
+/*
+ * Make random flows, and track in two bitmaps whose data each node holds: one
+ * follows every flow, and the other only those that the cache did not skip.
+ * They must always agree. @key_mask forces collisions.
+ */
 static void compare_with_truth(GRand *random, u64 key_mask)
 {
 	u32 truth[NODES], recorded[NODES];

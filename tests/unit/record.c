@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Tests the validation of records, and how they are printed as text and JSON.
+ */
 #include "common/text.h"
 #include "export/printer.h"
 #include "records/escape.h"

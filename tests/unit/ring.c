@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's own ring source, with threads for CPUs. */
+/*
+ * Tests the module's own ring code in user space, with threads in place of
+ * CPUs.
+ */
 #include "common/reader.h"
 #include "unit.h"
 
@@ -33,7 +36,10 @@ static struct tally *start_tally(u64 seq)
 	return tally;
 }
 
-/* Every word of the payload follows from the header, so a torn record shows. */
+/*
+ * Every word of the payload is computed from the header, so that a torn record
+ * is detected.
+ */
 static u64 pattern(const struct provcap_record *record, size_t word)
 {
 	return record->seq * 1000003 + record->time * 31 + word;
@@ -73,11 +79,11 @@ static bool produce(u32 size, u32 producer, u64 serial)
 static bool consume(struct tally *tally)
 {
 	struct provcap_record *record = (void *)tally->record;
-	u64 owed = tally->reader.seq;
+	u64 expected = tally->reader.seq;
 
 	if (!provcap_reader_next(&tally->reader, record))
 		return false;
-	g_assert_true(!owed || record->seq == owed);
+	g_assert_true(!expected || record->seq == expected);
 	tally->last_seq = record->seq;
 	if (record->type == PROVCAP_EVENT_SENSOR_LOST) {
 		tally->lost +=

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tests the validation of a policy's rules, and lookups in their index. */
 #include "common/rules.h"
 #include "unit.h"
 

@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Encodes the records of a batch as differences from earlier records, and
+ * decodes them. Each record is compared, in 64-bit words, with its model: an
+ * earlier record that is likely to resemble it. docs/journal.md specifies the
+ * format.
+ */
 #include "delta.h"
 
 #define WORD(member) (offsetof(struct provcap_record, member) / sizeof(u64))
 #define HEADER_WORDS (sizeof(struct provcap_record) / sizeof(u64))
 #define MODELS 256
 
-/* A change is a byte, with the words skipped above the bytes of difference. */
+/*
+ * A change starts with one byte. Its upper five bits are the number of
+ * unchanged words to skip, and its lower three the size in bytes of the
+ * difference that follows.
+ */
 #define SKIP_MAX 30
 #define SKIP_ONLY (31 << 3) /* skips SKIP_MAX words, and changes none */
 #define END (SKIP_ONLY | 1)
@@ -13,10 +23,14 @@
 
 struct preamble {
 	u16 type;
-	u16 words; /* times two, plus one if the header's model is the record before */
+	/*
+	 * Twice the record's size in words. The lowest bit is set if the header
+	 * is predicted from the previous record, and not from the model.
+	 */
+	u16 words;
 };
 
-/* Both sides keep this alike. */
+/* The earlier records, which the encoder and the decoder track identically. */
 struct history {
 	const u64 *models[MODELS];
 	const u64 *last;
@@ -29,7 +43,11 @@ static const struct provcap_record *as_record(const u64 *words)
 	return (const struct provcap_record *)words;
 }
 
-/* The last record of the same size and, probably, the same type after the same type. */
+/*
+ * Return the model for @record, and put @record in its slot. The slot is a hash
+ * of the record's type, its size and the previous record's type. If the slot is
+ * empty, or holds a record of another size, the model is all zeros.
+ */
 static const u64 *swap_model(struct history *history, const u64 *record,
 			     u32 type, u32 words)
 {
@@ -47,17 +65,17 @@ static const u64 *swap_model(struct history *history, const u64 *record,
 static inline u8 *put_change(u8 *out, size_t skipped, u64 word, u64 expected)
 {
 	s64 difference = (s64)(word - expected);
-	u64 folded = (u64)difference << 1 ^ (u64)(difference >> 63);
-	size_t size = (71 - __builtin_clzll(folded)) / 8;
+	u64 zigzag = (u64)difference << 1 ^ (u64)(difference >> 63);
+	size_t size = (71 - __builtin_clzll(zigzag)) / 8;
 
 	for (; skipped > SKIP_MAX; skipped -= SKIP_MAX)
 		*out++ = SKIP_ONLY;
 	if (size > DIFFERENCE_BYTES_MAX) {
-		folded = word;
+		zigzag = word;
 		size = sizeof(word);
 	}
 	*out = skipped << 3 | (size & 7);
-	memcpy(out + 1, &folded, sizeof(folded));
+	memcpy(out + 1, &zigzag, sizeof(zigzag));
 	return out + 1 + size;
 }
 
@@ -77,7 +95,7 @@ static inline u8 *put_changes(u8 *out, const u64 *record, const u64 *model,
 	return out;
 }
 
-/* What the header is expected to be. */
+/* Predict the record's header, so that only departures from that are stored. */
 static inline void expect_header(u64 *expected, const u64 *model,
 				 const u64 *last, struct preamble preamble)
 {
@@ -91,7 +109,10 @@ static inline void expect_header(u64 *expected, const u64 *model,
 	expected[WORD(time)] = last[WORD(time)];
 }
 
-/* @records are valid ones, end to end. Returns the size of @out. */
+/*
+ * Encode the @size bytes of valid records at @records into @out, which has
+ * PROVCAP_DELTA_BOUND(@size) bytes. Returns the encoded size.
+ */
 size_t provcap_delta_encode(u8 *out, const void *records, size_t size)
 {
 	struct history history = { .last = zeros };
@@ -123,7 +144,10 @@ size_t provcap_delta_encode(u8 *out, const void *records, size_t size)
 	return out - start;
 }
 
-/* Returns where the changes end, or NULL if they are not such. */
+/*
+ * Apply one list of changes to the @count @words. Returns the first byte after
+ * the list, or NULL if the list is malformed or @in is NULL.
+ */
 static const u8 *apply_changes(u64 *words, size_t count, const u8 *in,
 			       const u8 *end)
 {
@@ -148,7 +172,10 @@ static const u8 *apply_changes(u64 *words, size_t count, const u8 *in,
 	return NULL;
 }
 
-/* Returns whether @in gives exactly @size bytes of valid records. */
+/*
+ * Decode @in, which is not trusted, into @records. Returns whether it gave
+ * exactly @size bytes of valid records.
+ */
 bool provcap_delta_decode(void *records, size_t size, const u8 *in,
 			  size_t in_size)
 {

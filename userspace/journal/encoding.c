@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Compresses the records of a batch, by delta encoding and then zstd, and
+ * decompresses them.
+ */
 #include "encoding.h"
 
 /*
- * Entropy coding would save a twentieth, and cost more than all the rest. Level -1 saves
- * an eighth for a fifth more time, and -5 is a third larger and hardly faster.
+ * Negative levels of zstd leave out entropy coding, which would save a
+ * twentieth of the size and take longer than all the rest. Compared with this
+ * level, -1 is an eighth smaller and takes a fifth more time, and -5 is a third
+ * larger and hardly faster.
  */
 #define COMPRESSION_LEVEL (-3)
 
@@ -28,7 +34,11 @@ void provcap_encoder_free(struct provcap_encoder *encoder)
 	g_free(encoder);
 }
 
-/* @header has the size of @records. @stored has PROVCAP_STORED_MAX bytes. */
+/*
+ * Compress @records into @stored, which has PROVCAP_STORED_MAX bytes. This
+ * takes the size of the records from @header, and sets its encoding and stored
+ * size.
+ */
 bool provcap_batch_encode(struct provcap_encoder *encoder,
 			  struct provcap_batch_header *header, void *stored,
 			  const void *records, GError **error)
@@ -58,8 +68,9 @@ bool provcap_batch_is_decodable(const struct provcap_batch *batch,
 }
 
 /*
- * Fill @records, which has PROVCAP_BATCH_MAX aligned bytes. Returns whether they
- * then hold as much as the header says, and nothing but valid records.
+ * Decompress @batch into @records, which has PROVCAP_BATCH_MAX aligned bytes.
+ * Returns whether the result has the size that the header gives, and consists
+ * of valid records.
  */
 bool provcap_batch_decode(const struct provcap_batch *batch, void *records)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How the records of a batch are stored. */
+/* Declares how the records of a batch are compressed and decompressed. */
 #ifndef PROVCAP_ENCODING_H
 #define PROVCAP_ENCODING_H
 

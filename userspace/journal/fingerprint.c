@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Computes a journal's fingerprint, a hash of the number, inode, size and
+ * modification time of each segment.
+ */
 #include <sys/stat.h>
 
 #include "fingerprint.h"
@@ -16,7 +20,7 @@ struct provcap_fingerprint provcap_journal_fingerprint(const char *folder,
 {
 	g_autoptr(GArray) numbers = provcap_segment_list(folder, NULL);
 	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-	struct provcap_fingerprint print = { 0 };
+	struct provcap_fingerprint fingerprint = { 0 };
 
 	for (guint i = 0; numbers && i < numbers->len; i++) {
 		u64 number = g_array_index(numbers, u64, i);
@@ -25,11 +29,12 @@ struct provcap_fingerprint provcap_journal_fingerprint(const char *folder,
 
 		if (number > last || stat(path, &status) != 0)
 			continue;
-		print.total_size += status.st_size;
+		fingerprint.total_size += status.st_size;
 		if (number == last)
-			print.last_size = status.st_size;
+			fingerprint.last_size = status.st_size;
 		add_segment(sum, number, &status);
 	}
-	g_strlcpy(print.text, g_checksum_get_string(sum), sizeof(print.text));
-	return print;
+	g_strlcpy(fingerprint.text, g_checksum_get_string(sum),
+		  sizeof(fingerprint.text));
+	return fingerprint;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether a journal has changed, told without reading it. */
+/*
+ * Declares the fingerprint, which shows whether a journal has changed without
+ * reading its contents.
+ */
 #ifndef PROVCAP_FINGERPRINT_H
 #define PROVCAP_FINGERPRINT_H
 
@@ -11,7 +14,7 @@ struct provcap_fingerprint {
 	u64 last_size;
 };
 
-/* Of the segments up to number @last. */
+/* The fingerprint of the segments up to and including number @last. */
 struct provcap_fingerprint provcap_journal_fingerprint(const char *folder,
 						       u64 last);
 

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Creates and syncs a journal's folder, and finds the end of the journal so
+ * that a new writer can continue it.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "folder.h"
 
-/* Journals hold command lines, which are not for everyone. */
+/* The folder is closed to other users, because journals hold command lines. */
 bool provcap_folder_make(const char *folder, GError **error)
 {
 	return g_mkdir_with_parents(folder, 0750) == 0 ||
@@ -16,7 +20,7 @@ bool provcap_folder_make(const char *folder, GError **error)
 bool provcap_folder_sync(const char *folder)
 {
 	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	/* Some network filesystems have nothing to sync here, and say so. */
+	/* Some network filesystems cannot sync a directory, and give EINVAL. */
 	bool synced = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
 
 	if (fd >= 0)
@@ -25,8 +29,13 @@ bool provcap_folder_sync(const char *folder)
 }
 
 /*
- * A power cut can store a later block and not an earlier one. What follows such a
- * hole was never synced, and is cut off, since nothing could vouch for it.
+ * Read all batches of @segment, to find the last header and the highest
+ * sequence number.
+ *
+ * After a power cut, a later block may have reached the disk when an earlier
+ * one did not. If such a hole lies among the batches that were never synced,
+ * those from @unsynced_serial on, the file is truncated at the hole. The
+ * batches after it could never be verified, since their chain is broken.
  */
 static void read_to_end(struct provcap_segment *segment, const char *path,
 			u64 unsynced_serial, struct provcap_batch_header *last,
@@ -48,8 +57,10 @@ static void read_to_end(struct provcap_segment *segment, const char *path,
 }
 
 /*
- * @unsynced_serial is that of the key state, or zero. What a killed recorder left
- * is synced here, so that the next key state is never ahead of it.
+ * Find where the journal ends, and how far it has the records of the load
+ * @load_id. @unsynced_serial is the serial in the key state, or zero if there
+ * is none. Whatever a killed recorder left unsynced is synced here, so that the
+ * next key state is never ahead of the batches on disk.
  */
 bool provcap_folder_find_end(const char *folder, u64 load_id,
 			     u64 unsynced_serial,

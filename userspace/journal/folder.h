@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The folder of a journal, for those who write to it. */
+/* Declares the operations on a journal's folder that writers need. */
 #ifndef PROVCAP_FOLDER_H
 #define PROVCAP_FOLDER_H
 
 #include "segment.h"
 
-/* What the next batch follows. */
+/* The end of a journal, from which the next batch continues. */
 struct provcap_journal_end {
 	u64 number; /* of the newest segment, or zero */
 	u8 digest[PROVCAP_DIGEST_SIZE]; /* of the last batch, or zero */

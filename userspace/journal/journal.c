@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a journal record by record. It decodes the batches that walk.c finds,
+ * warns of damage, and makes a sensor.lost for the records that damage has
+ * destroyed.
+ */
 #include "encoding.h"
 #include "journal.h"
 #include "walk.h"
@@ -7,9 +12,10 @@ struct provcap_journal {
 	struct provcap_walk walk;
 	provcap_journal_warn *warn;
 	void *context;
-	struct provcap_journal_position place;
+	struct provcap_journal_position position;
 	struct provcap_entry entry;
-	char *unclean; /* a warning that a later batch of this load withdraws */
+	/* Held back, and dropped if the next batch is from the same load. */
+	char *unclean_warning;
 	size_t size; /* of @records */
 	u64 loss[64];
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
@@ -35,7 +41,7 @@ void provcap_journal_close(struct provcap_journal *journal)
 	if (!journal)
 		return;
 	provcap_walk_finish(&journal->walk);
-	g_free(journal->unclean);
+	g_free(journal->unclean_warning);
 	g_free(journal);
 }
 
@@ -49,40 +55,47 @@ static void warn_of_damage(const struct provcap_journal *journal, u64 from,
 	journal->warn(journal->context, message, true);
 }
 
-static void note_unclean_end(struct provcap_journal *journal)
+static void defer_unclean_warning(struct provcap_journal *journal)
 {
 	const struct provcap_walk *walk = &journal->walk;
 
 	if (provcap_segment_ends_damaged(&walk->segment))
 		warn_of_damage(journal, walk->from, walk->to);
-	if (!journal->unclean)
-		journal->unclean = g_strdup_printf(
+	if (!journal->unclean_warning)
+		journal->unclean_warning = g_strdup_printf(
 			"%s ended uncleanly, as by a kill or a power cut; it is whole up to byte %llu",
 			walk->path, walk->from);
 }
 
-/* A recorder that goes on in the same load counts whatever was missed. */
-static void settle_unclean_end(struct provcap_journal *journal, bool resumed)
+/*
+ * Give the deferred warning of an unclean end, unless recording @resumed in the
+ * same load of the module. In that case the next recorder has counted any
+ * records that were missed.
+ */
+static void resolve_unclean_warning(struct provcap_journal *journal,
+				    bool resumed)
 {
-	if (journal->unclean && !resumed)
-		journal->warn(journal->context, journal->unclean, false);
-	g_clear_pointer(&journal->unclean, g_free);
+	if (journal->unclean_warning && !resumed)
+		journal->warn(journal->context, journal->unclean_warning,
+			      false);
+	g_clear_pointer(&journal->unclean_warning, g_free);
 }
 
-static bool take_batch(struct provcap_journal *journal, GError **error)
+static bool load_batch(struct provcap_journal *journal, GError **error)
 {
 	const struct provcap_walk *walk = &journal->walk;
 	const struct provcap_batch *batch = &walk->batch;
-	struct provcap_journal_position *place = &journal->place;
+	struct provcap_journal_position *position = &journal->position;
 
 	if (!provcap_batch_is_decodable(batch, error))
 		return false;
-	settle_unclean_end(journal,
-			   place->load_id == journal->entry.origin->load_id);
-	place->segment = walk->number;
-	place->batch = batch->offset;
-	memcpy(place->digest, batch->header.digest, sizeof(place->digest));
-	place->offset = 0;
+	resolve_unclean_warning(
+		journal, position->load_id == journal->entry.origin->load_id);
+	position->segment = walk->number;
+	position->batch = batch->offset;
+	memcpy(position->digest, batch->header.digest,
+	       sizeof(position->digest));
+	position->offset = 0;
 	journal->size = batch->header.records_size;
 	if (!provcap_batch_decode(batch, journal->records)) {
 		warn_of_damage(journal, batch->offset, walk->segment.offset);
@@ -96,20 +109,20 @@ static bool find_records(struct provcap_journal *journal, GError **error)
 {
 	struct provcap_walk *walk = &journal->walk;
 
-	while (journal->place.offset >= journal->size) {
+	while (journal->position.offset >= journal->size) {
 		switch (provcap_walk_next(walk, error)) {
 		case PROVCAP_WALK_BATCH:
-			if (!take_batch(journal, error))
+			if (!load_batch(journal, error))
 				return false;
 			break;
 		case PROVCAP_WALK_DAMAGE:
 			warn_of_damage(journal, walk->from, walk->to);
 			break;
 		case PROVCAP_WALK_UNCLEAN:
-			note_unclean_end(journal);
+			defer_unclean_warning(journal);
 			break;
 		case PROVCAP_WALK_END:
-			settle_unclean_end(journal, false);
+			resolve_unclean_warning(journal, false);
 			return false;
 		case PROVCAP_WALK_FAILED:
 			return false;
@@ -119,54 +132,63 @@ static bool find_records(struct provcap_journal *journal, GError **error)
 }
 
 /*
- * The next record, which lasts until the next call. NULL is an error or the end;
- * after the end, a later call gives what has been written since.
+ * Returns the next record, which is valid until the next call, or NULL after an
+ * error or at the end. After the end, a later call returns whatever has been
+ * written since.
  */
 const struct provcap_entry *
 provcap_journal_next(struct provcap_journal *journal, GError **error)
 {
-	struct provcap_journal_position *place = &journal->place;
+	struct provcap_journal_position *position = &journal->position;
 	const struct provcap_record *record;
 
 	if (!find_records(journal, error))
 		return NULL;
-	record = (void *)journal->records + place->offset;
+	record = (void *)journal->records + position->offset;
 	journal->entry.record = record;
 	if (record->flags & PROVCAP_RECORD_ADDED) {
-		place->offset += record->size;
+		position->offset += record->size;
 		return &journal->entry;
 	}
-	/* A recorder accounts for every number, so a jump is harm done since. */
-	if (place->next_seq && record->seq > place->next_seq &&
-	    place->load_id == journal->entry.origin->load_id) {
-		provcap_record_make_loss((void *)journal->loss, place->next_seq,
-					 record->seq - place->next_seq,
+	/*
+	 * A recorder writes either a record or a sensor.lost for every number,
+	 * so a jump means that the journal was damaged afterwards.
+	 */
+	if (position->next_seq && record->seq > position->next_seq &&
+	    position->load_id == journal->entry.origin->load_id) {
+		provcap_record_make_loss((void *)journal->loss,
+					 position->next_seq,
+					 record->seq - position->next_seq,
 					 record->time, "damaged");
 		journal->entry.record = (void *)journal->loss;
-		place->next_seq = record->seq;
+		position->next_seq = record->seq;
 		return &journal->entry;
 	}
-	place->offset += record->size;
-	place->load_id = journal->entry.origin->load_id;
-	place->next_seq = provcap_record_next_seq(record);
+	position->offset += record->size;
+	position->load_id = journal->entry.origin->load_id;
+	position->next_seq = provcap_record_next_seq(record);
 	return &journal->entry;
 }
 
-/* For a command that has read to the end, and has no use for an empty journal. */
+/*
+ * Fail with a message for the user if the journal was empty. Call this after
+ * reading to the end.
+ */
 bool provcap_journal_has_records(const struct provcap_journal *journal,
 				 GError **error)
 {
-	return journal->place.next_seq ||
+	return journal->position.next_seq ||
 	       provcap_fail(
 		       error,
 		       "the journal %s is empty: record into it first with 'provcap record -o DIR'",
 		       journal->walk.folder);
 }
 
+/* The current position, which provcap_journal_resume() can return to. */
 const struct provcap_journal_position *
 provcap_journal_tell(const struct provcap_journal *journal)
 {
-	return &journal->place;
+	return &journal->position;
 }
 
 static void start_at(struct provcap_journal *journal, u64 segment)
@@ -175,7 +197,7 @@ static void start_at(struct provcap_journal *journal, u64 segment)
 
 	provcap_walk_finish(&journal->walk);
 	provcap_walk_start(&journal->walk, folder, segment, NULL);
-	journal->place = (struct provcap_journal_position){ 0 };
+	journal->position = (struct provcap_journal_position){ 0 };
 	journal->size = 0;
 }
 
@@ -190,35 +212,41 @@ static bool starts_record(const struct provcap_journal *journal, u64 offset)
 }
 
 /*
- * Go on from @place. If the journal no longer has that batch, this returns false,
- * and reading starts from the beginning.
+ * Continue reading from @position. If the journal no longer has that batch,
+ * this returns false, and reading starts from the beginning.
  */
 bool provcap_journal_resume(struct provcap_journal *journal,
-			    const struct provcap_journal_position *place)
+			    const struct provcap_journal_position *position)
 {
 	struct provcap_walk *walk = &journal->walk;
 
-	start_at(journal, place->segment);
-	if (provcap_walk_seek(walk, place->batch) &&
-	    walk->number == place->segment &&
-	    !memcmp(walk->batch.header.digest, place->digest,
-		    sizeof(place->digest)) &&
-	    take_batch(journal, NULL) &&
-	    starts_record(journal, place->offset)) {
-		journal->place = *place;
+	start_at(journal, position->segment);
+	if (provcap_walk_seek(walk, position->batch) &&
+	    walk->number == position->segment &&
+	    !memcmp(walk->batch.header.digest, position->digest,
+		    sizeof(position->digest)) &&
+	    load_batch(journal, NULL) &&
+	    starts_record(journal, position->offset)) {
+		journal->position = *position;
 		return true;
 	}
 	start_at(journal, 0);
 	return false;
 }
 
-/* Go back to where the running processes were last described. */
+/*
+ * Go back to the start of the current segment, where the running processes were
+ * last described.
+ */
 void provcap_journal_rewind_segment(struct provcap_journal *journal)
 {
-	start_at(journal, journal->place.segment);
+	start_at(journal, journal->position.segment);
 }
 
-/* From 0 to 1, taking all segments to be of one size. */
+/*
+ * Estimate how much has been read, from 0 to 1, as if all segments had the same
+ * size.
+ */
 double provcap_journal_progress(const struct provcap_journal *journal)
 {
 	const struct provcap_walk *walk = &journal->walk;

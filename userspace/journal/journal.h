@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the records of a journal. Nothing in it is trusted. */
+/*
+ * Declares the reader of a journal's records. Nothing in a journal is trusted.
+ */
 #ifndef PROVCAP_JOURNAL_H
 #define PROVCAP_JOURNAL_H
 
 #include "segment.h"
 
-/* Where the next record is, and what the one before it was. */
+/* Where the next record is, and which sequence number it should have. */
 struct provcap_journal_position {
 	u64 segment; /* its number; zero is the start of the journal */
 	u64 batch; /* its offset in the segment */
@@ -15,7 +17,10 @@ struct provcap_journal_position {
 	u64 next_seq; /* in that load */
 };
 
-/* With @damage, records at this point in the journal cannot be read. */
+/*
+ * Receives a warning for the user. If @damage is true, some records at this
+ * point in the journal cannot be read.
+ */
 typedef void provcap_journal_warn(void *context, const char *message,
 				  bool damage);
 
@@ -34,7 +39,7 @@ bool provcap_journal_has_records(const struct provcap_journal *journal,
 const struct provcap_journal_position *
 provcap_journal_tell(const struct provcap_journal *journal);
 bool provcap_journal_resume(struct provcap_journal *journal,
-			    const struct provcap_journal_position *place);
+			    const struct provcap_journal_position *position);
 void provcap_journal_rewind_segment(struct provcap_journal *journal);
 double provcap_journal_progress(const struct provcap_journal *journal);
 

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Computes the seal of a batch, and derives each sealing key from the one
+ * before. key.h describes the scheme, and writer.c seals each batch that it
+ * writes.
+ */
 #include <sodium.h>
 
 #include "key.h"
@@ -33,7 +38,11 @@ static unsigned int digit(u64 serial, int level)
 	return serial >> 8 * (LAST - level) & 0xff;
 }
 
-/* The chain at @level is at the link of @serial. Bring those below it there. */
+/*
+ * Derive the chains below @level for @serial, given that the chain at @level is
+ * already at the link for @serial. Each upper chain is then stepped once more,
+ * which erases the link that the chain below it came from.
+ */
 static void descend(struct provcap_key *key, int level, u64 serial)
 {
 	for (; level < LAST; level++) {
@@ -45,7 +54,7 @@ static void descend(struct provcap_key *key, int level, u64 serial)
 	key->serial = serial;
 }
 
-/* The key for the first batch, from the verifier's @root. */
+/* Derive the key for the first batch from @root, the verifier's secret. */
 void provcap_key_start(struct provcap_key *key, const u8 *root)
 {
 	derive(key->id, sizeof(key->id), KEY_ID, root);
@@ -53,7 +62,10 @@ void provcap_key_start(struct provcap_key *key, const u8 *root)
 	descend(key, 0, 1);
 }
 
-/* This does nothing for a @serial that is past, or beyond the limit. */
+/*
+ * Move @key forward to @serial, erasing the earlier keys. This does nothing if
+ * @serial is not ahead of the key, or is beyond the limit.
+ */
 void provcap_key_advance(struct provcap_key *key, u64 serial)
 {
 	int level = 0;
@@ -68,10 +80,16 @@ void provcap_key_advance(struct provcap_key *key, u64 serial)
 	descend(key, level, serial);
 }
 
-/* Seal the batch with @digest, and move on. */
+/*
+ * Compute the @seal of the batch that has @digest, and advance @key to the next
+ * serial, which erases the key that was used.
+ */
 void provcap_key_seal(struct provcap_key *key, const u8 *digest, u8 *seal)
 {
-	/* A derivation hashes no message, so no seal can equal one. */
+	/*
+	 * A seal can never reveal a derived key: both are keyed BLAKE2b, but a
+	 * derivation hashes an empty message, and a seal does not.
+	 */
 	crypto_generichash(seal, PROVCAP_SEAL_SIZE, digest, PROVCAP_DIGEST_SIZE,
 			   key->links[LAST], PROVCAP_KEY_SIZE);
 	provcap_key_advance(key, key->serial + 1);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Creates, reads and updates the two key files: the verifier's root key, and
+ * key.state, which holds the recorder's current key.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
@@ -12,13 +16,19 @@
 #define STATE_MAGIC "PCKEY 1\n"
 #define KEY_PREFIX "provcap-key-1:"
 
-/* Less than a sector, so that a power cut leaves the old one or the new. */
+/*
+ * The content of key.state. It is smaller than a sector, so a power cut leaves
+ * either the old state or the new one.
+ */
 struct state {
 	char magic[8];
 	struct provcap_key key;
 };
 
-/* In place, since a new file would leave the old key in a free block. */
+/*
+ * Overwrite the key state and sync it. This is done in place, because replacing
+ * the file would leave the old key in a freed block of the disk.
+ */
 bool provcap_key_state_store(int fd, const struct provcap_key *key)
 {
 	struct state state = { STATE_MAGIC, *key };
@@ -29,7 +39,10 @@ bool provcap_key_state_store(int fd, const struct provcap_key *key)
 	return stored;
 }
 
-/* Returns a descriptor, or -1. That there is no state is not an error. */
+/*
+ * Open the key state of @folder, and read it into @key. Returns a descriptor,
+ * or -1. If the journal has no key state, @error is not set.
+ */
 int provcap_key_state_open(const char *folder, int access,
 			   struct provcap_key *key, GError **error)
 {
@@ -49,7 +62,7 @@ int provcap_key_state_open(const char *folder, int access,
 	    state.key.serial && state.key.serial < PROVCAP_SERIAL_LIMIT) {
 		*key = state.key;
 	} else {
-		/* An empty one is still being made. */
+		/* An empty file is no error: keygen is still writing it. */
 		if (size)
 			(void)provcap_fail(error, "%s is not a key state",
 					   path);
@@ -123,6 +136,10 @@ bool provcap_keygen(const char *folder, const char *path, GError **error)
 	       create_pair(state_path, path, error);
 }
 
+/*
+ * Read the verifier's key from @path, and set @key to the key for the first
+ * batch.
+ */
 bool provcap_keyfile_read(const char *path, struct provcap_key *key,
 			  GError **error)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The two files of a key: the verifier's, and the state in the journal's folder. */
+/*
+ * Declares access to a journal's two key files: the verifier's key, and the key
+ * state in the journal's folder.
+ */
 #ifndef PROVCAP_KEYFILE_H
 #define PROVCAP_KEYFILE_H
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Segments are read and not mapped, since one can shrink or lie on a bad disk. */
+/*
+ * Lists a journal's segments, and reads the intact batches of one, skipping any
+ * damage. It uses pread() and not mmap(), because a file that shrinks or lies
+ * on a failing disk would raise SIGBUS.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
@@ -13,7 +17,11 @@
 #define HEADER_MAX 4096
 #define BUFFER_SIZE (HEADER_MAX + PROVCAP_STORED_MAX)
 #define SEARCH_STEP 4096
-/* A crafted segment could claim a long batch every few bytes. */
+/*
+ * The most bytes that may be hashed for batches that turn out to be invalid. A
+ * crafted segment could otherwise claim a long batch every few bytes, and take
+ * quadratic time to read.
+ */
 #define WASTE_MAX(segment) (4 * (segment)->size)
 
 _Static_assert(sizeof(struct provcap_segment_header) == 152, "on disk");
@@ -53,6 +61,7 @@ char *provcap_segment_path(const char *folder, u64 number)
 			       number);
 }
 
+/* Compute a segment's @id from its @header of @size bytes. */
 void provcap_segment_digest(u8 *id, const void *header, size_t size)
 {
 	size_t start = offsetof(struct provcap_segment_header, created);
@@ -61,6 +70,10 @@ void provcap_segment_digest(u8 *id, const void *header, size_t size)
 			   size - start, NULL, 0);
 }
 
+/*
+ * Compute the @digest of the @size bytes of @batch, which start with its
+ * header.
+ */
 void provcap_batch_digest(u8 *digest, const void *batch, size_t size)
 {
 	size_t start = offsetof(struct provcap_batch_header, header_size);
@@ -69,7 +82,9 @@ void provcap_batch_digest(u8 *digest, const void *batch, size_t size)
 			   size - start, NULL, 0);
 }
 
-/* Bytes that the disk will not give are damage like any other. */
+/*
+ * Read exactly @size bytes. Callers treat an I/O error like any other damage.
+ */
 static bool read_at(const struct provcap_segment *segment, void *bytes,
 		    size_t size, u64 offset)
 {
@@ -95,7 +110,11 @@ static bool read_header(struct provcap_segment *segment)
 	return memcmp(id, header->id, sizeof(id)) == 0;
 }
 
-/* A segment that is not there fails with G_FILE_ERROR_NOENT. */
+/*
+ * Open the segment at @path, and read its header. A damaged header is no error,
+ * and only sets @segment->damaged. A missing file fails with
+ * G_FILE_ERROR_NOENT.
+ */
 bool provcap_segment_open(struct provcap_segment *segment, const char *path,
 			  GError **error)
 {
@@ -127,7 +146,10 @@ bool provcap_segment_open(struct provcap_segment *segment, const char *path,
 		       path, segment->header.version, PROVCAP_SEGMENT_VERSION);
 }
 
-/* With its header damaged, the first intact batch tells a segment's id. */
+/*
+ * Whether the segment's id is still unknown. If the header is damaged, the id
+ * is taken from the first intact batch.
+ */
 static bool lacks_id(const struct provcap_segment *segment)
 {
 	return segment->damaged && !segment->offset;
@@ -176,7 +198,10 @@ static bool read_batch(struct provcap_segment *segment, u64 offset,
 	return true;
 }
 
-/* The next place from @offset on that has a batch's magic, or the end. */
+/*
+ * The first offset from @offset on that has a batch's magic, or the size of the
+ * file.
+ */
 static u64 find_magic(const struct provcap_segment *segment, u64 offset)
 {
 	const size_t length = strlen(PROVCAP_BATCH_MAGIC);
@@ -189,7 +214,10 @@ static u64 find_magic(const struct provcap_segment *segment, u64 offset)
 						   PROVCAP_BATCH_MAGIC,
 						   length) :
 					    NULL;
-		/* A sparse file costs nothing to make, and may be endless. */
+		/*
+		 * Holes are skipped, since a sparse file can be enormous at no
+		 * cost to its maker.
+		 */
 		off_t data;
 
 		if (magic)
@@ -203,7 +231,10 @@ static u64 find_magic(const struct provcap_segment *segment, u64 offset)
 	return segment->size;
 }
 
-/* Find the next intact batch, past any damage. More may be written later. */
+/*
+ * Read the next intact batch, skipping any damage. Returns false if there is
+ * none, although a recorder may yet append one.
+ */
 bool provcap_segment_next(struct provcap_segment *segment,
 			  struct provcap_batch *batch)
 {
@@ -226,8 +257,9 @@ bool provcap_segment_next(struct provcap_segment *segment,
 }
 
 /*
- * After the last intact batch: whether what is left is more than the start of a
- * batch, as a recorder leaves that is still writing or was killed.
+ * Whether the bytes after the last intact batch are damage. They are not if
+ * they could be the beginning of a batch, which is what a recorder leaves while
+ * it is writing or when it is killed.
  */
 bool provcap_segment_ends_damaged(const struct provcap_segment *segment)
 {
@@ -246,12 +278,16 @@ void provcap_segment_close(struct provcap_segment *segment)
 	g_clear_pointer(&segment->buffer, g_free);
 }
 
-/* Tell readers that @fd is being written, for as long as it is open. */
+/*
+ * Lock the segment, to tell readers that it is being written for as long as @fd
+ * is open.
+ */
 void provcap_segment_claim(int fd)
 {
 	fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK });
 }
 
+/* Whether a writer still has the segment open. */
 bool provcap_segment_is_claimed(const struct provcap_segment *segment)
 {
 	struct flock lock = { .l_type = F_RDLCK };

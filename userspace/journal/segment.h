@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One file of a journal: a header, then batches of compressed records, each of
- * which can be checked and read alone. docs/journal.md specifies the format.
+ * Defines the format of a segment, which is one file of a journal. It has a
+ * header and then batches of compressed records, each of which can be checked
+ * and read alone. docs/journal.md specifies the format.
  */
 #ifndef PROVCAP_SEGMENT_H
 #define PROVCAP_SEGMENT_H
@@ -48,18 +49,21 @@ struct provcap_batch_header {
 	__u32 records_size;
 	__u64 next_seq;
 	__u64 serial; /* of the key that sealed it, or zero */
-	/* No user knows this, so the bytes of a record cannot pass for a batch. */
+	/*
+	 * The segment's id. Unprivileged users cannot learn it, so they cannot
+	 * plant bytes in a record that would pass for a batch.
+	 */
 	__u8 segment[PROVCAP_SEGMENT_ID_SIZE];
 	__u8 previous[PROVCAP_DIGEST_SIZE];
 };
 
 struct provcap_segment {
 	struct provcap_segment_header header;
-	bool damaged; /* the header is, so its content is a guess */
+	bool damaged; /* the header is damaged, and cannot be relied on */
 	int fd;
 	u64 size; /* when it was last looked at */
 	u64 offset; /* where the last intact batch ends */
-	u64 wasted; /* bytes that were hashed in vain */
+	u64 wasted; /* bytes hashed for batches that proved invalid */
 	char *buffer;
 };
 

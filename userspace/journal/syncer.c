@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs the thread that calls fdatasync() on the current segment, and then
+ * stores the key state.
+ */
 #include <errno.h>
 #include <sodium.h>
 #include <unistd.h>
@@ -15,7 +19,7 @@ struct job {
 	struct provcap_key key;
 };
 
-/* All but @thread is under @lock. */
+/* @lock protects all members except @thread. */
 struct provcap_syncer {
 	GThread *thread;
 	GMutex lock;
@@ -81,7 +85,11 @@ struct provcap_syncer *provcap_syncer_new(void)
 	return syncer;
 }
 
-/* @fd must stay open until provcap_syncer_wait() has returned. */
+/*
+ * Ask for @fd to be synced, and for @key then to be stored in @key_fd unless
+ * that is negative. This replaces any request that has not been started. @fd
+ * must stay open until provcap_syncer_wait() has returned.
+ */
 int provcap_syncer_offer(struct provcap_syncer *syncer, int fd, int key_fd,
 			 const struct provcap_key *key)
 {
@@ -97,6 +105,7 @@ int provcap_syncer_offer(struct provcap_syncer *syncer, int fd, int key_fd,
 	return failure;
 }
 
+/* Start any requested sync at once, and wait until it has finished. */
 int provcap_syncer_wait(struct provcap_syncer *syncer)
 {
 	int failure;

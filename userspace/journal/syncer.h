@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Syncs the journal in a thread of its own, so that a slow disk does not keep the
- * recorder from the ring. The key state is stored only after the batches that it
- * has moved past, so that no crash leaves it ahead of the journal.
+ * Declares the syncer, which syncs the journal in a thread of its own so that a
+ * slow disk does not keep the recorder from reading the ring. The key state is
+ * stored only after the batches that were sealed with earlier keys are on disk,
+ * so that no crash leaves it ahead of the journal.
  */
 #ifndef PROVCAP_SYNCER_H
 #define PROVCAP_SYNCER_H

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Verifies a journal: the hash chain of its batches and, given the verifier's
+ * key, their seals and the key state.
+ */
 #include <fcntl.h>
 #include <sodium.h>
 #include <unistd.h>
@@ -15,18 +19,28 @@ struct verifier {
 	struct provcap_walk walk;
 	const struct provcap_key *first_key; /* NULL if seals are not checked */
 	struct provcap_key key;
-	u64 state_serial; /* zero if there is no state to go by */
+	u64 state_serial; /* from the key state, or zero if that is unusable */
 
 	struct provcap_batch_header last;
 	u64 last_number; /* of its segment */
-	u64 serial; /* the last that was seen */
-	bool explained; /* a fault since @last accounts for a break */
-	/* A hole that is no fault if no later recorder has gone on from it. */
+	u64 serial; /* of the last sealed batch */
+	/* Damage since @last already accounts for a break in the chain. */
+	bool after_damage;
+	/*
+	 * The message for damage among the batches that were never synced. A
+	 * power cut can cause that, so it is a fault only if a later recorder
+	 * has continued the journal, since that recorder would have truncated
+	 * it.
+	 */
 	char *unsynced_hole;
 
+	/*
+	 * If the first batch is chained to one that is gone, these are the path
+	 * of its segment and the digest of the missing batch, in hex.
+	 */
 	char *first_path;
-	char first_follows[2 * PROVCAP_DIGEST_SIZE + 1]; /* or empty */
-	bool noted; /* a retention note has that digest */
+	char first_previous[2 * PROVCAP_DIGEST_SIZE + 1]; /* or empty */
+	bool removal_recorded; /* a sensor.retention has that digest */
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
 };
 
@@ -50,7 +64,11 @@ static void fault_in_batch(struct verifier *verifier, const char *what)
 	      verifier->walk.batch.offset, what);
 }
 
-/* The state is read first, or a recorder at work would put it ahead. */
+/*
+ * Check that the key state derives from the verifier's key. It is read before
+ * the batches, because a running recorder could otherwise advance it past the
+ * last batch that was read.
+ */
 static bool check_state(struct verifier *verifier, const char *folder,
 			GError **error)
 {
@@ -82,17 +100,20 @@ static bool check_state(struct verifier *verifier, const char *folder,
 	return true;
 }
 
-static void check_place(struct verifier *verifier)
+/*
+ * Check that the batch follows the previous one, and is in the right segment.
+ */
+static void check_chain(struct verifier *verifier)
 {
 	const struct provcap_walk *walk = &verifier->walk;
 	const struct provcap_batch_header *header = &walk->batch.header;
-	bool enters = walk->number != verifier->last_number;
+	bool new_segment = walk->number != verifier->last_number;
 
-	if (enters && !walk->segment.damaged &&
+	if (new_segment && !walk->segment.damaged &&
 	    walk->segment.header.number != walk->number)
 		fault(verifier, "%s: it was written as segment %llu",
 		      walk->path, walk->segment.header.number);
-	if (verifier->explained)
+	if (verifier->after_damage)
 		return;
 	if (verifier->result->batches &&
 	    memcmp(header->previous, verifier->last.digest,
@@ -100,17 +121,21 @@ static void check_place(struct verifier *verifier)
 		fault_in_batch(
 			verifier,
 			"does not follow the one before it: batches were removed, moved or replaced");
-	else if (enters != !!(header->flags & PROVCAP_BATCH_FIRST))
+	else if (new_segment != !!(header->flags & PROVCAP_BATCH_FIRST))
 		fault_in_batch(verifier, "is not where its segment began");
 }
 
-/* Sealing starts at 1, unless its start was in segments that are gone. */
+/*
+ * Check the batch's seal, and that its serial is the next in order. Serials
+ * start at 1, and may jump only after damage or where the earliest segments are
+ * gone.
+ */
 static void check_seal(struct verifier *verifier)
 {
 	const struct provcap_batch_header *header =
 		&verifier->walk.batch.header;
-	bool anywhere = verifier->explained || (!verifier->result->batches &&
-						*verifier->first_follows);
+	bool may_jump = verifier->after_damage || (!verifier->result->batches &&
+						   *verifier->first_previous);
 	u8 seal[PROVCAP_SEAL_SIZE];
 
 	if (!header->serial) {
@@ -125,7 +150,7 @@ static void check_seal(struct verifier *verifier)
 	provcap_key_seal(&verifier->key, header->digest, seal);
 	if (sodium_memcmp(seal, header->seal, sizeof(seal)) != 0)
 		fault_in_batch(verifier, "has a false seal");
-	else if (header->serial != verifier->serial + 1 && !anywhere)
+	else if (header->serial != verifier->serial + 1 && !may_jump)
 		fault(verifier,
 		      "%s: the batch at byte %llu has seal %llu where %llu is due: batches were removed, or sealed again",
 		      verifier->walk.path, verifier->walk.batch.offset,
@@ -154,11 +179,13 @@ static void read_records(struct verifier *verifier)
 			continue;
 		digest = provcap_record_dup_text(record,
 						 PROVCAP_FIELD_SEGMENT_DIGEST);
-		verifier->noted |= !g_strcmp0(digest, verifier->first_follows);
+		verifier->removal_recorded |=
+			!g_strcmp0(digest, verifier->first_previous);
 	}
 }
 
-static void settle_hole(struct verifier *verifier, bool is_last)
+/* Report a pending hole: as a remark at the journal's end, else as a fault. */
+static void report_hole(struct verifier *verifier, bool is_last)
 {
 	if (verifier->unsynced_hole && is_last)
 		remark(verifier,
@@ -178,13 +205,13 @@ static void check_batch(struct verifier *verifier)
 	if (!result->batches &&
 	    !sodium_is_zero(header->previous, sizeof(header->previous))) {
 		verifier->first_path = g_strdup(walk->path);
-		sodium_bin2hex(verifier->first_follows,
-			       sizeof(verifier->first_follows),
+		sodium_bin2hex(verifier->first_previous,
+			       sizeof(verifier->first_previous),
 			       header->previous, sizeof(header->previous));
 	}
-	if (walk->number != verifier->last_number && !verifier->explained)
-		settle_hole(verifier, false);
-	check_place(verifier);
+	if (walk->number != verifier->last_number && !verifier->after_damage)
+		report_hole(verifier, false);
+	check_chain(verifier);
 	if (verifier->first_key)
 		check_seal(verifier);
 	read_records(verifier);
@@ -195,14 +222,14 @@ static void check_batch(struct verifier *verifier)
 			    header->serial >= verifier->state_serial;
 	verifier->last = *header;
 	verifier->last_number = walk->number;
-	verifier->explained = false;
+	verifier->after_damage = false;
 }
 
 static void check_damage(struct verifier *verifier)
 {
 	const struct provcap_walk *walk = &verifier->walk;
 
-	settle_hole(verifier, false);
+	report_hole(verifier, false);
 	verifier->unsynced_hole =
 		g_strdup_printf("%s: bytes %llu to %llu are damaged or altered",
 				walk->path, walk->from, walk->to);
@@ -210,19 +237,19 @@ static void check_damage(struct verifier *verifier)
 	    verifier->serial + 1 < verifier->state_serial ||
 	    verifier->last_number != walk->number ||
 	    verifier->last.flags & PROVCAP_BATCH_LAST)
-		settle_hole(verifier, false);
-	verifier->explained = true;
+		report_hole(verifier, false);
+	verifier->after_damage = true;
 }
 
 static void check_ends(struct verifier *verifier, const char *folder)
 {
-	settle_hole(verifier, true);
+	report_hole(verifier, true);
 	if (verifier->state_serial > verifier->serial + 1)
 		fault(verifier,
 		      "%s: the key state has moved past seal %llu, and the journal ends at seal %llu: its end was cut off",
 		      verifier->walk.path ?: folder, verifier->state_serial - 1,
 		      verifier->serial);
-	if (verifier->first_path && verifier->noted)
+	if (verifier->first_path && verifier->removal_recorded)
 		remark(verifier,
 		       "%s: the segments before it are gone. A retention note covers them, but root could have written that note",
 		       verifier->first_path);
@@ -247,7 +274,10 @@ static bool check_all(struct verifier *verifier, const char *folder,
 			check_damage(verifier);
 			break;
 		case PROVCAP_WALK_UNCLEAN:
-			/* If batches are missing there, what follows shows it. */
+			/*
+			 * This is only a remark. If batches were cut off here,
+			 * the next batch or the key state shows that.
+			 */
 			remark(verifier,
 			       "%s: it ended uncleanly at byte %llu, as by a kill or a power cut",
 			       verifier->walk.path, verifier->walk.from);
@@ -265,7 +295,11 @@ static bool check_all(struct verifier *verifier, const char *folder,
 	}
 }
 
-/* Returns whether it could be checked at all. Without @key, only the chain is. */
+/*
+ * Verify the journal in @folder, and put the findings in @result. Returns false
+ * only if it could not be checked at all. If @key is NULL, only the hash chain
+ * is checked.
+ */
 bool provcap_verify(const char *folder, const struct provcap_key *key,
 		    struct provcap_verification *result, GError **error)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether a journal is as its recorders wrote it. */
+/* Declares the check that a journal is still as its recorders wrote it. */
 #ifndef PROVCAP_VERIFY_H
 #define PROVCAP_VERIFY_H
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Iterates over the batches of all segments of a journal, even while a recorder
+ * appends to it and removes old segments.
+ */
 #include <errno.h>
 #include <unistd.h>
 
@@ -24,6 +28,10 @@ static bool check_folder(const char *folder, GError **error)
 		folder);
 }
 
+/*
+ * Prepare to walk the journal in @folder from segment @first_number, or from
+ * the oldest if that is zero.
+ */
 bool provcap_walk_start(struct provcap_walk *walk, const char *folder,
 			u64 first_number, GError **error)
 {
@@ -66,7 +74,10 @@ static bool list_again(struct provcap_walk *walk, GError **error)
 	return true;
 }
 
-/* Retention may have removed it since it was listed. */
+/*
+ * Open the next segment. It is no error if retention has removed it since it
+ * was listed.
+ */
 static bool enter_successor(struct provcap_walk *walk, GError **error)
 {
 	GError *failure = NULL;
@@ -97,12 +108,17 @@ static enum provcap_walk_step next_batch(struct provcap_walk *walk)
 	if (!walk->from && !walk->segment.damaged)
 		walk->from = walk->segment.header.header_size;
 	walk->to = walk->batch.offset;
-	walk->holding = walk->from != walk->to ||
-			(!walk->from && walk->segment.damaged);
-	return walk->holding ? PROVCAP_WALK_DAMAGE : PROVCAP_WALK_BATCH;
+	walk->batch_pending = walk->from != walk->to ||
+			      (!walk->from && walk->segment.damaged);
+	return walk->batch_pending ? PROVCAP_WALK_DAMAGE : PROVCAP_WALK_BATCH;
 }
 
-/* Whether the recorder had let go is asked first, or it could get in between. */
+/*
+ * Take the next step within the current segment. At its end, check that no
+ * writer holds the lock, and then read once more. In the other order, a
+ * recorder could write its last batch and exit between the read and the check,
+ * and the segment would seem to have ended uncleanly.
+ */
 static enum provcap_walk_step next_in_segment(struct provcap_walk *walk)
 {
 	enum provcap_walk_step step = next_batch(walk);
@@ -114,18 +130,22 @@ static enum provcap_walk_step next_in_segment(struct provcap_walk *walk)
 	if (step != PROVCAP_WALK_END)
 		return step;
 	walk->to = walk->segment.size;
-	/* An empty one may be about to be claimed. */
+	/*
+	 * An empty segment may be one that a writer has just created and not
+	 * yet locked.
+	 */
 	walk->finished = walk->to || successor(walk);
 	if (!walk->closed && walk->finished)
 		return PROVCAP_WALK_UNCLEAN;
 	return walk->from < walk->to ? PROVCAP_WALK_DAMAGE : PROVCAP_WALK_END;
 }
 
+/* Advance to the next batch, or to the next problem before it. */
 enum provcap_walk_step provcap_walk_next(struct provcap_walk *walk,
 					 GError **error)
 {
-	if (walk->holding) {
-		walk->holding = false;
+	if (walk->batch_pending) {
+		walk->batch_pending = false;
 		return PROVCAP_WALK_BATCH;
 	}
 	for (;;) {
@@ -140,7 +160,9 @@ enum provcap_walk_step provcap_walk_next(struct provcap_walk *walk,
 				return PROVCAP_WALK_FAILED;
 			continue;
 		}
-		/* While it is claimed, there is no newer one. */
+		/*
+		 * While a writer has this segment, there can be no newer one.
+		 */
 		if (walk->path && !walk->finished && walk->segment.size)
 			return PROVCAP_WALK_END;
 		if (!list_again(walk, error))
@@ -150,14 +172,20 @@ enum provcap_walk_step provcap_walk_next(struct provcap_walk *walk,
 	}
 }
 
-/* In place of the first step: read the batch at @offset of the first segment. */
+/*
+ * Read the batch at @offset of the first segment. Call this instead of the
+ * first provcap_walk_next().
+ */
 bool provcap_walk_seek(struct provcap_walk *walk, u64 offset)
 {
 	if (!list_again(walk, NULL) || !successor(walk) ||
 	    !enter_successor(walk, NULL) || walk->finished ||
 	    offset > walk->segment.size)
 		return false;
-	/* The header of a damaged segment may not have the id. */
+	/*
+	 * If the header is damaged, learn the segment's id from its first
+	 * batch.
+	 */
 	if (walk->segment.damaged &&
 	    !provcap_segment_next(&walk->segment, &walk->batch))
 		return false;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The batches of a journal in order, with what is wrong between them. */
+/*
+ * Declares the iterator over a journal's batches, which also reports the damage
+ * and unclean ends between them.
+ */
 #ifndef PROVCAP_WALK_H
 #define PROVCAP_WALK_H
 
@@ -7,12 +10,18 @@
 
 enum provcap_walk_step {
 	PROVCAP_WALK_FAILED,
-	/* For now: the next step finds whatever has been written since. */
+	/*
+	 * There is nothing more for now. A later step finds what has been
+	 * written since.
+	 */
 	PROVCAP_WALK_END,
 	PROVCAP_WALK_BATCH,
 	/* The bytes from @from to @to are not what a recorder wrote. */
 	PROVCAP_WALK_DAMAGE,
-	/* The segment has no last batch. Any bytes from @from to @to are torn. */
+	/*
+	 * The segment ends without a batch that is flagged as its last. Any
+	 * bytes from @from to @to are an incomplete write.
+	 */
 	PROVCAP_WALK_UNCLEAN,
 };
 
@@ -27,7 +36,7 @@ struct provcap_walk {
 	/* Private. */
 	GArray *numbers;
 	guint next;
-	bool holding; /* @batch comes after the damage that was just reported */
+	bool batch_pending; /* @batch follows the damage just reported */
 	bool closed; /* the last batch has been seen */
 	bool finished; /* the end of @segment has been reported */
 };

@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Collects records into batches, and compresses, seals and appends each batch
+ * to the current segment. Records are sealed a batch at a time, in
+ * seal_and_append(); key.c computes the seal.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
@@ -31,7 +36,10 @@ struct provcap_writer {
 	size_t batch_size;
 	bool encoded; /* the batch only waits to be written */
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
-	/* As they lie in the file, so that one write starts a segment. */
+	/*
+	 * These are laid out as in the file, so that a single write can store a
+	 * new segment's header along with its first batch.
+	 */
 	struct {
 		struct provcap_segment_header segment;
 		struct provcap_batch_header batch;
@@ -49,7 +57,10 @@ static bool fail_to_write(const struct provcap_writer *writer, int number,
 	return false;
 }
 
-/* The kernel may have dropped the pages, so this is never worth repeating. */
+/*
+ * Turn a failed sync into an error. It is never retried, because the kernel may
+ * have discarded the dirty pages, and a second sync would then falsely succeed.
+ */
 static bool check_sync(const struct provcap_writer *writer, int failure,
 		       GError **error)
 {
@@ -66,7 +77,10 @@ static void name_next_segment(struct provcap_writer *writer)
 	writer->path = provcap_segment_path(writer->folder, writer->end.number);
 }
 
-/* Evidence without a seal is better than none, so no key stops the recorder. */
+/*
+ * Try to open the key state. An unusable one only causes a warning, since
+ * records without seals are better than none.
+ */
 static void look_for_key(struct provcap_writer *writer)
 {
 	g_autoptr(GError) failure = NULL;
@@ -137,12 +151,16 @@ void provcap_writer_close(struct provcap_writer *writer)
 	g_free(writer);
 }
 
-/* The first record of this load that the journal lacks, or zero if it has none. */
+/*
+ * The sequence number of the first record of this load that the journal lacks,
+ * or zero if the journal has no records of this load.
+ */
 u64 provcap_writer_resume_seq(const struct provcap_writer *writer)
 {
 	return writer->resume_seq;
 }
 
+/* Returns a pending warning for the user, which the caller frees, or NULL. */
 char *provcap_writer_take_warning(struct provcap_writer *writer)
 {
 	return g_steal_pointer(&writer->warning);
@@ -154,7 +172,10 @@ provcap_writer_extent(const struct provcap_writer *writer)
 	return &writer->extent;
 }
 
-/* Room for two more records, or NULL if the batch must be flushed first. */
+/*
+ * Returns the free space at the end of the batch, which is enough for two
+ * records of any size, or NULL if the batch is full and must be flushed first.
+ */
 struct provcap_record *provcap_writer_room(struct provcap_writer *writer)
 {
 	if (writer->out.batch.records_size >= writer->batch_size)
@@ -162,7 +183,10 @@ struct provcap_record *provcap_writer_room(struct provcap_writer *writer)
 	return (void *)writer->records + writer->out.batch.records_size;
 }
 
-/* Add @record to the batch. It costs no copy if it was put in the room. */
+/*
+ * Add @record to the batch. No copy is made if it was built in the space that
+ * provcap_writer_room() returned.
+ */
 void provcap_writer_keep(struct provcap_writer *writer,
 			 const struct provcap_record *record)
 {
@@ -195,7 +219,10 @@ static bool make_segment(struct provcap_writer *writer, GError **error)
 	       check_sync(writer, errno, error);
 }
 
-/* Writes all of it or, as far as the disk allows, nothing. */
+/*
+ * Append @bytes to the segment. After a partial write, try to truncate the
+ * segment to its earlier size.
+ */
 static bool append(struct provcap_writer *writer, const void *bytes,
 		   size_t size, GError **error)
 {
@@ -219,8 +246,12 @@ static bool append(struct provcap_writer *writer, const void *bytes,
 	return true;
 }
 
-/* The key moves on only once the batch is written. */
-static bool append_batch(struct provcap_writer *writer, GError **error)
+/*
+ * Complete the batch's header, chain it to the previous batch, seal it and
+ * write it. The key advances only if the write succeeds, so that a failed write
+ * can be retried with the same serial.
+ */
+static bool seal_and_append(struct provcap_writer *writer, GError **error)
 {
 	struct provcap_batch_header *batch = &writer->out.batch;
 	size_t size = sizeof(*batch) + batch->stored_size;
@@ -246,7 +277,10 @@ static bool append_batch(struct provcap_writer *writer, GError **error)
 	return written;
 }
 
-/* After this the batch outlives the process, and soon a power cut. */
+/*
+ * Compress, seal and write the current batch. It then survives the death of
+ * this process, and survives a power cut once the syncer has synced it.
+ */
 bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 {
 	struct provcap_batch_header *batch = &writer->out.batch;
@@ -261,7 +295,7 @@ bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 					       writer->records, error);
 	if (!writer->encoded ||
 	    (writer->fd < 0 && !make_segment(writer, error)) ||
-	    !append_batch(writer, error))
+	    !seal_and_append(writer, error))
 		return false;
 	memcpy(writer->end.digest, batch->digest, sizeof(batch->digest));
 	*batch = (struct provcap_batch_header){ 0 };
@@ -272,13 +306,17 @@ bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 			  error);
 }
 
+/* Flush the current batch, and wait until all batches are on disk. */
 bool provcap_writer_sync(struct provcap_writer *writer, GError **error)
 {
 	return provcap_writer_flush(writer, error) &&
 	       check_sync(writer, provcap_syncer_wait(writer->syncer), error);
 }
 
-/* Any later batch starts a new segment. */
+/*
+ * Write and sync the segment's last batch. Any later batch starts a new
+ * segment.
+ */
 bool provcap_writer_end_segment(struct provcap_writer *writer, GError **error)
 {
 	if (!writer->extent.size && !writer->out.batch.records_size)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Appending to a journal. Each writer starts a segment of its own. */
+/*
+ * Declares the writer, which seals batches of records and appends them to a
+ * journal. Each writer starts a segment of its own.
+ */
 #ifndef PROVCAP_WRITER_H
 #define PROVCAP_WRITER_H
 

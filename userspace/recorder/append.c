@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Appends the recorder's batches to the journal. It waits when the disk is
+ * full, starts new segments, and removes those that retention has expired.
+ */
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
@@ -10,7 +14,7 @@
 
 typedef bool writer_step(struct provcap_writer *writer, GError **error);
 
-static void wait_a_while(struct provcap_recorder *recorder)
+static void wait_before_retry(struct provcap_recorder *recorder)
 {
 	struct provcap_recorder_owner *owner = recorder->owner;
 	struct pollfd source = { .fd = owner->fd, .events = POLLIN };
@@ -20,9 +24,12 @@ static void wait_a_while(struct provcap_recorder *recorder)
 		recorder->must_end = true;
 }
 
-/* On a full disk the ring fills, and the module counts what it then drops. */
-static bool insist(struct provcap_recorder *recorder, writer_step *step,
-		   GError **error)
+/*
+ * Run @step, and repeat it for as long as it fails because the disk is full.
+ * Meanwhile the ring fills up, and the module counts the records that it drops.
+ */
+static bool retry_while_full(struct provcap_recorder *recorder,
+			     writer_step *step, GError **error)
 {
 	for (bool stalled = false;; stalled = true) {
 		g_autoptr(GError) failure = NULL;
@@ -45,19 +52,25 @@ static bool insist(struct provcap_recorder *recorder, writer_step *step,
 			recorder->owner->warn(message);
 		if (!provcap_device_report_stall(recorder->device, error))
 			return false;
-		wait_a_while(recorder);
+		wait_before_retry(recorder);
 	}
 }
 
-/* The writer must have room. */
-void provcap_store_keep_added(struct provcap_recorder *recorder,
-			      struct provcap_record *record)
+/*
+ * Give the annotation @record its sequence number, and add it to the current
+ * batch. The caller has checked that the batch has room.
+ */
+void provcap_append_annotation(struct provcap_recorder *recorder,
+			       struct provcap_record *record)
 {
 	record->seq = ++recorder->added;
 	provcap_writer_keep(recorder->writer, record);
 }
 
-/* No segment goes until the note of that is on the disk. */
+/*
+ * Remove the segments that exceed the limits. Each is unlinked only after the
+ * sensor.retention record of its removal has been synced to disk.
+ */
 static bool remove_expired(struct provcap_recorder *recorder, GError **error)
 {
 	g_autoptr(GPtrArray) plan = provcap_retention_plan(
@@ -67,8 +80,8 @@ static bool remove_expired(struct provcap_recorder *recorder, GError **error)
 	for (guint i = 0; plan && i < plan->len; i++) {
 		struct provcap_expiry *expiry = plan->pdata[i];
 
-		provcap_store_keep_added(recorder, expiry->note);
-		if (!insist(recorder, provcap_writer_sync, error))
+		provcap_append_annotation(recorder, expiry->record);
+		if (!retry_while_full(recorder, provcap_writer_sync, error))
 			return false;
 		if (unlink(expiry->path) != 0 && errno != ENOENT)
 			return provcap_fail(error, "cannot remove %s: %m",
@@ -84,31 +97,46 @@ static bool remove_expired(struct provcap_recorder *recorder, GError **error)
 	return plan;
 }
 
-bool provcap_store_end_segment(struct provcap_recorder *recorder,
-			       GError **error)
+/*
+ * Write and sync the last batch of the segment, waiting for space if need be.
+ */
+bool provcap_append_end_segment(struct provcap_recorder *recorder,
+				GError **error)
 {
-	return insist(recorder, provcap_writer_end_segment, error);
+	return retry_while_full(recorder, provcap_writer_end_segment, error);
 }
 
-/* Each segment must make sense when those before it are gone. */
+/*
+ * End the segment, and arrange for program hashes, containers and running
+ * processes to be described again in the next. Each segment must be usable
+ * after the earlier ones have been removed.
+ */
 static bool rotate(struct provcap_recorder *recorder, GError **error)
 {
 	provcap_hasher_forget(recorder->hasher);
 	provcap_watcher_free(recorder->watcher);
 	recorder->watcher = provcap_watcher_new();
-	/* Or processes that fill a segment would be described for ever. */
+	/*
+	 * Do not start again if the segment filled up while the processes were
+	 * being described. If their description is larger than a segment, that
+	 * would never end.
+	 */
 	recorder->must_restate |= !recorder->restating;
 	recorder->retention_due = 0;
-	return provcap_store_end_segment(recorder, error);
+	return provcap_append_end_segment(recorder, error);
 }
 
-/* The ring is freed only after the write, so a kill in between loses nothing. */
-bool provcap_store_flush(struct provcap_recorder *recorder, GError **error)
+/*
+ * Write the current batch, apply the limits, and then tell the module how far
+ * the ring has been read. The ring is freed only after the write, so nothing is
+ * lost if the recorder is killed in between.
+ */
+bool provcap_append_flush(struct provcap_recorder *recorder, GError **error)
 {
 	const struct provcap_limits *limits = &recorder->limits;
 	g_autofree char *warning = NULL;
 
-	if (!insist(recorder, provcap_writer_flush, error))
+	if (!retry_while_full(recorder, provcap_writer_flush, error))
 		return false;
 	if (provcap_limits_end_segment(
 		    limits, provcap_writer_extent(recorder->writer)) &&

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs the recorder's main loop, which copies records from the ring into the
+ * current batch and adds annotations to them. append.c writes the batches out.
+ */
 #include <errno.h>
 #include <poll.h>
 
 #include "append.h"
 #include "recorder/enrich/sockets.h"
 
-static void count(struct provcap_recorder *recorder,
-		  const struct provcap_record *record)
+/*
+ * Update the totals. A sensor.lost at the very start of a load's recording
+ * stands for history from before it, and does not count as a loss.
+ */
+static void count_record(struct provcap_recorder *recorder,
+			 const struct provcap_record *record)
 {
 	if (record->type != PROVCAP_EVENT_SENSOR_LOST)
 		recorder->recorded++;
@@ -15,17 +23,20 @@ static void count(struct provcap_recorder *recorder,
 		recorder->lost += provcap_record_next_seq(record) - record->seq;
 }
 
-static bool store_added(struct provcap_recorder *recorder,
-			struct provcap_record *record, GError **error)
+static bool add_annotation(struct provcap_recorder *recorder,
+			   struct provcap_record *record, GError **error)
 {
 	if (!provcap_writer_room(recorder->writer) &&
-	    !provcap_store_flush(recorder, error))
+	    !provcap_append_flush(recorder, error))
 		return false;
-	provcap_store_keep_added(recorder, record);
+	provcap_append_annotation(recorder, record);
 	return true;
 }
 
-/* Processes and mappings that a policy hid have not been described. */
+/*
+ * Whether @record says that a policy that could hide flows was replaced. The
+ * processes and mappings that it hid must then be described.
+ */
 static bool ends_hiding(const struct provcap_record *record)
 {
 	g_autofree char *action = NULL;
@@ -37,28 +48,34 @@ static bool ends_hiding(const struct provcap_record *record)
 	       provcap_record_number(record, PROVCAP_FIELD_POLICY_HID);
 }
 
-/* @record is in the writer's room. */
-static void keep(struct provcap_recorder *recorder,
-		 const struct provcap_record *record)
+/*
+ * Add @record to the batch, preceded by any container annotation that it
+ * causes. @record lies in the batch's free space, so it is copied aside if an
+ * annotation has to go first.
+ */
+static void add_record(struct provcap_recorder *recorder,
+		       const struct provcap_record *record)
 {
-	g_autofree struct provcap_record *added =
+	g_autofree struct provcap_record *annotation =
 		provcap_watcher_notice(recorder->watcher, record);
 	g_autofree struct provcap_record *copy = NULL;
 
-	count(recorder, record);
+	count_record(recorder, record);
 	recorder->must_restate |= ends_hiding(record);
-	if (recorder->present && record->type == PROVCAP_EVENT_PROCESS_PRESENT)
-		g_array_append_vals(recorder->present, &record->process, 1);
-	if (added) {
+	if (recorder->already_running &&
+	    record->type == PROVCAP_EVENT_PROCESS_PRESENT)
+		g_array_append_vals(recorder->already_running, &record->process,
+				    1);
+	if (annotation) {
 		copy = g_memdup2(record, record->size);
 		record = copy;
-		provcap_store_keep_added(recorder, added);
+		provcap_append_annotation(recorder, annotation);
 	}
 	provcap_writer_keep(recorder->writer, record);
 }
 
-static bool store_hashes(struct provcap_recorder *recorder, bool wait,
-			 GError **error)
+static bool add_hashes(struct provcap_recorder *recorder, bool wait,
+		       GError **error)
 {
 	for (;;) {
 		g_autofree struct provcap_record *record =
@@ -66,12 +83,16 @@ static bool store_hashes(struct provcap_recorder *recorder, bool wait,
 
 		if (!record)
 			return true;
-		if (!store_added(recorder, record, error))
+		if (!add_annotation(recorder, record, error))
 			return false;
 	}
 }
 
-/* Store all that has happened until now; a flood cannot keep this going. */
+/*
+ * Write to the journal every record that is in the ring now. Later ones are
+ * left for the next call, so that a flood of events cannot keep this from
+ * returning.
+ */
 static bool drain(struct provcap_recorder *recorder, GError **error)
 {
 	struct provcap_reader *reader = &recorder->device->reader;
@@ -82,18 +103,22 @@ static bool drain(struct provcap_recorder *recorder, GError **error)
 			provcap_writer_room(recorder->writer);
 
 		if (!room) {
-			if (!provcap_store_flush(recorder, error))
+			if (!provcap_append_flush(recorder, error))
 				return false;
 		} else if (provcap_reader_next(reader, room)) {
-			keep(recorder, room);
+			add_record(recorder, room);
 		}
 		/* Otherwise a hook is between reserve and commit, briefly. */
 	}
 	provcap_hasher_feed(recorder->hasher, recorder->device);
-	return store_hashes(recorder, false, error) &&
-	       provcap_store_flush(recorder, error);
+	return add_hashes(recorder, false, error) &&
+	       provcap_append_flush(recorder, error);
 }
 
+/*
+ * Attach to the device as its recorder, and open the journal. If the journal
+ * already has records from this load of the module, reading resumes after them.
+ */
 bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 {
 	struct provcap_status before;
@@ -123,6 +148,7 @@ bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 	return true;
 }
 
+/* Have the module describe the processes that are already running. */
 static bool restate(struct provcap_recorder *recorder, GError **error)
 {
 	u32 next_pid = 0;
@@ -139,31 +165,36 @@ static bool restate(struct provcap_recorder *recorder, GError **error)
 	return true;
 }
 
-/* When this returns, running processes are described and the backlog is stored. */
+/*
+ * Write the records that were waiting in the ring, and then describe the
+ * processes that are already running.
+ */
 bool provcap_recorder_start(struct provcap_recorder *recorder, GError **error)
 {
 	if (!drain(recorder, error))
 		return false;
-	recorder->present =
+	recorder->already_running =
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_process));
 	return restate(recorder, error);
 }
 
 /*
- * Describe the sockets of the running processes. This is a step of its own, so
- * that a command can be started first and does not descend from what is read here.
+ * Describe the sockets of the processes that were already running. This is a
+ * separate step so that the caller can fork a command first. Otherwise all the
+ * files that are read here would appear in the command's provenance.
  */
 bool provcap_recorder_describe(struct provcap_recorder *recorder,
 			       GError **error)
 {
 	g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GArray) present = g_steal_pointer(&recorder->present);
+	g_autoptr(GArray) already_running =
+		g_steal_pointer(&recorder->already_running);
 	g_autoptr(GError) warning = NULL;
 
-	if (!provcap_sockets_describe(present, records, &warning))
+	if (!provcap_sockets_describe(already_running, records, &warning))
 		recorder->owner->warn(warning->message);
 	for (guint i = 0; i < records->len; i++) {
-		if (!store_added(recorder, records->pdata[i], error))
+		if (!add_annotation(recorder, records->pdata[i], error))
 			return false;
 	}
 	return drain(recorder, error);
@@ -197,13 +228,20 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 	return true;
 }
 
-/* No more programs are taken, or a stream of new ones could keep this going. */
+/*
+ * Wait for the hashes in progress, and write them. No more programs are taken
+ * from the module, since a steady stream of new ones would keep this from
+ * returning.
+ */
 static bool finish_hashing(struct provcap_recorder *recorder, GError **error)
 {
-	return store_hashes(recorder, true, error) &&
-	       provcap_store_flush(recorder, error);
+	return add_hashes(recorder, true, error) &&
+	       provcap_append_flush(recorder, error);
 }
 
+/*
+ * Write all that remains, end the segment cleanly and detach from the device.
+ */
 bool provcap_recorder_finish(struct provcap_recorder *recorder, GError **error)
 {
 	struct provcap_status status;
@@ -211,13 +249,13 @@ bool provcap_recorder_finish(struct provcap_recorder *recorder, GError **error)
 	/* Asking for the status makes the module count the probes it missed. */
 	return provcap_device_status(recorder->device, &status, error) &&
 	       drain(recorder, error) && finish_hashing(recorder, error) &&
-	       provcap_store_end_segment(recorder, error) &&
+	       provcap_append_end_segment(recorder, error) &&
 	       provcap_device_detach(recorder->device, error);
 }
 
 void provcap_recorder_close(struct provcap_recorder *recorder)
 {
-	g_clear_pointer(&recorder->present, g_array_unref);
+	g_clear_pointer(&recorder->already_running, g_array_unref);
 	provcap_hasher_free(recorder->hasher);
 	provcap_watcher_free(recorder->watcher);
 	provcap_writer_close(recorder->writer);

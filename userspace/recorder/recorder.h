@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The recorder: moves records from the ring to a journal, and adds only what will
- * be gone by the time that someone asks.
+ * Declares the recorder, which moves records from the ring to a journal. It
+ * adds annotations only for facts that would be gone by the time of an
+ * investigation, such as a program's hash or a container's name.
  */
 #ifndef PROVCAP_RECORDER_H
 #define PROVCAP_RECORDER_H
@@ -11,17 +12,20 @@
 #include "recorder/enrich/hasher.h"
 #include "retention.h"
 
-/* The program that runs a recorder. */
+/* The callbacks of the program that runs a recorder. */
 struct provcap_recorder_owner {
 	int fd;
-	/* @fd can be read. Returns whether recording is to end. */
+	/* Called when @fd is readable. Returns whether recording is to end. */
 	bool (*attend)(struct provcap_recorder_owner *owner);
-	/* Called at least once a heartbeat, unless the recorder hangs. */
+	/*
+	 * Called at least once in each heartbeat period, unless the recorder
+	 * hangs.
+	 */
 	void (*alive)(struct provcap_recorder_owner *owner);
 	void (*warn)(const char *message);
 };
 
-/* Set the first three, and leave the rest zero. */
+/* The caller sets the first three members, and leaves the rest zero. */
 struct provcap_recorder {
 	const char *folder;
 	struct provcap_limits limits;
@@ -31,17 +35,21 @@ struct provcap_recorder {
 	struct provcap_writer *writer;
 	struct provcap_watcher *watcher;
 	struct provcap_hasher *hasher;
-	GArray *present; /* processes whose sockets are not yet described */
+	/* The processes whose sockets have yet to be described. */
+	GArray *already_running;
 	bool must_restate;
 	bool restating;
 	bool must_end;
 	gint64 retention_due;
-	u64 added;
+	u64 added; /* the number of annotations, and so the last one's seq */
 	u64 recorded;
 	u64 lost;
 };
 
-/* Call provcap_recorder_close() whether or not these succeed. */
+/*
+ * Call these in order, and provcap_recorder_close() whether or not they
+ * succeed.
+ */
 bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error);
 bool provcap_recorder_start(struct provcap_recorder *recorder, GError **error);
 bool provcap_recorder_describe(struct provcap_recorder *recorder,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Keeping a journal within a size and an age, by removing its oldest segments. */
+/*
+ * Declares retention, which keeps a journal within a size and an age by
+ * removing its oldest segments.
+ */
 #ifndef PROVCAP_RETENTION_H
 #define PROVCAP_RETENTION_H
 
@@ -17,10 +20,10 @@ size_t provcap_limits_batch_size(const struct provcap_limits *limits);
 bool provcap_limits_end_segment(const struct provcap_limits *limits,
 				const struct provcap_writer_extent *extent);
 
-/* A segment that is to go. */
+/* A segment that is to be removed. */
 struct provcap_expiry {
 	char *path;
-	struct provcap_record *note; /* to be stored first */
+	struct provcap_record *record; /* the sensor.retention to write first */
 };
 
 GPtrArray *provcap_retention_plan(const char *folder,

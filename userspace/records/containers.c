@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Tracks which container each cgroup belongs to, by following the container and
+ * cgroup records of a stream.
+ */
 #include "containers.h"
 
-/* Each value holds a reference. */
+/* Each value in the two tables holds a reference to a container. */
 struct provcap_containers {
 	GHashTable *running; /* by the path of the outermost cgroup */
 	GHashTable *by_cgroup; /* by id, for each cgroup that has processes */
@@ -28,7 +32,10 @@ void provcap_container_unref(void *container)
 	g_rc_box_release_full(container, clear_container);
 }
 
-/* By its name, its id or as many digits of that as runtimes show, or more. */
+/*
+ * Whether @name is the container's name, its id, or a prefix of its id that has
+ * at least PROVCAP_CONTAINER_SHORT_ID characters.
+ */
 bool provcap_container_is_called(const struct provcap_container *container,
 				 const char *name)
 {
@@ -40,7 +47,10 @@ bool provcap_container_is_called(const struct provcap_container *container,
 			g_str_has_prefix(id, name));
 }
 
-/* The outermost container of the table that holds the cgroup @path, or NULL. */
+/*
+ * Returns the outermost container in the table whose cgroup is @path or an
+ * ancestor of it, or NULL.
+ */
 struct provcap_container *provcap_container_around(GHashTable *by_cgroup_path,
 						   const char *path)
 {
@@ -116,8 +126,9 @@ static void follow_cgroup(struct provcap_containers *containers,
 }
 
 /*
- * Give every record to this, in order. Returns the container of the record's
- * process, or NULL; it lasts until the next call.
+ * Update the tables from @entry; call this for every record, in order. Returns
+ * the container of the record's process, or NULL. The result is valid until the
+ * next call.
  */
 const struct provcap_container *
 provcap_containers_follow(struct provcap_containers *containers,
@@ -142,7 +153,11 @@ provcap_containers_follow(struct provcap_containers *containers,
 				   GSIZE_TO_POINTER(record->process.cgroup));
 }
 
-/* An entry is of the running containers, or else of the cgroup with that id. */
+/*
+ * Serialise one of the two tables. A flag in each entry says whether it is from
+ * the table of running containers; otherwise the entry has the id of its
+ * cgroup.
+ */
 static void save_table(GVariantBuilder *entries, GHashTable *table,
 		       bool running)
 {
@@ -165,6 +180,10 @@ static void save_table(GVariantBuilder *entries, GHashTable *table,
 	}
 }
 
+/*
+ * Serialise the state as a GVariant of type PROVCAP_CONTAINERS_STATE, so that a
+ * reader can later resume in the middle of a journal.
+ */
 GVariant *provcap_containers_save(const struct provcap_containers *containers)
 {
 	GVariantBuilder entries;
@@ -179,6 +198,7 @@ GVariant *provcap_containers_save(const struct provcap_containers *containers)
 			     containers->emptied, &entries);
 }
 
+/* Load a state from provcap_containers_save() into a new @containers. */
 void provcap_containers_restore(struct provcap_containers *containers,
 				GVariant *state)
 {

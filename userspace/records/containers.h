@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which container each process is in. Records give only the id of its cgroup. */
+/*
+ * Declares how a reader finds the container of a record's process. The record
+ * itself gives only the id of the process's cgroup.
+ */
 #ifndef PROVCAP_CONTAINERS_H
 #define PROVCAP_CONTAINERS_H
 
@@ -21,7 +24,7 @@ enum provcap_container_detail {
 };
 
 struct provcap_container {
-	char *cgroup; /* the path of its outermost one */
+	char *cgroup; /* the path of its outermost cgroup */
 	char *details[PROVCAP_CONTAINER_DETAILS]; /* NULL if not known */
 };
 

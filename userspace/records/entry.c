@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Provides the small conversions that readers of records share: text fields,
+ * addresses, and the names and ids of nodes.
+ */
 #include <glib.h>
 
 #include "entry.h"
 
-/* Whether @entry is from another boot than @boot_id, which becomes its own. */
+/*
+ * Whether @entry is from a different boot than @boot_id. If so, @boot_id is
+ * updated to the entry's.
+ */
 bool provcap_entry_starts_boot(const struct provcap_entry *entry, u8 *boot_id)
 {
 	if (memcmp(boot_id, entry->origin->boot_id, PROVCAP_BOOT_ID_SIZE) == 0)
@@ -21,7 +28,10 @@ char *provcap_record_dup_text(const struct provcap_record *record, u16 id)
 		       NULL;
 }
 
-/* As the module would: an IPv4-mapped @host becomes the address that it maps. */
+/*
+ * Fill in @address. An IPv4-mapped @host becomes a plain IPv4 address, as it
+ * does in the module's records.
+ */
 void provcap_address_set(struct provcap_address *address, int family,
 			 const void *host, u16 port)
 {
@@ -59,8 +69,9 @@ const char *provcap_node_kind_name(unsigned int kind)
 }
 
 /*
- * Write the identity of @node into PROVCAP_NODE_ID_MAX bytes. One that holds only
- * within a boot names that boot, so ids from any journals can be compared.
+ * Write the identity of @node as text to PROVCAP_NODE_ID_MAX bytes at @id. An
+ * identity that is valid only within one boot includes the boot id, so that ids
+ * from different journals can be compared.
  */
 void provcap_node_id(char *id, const struct provcap_node *node,
 		     const struct provcap_origin *origin)

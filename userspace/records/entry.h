@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A record with where it came from, as every source hands it out. */
+/*
+ * Defines an entry: a record together with the host, boot and load of the
+ * module that it came from. The ring and journals are both read as entries.
+ */
 #ifndef PROVCAP_ENTRY_H
 #define PROVCAP_ENTRY_H
 
@@ -8,14 +11,21 @@
 #define PROVCAP_BOOT_ID_SIZE 16
 #define PROVCAP_NODE_ID_MAX 112
 
-/* For sorting. */
+/* A three-way comparison, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* This is also part of a journal segment's header. */
+/*
+ * Where records came from. This is stored in the header of each journal
+ * segment, so its layout is fixed.
+ */
 struct provcap_origin {
 	__u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 	__u64 load_id;
-	__u64 reader_id; /* random: the stream of the records that a reader made */
+	/*
+	 * Random. It identifies the streams of records that the reader made
+	 * itself.
+	 */
+	__u64 reader_id;
 	char host[72];
 };
 
@@ -24,7 +34,11 @@ struct provcap_entry {
 	const struct provcap_origin *origin;
 };
 
-/* With the sequence number, this names a record uniquely. */
+/*
+ * The id of the stream in which the record is numbered. The module's records,
+ * sensor.lost records and annotations each have their own. A stream id and a
+ * sequence number together identify a record.
+ */
 static inline u64 provcap_entry_stream(const struct provcap_entry *entry)
 {
 	if (entry->record->flags & PROVCAP_RECORD_SYNTHETIC)
@@ -40,7 +54,10 @@ char *provcap_record_dup_text(const struct provcap_record *record, u16 id);
 void provcap_address_set(struct provcap_address *address, int family,
 			 const void *host, u16 port);
 
-/* Without the port, into INET6_ADDRSTRLEN bytes. Returns @text. */
+/*
+ * Write @address without its port to INET6_ADDRSTRLEN bytes at @text, and
+ * return @text.
+ */
 const char *provcap_address_host(char *text,
 				 const struct provcap_address *address);
 const char *provcap_node_kind_name(unsigned int kind);

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Escapes untrusted names for a terminal, and converts them to JSON. */
 #include <string.h>
 
 #include "escape.h"
 
-/* Printable characters stay; every other byte, and a backslash, is escaped. */
+/*
+ * Returns a new string in which backslashes, and all bytes that are not part of
+ * a printable UTF-8 character, are escaped.
+ */
 char *provcap_escape_for_terminal(const char *bytes, size_t size)
 {
 	GString *text = g_string_sized_new(size);
@@ -28,7 +32,10 @@ char *provcap_escape_for_terminal(const char *bytes, size_t size)
 	return g_string_free(text, FALSE);
 }
 
-/* JSON holds only Unicode, so other bytes become U+FFFD. */
+/*
+ * Returns @bytes as a JSON string. JSON holds only Unicode, so bytes that are
+ * not valid UTF-8 become U+FFFD.
+ */
 json_t *provcap_json_name(const char *bytes, size_t size)
 {
 	json_t *exact = json_stringn(bytes, size);
@@ -50,6 +57,10 @@ void provcap_json_set_base64(json_t *object, const char *key, const char *bytes,
 	json_object_set_new(object, exact_key, json_string(exact));
 }
 
+/*
+ * Set @key to the name in @bytes. If that is not valid UTF-8, also set
+ * "@key_base64" to the exact bytes.
+ */
 void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 			   size_t size)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Names are any bytes that a user chose. These keep them text. */
+/*
+ * Declares the functions that make names safe to print. A path or an argument
+ * can hold any bytes that a user chose.
+ */
 #ifndef PROVCAP_ESCAPE_H
 #define PROVCAP_ESCAPE_H
 

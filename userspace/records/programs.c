@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Tracks the program of each live process, by following the records of forks,
+ * execs and exits.
+ */
 #include <glib.h>
 
 #include "programs.h"
@@ -42,8 +46,9 @@ static void set_program(struct provcap_programs *programs,
 }
 
 /*
- * Give every record to this, in order. Returns the path of the program that the
- * record's process runs, or "" if no record has said; it lasts until the next.
+ * Update the table from @entry; call this for every record, in order. Returns
+ * the path of the program that the record's process runs, or "" if no record
+ * has named it. The result is valid until the next call.
  */
 const char *provcap_programs_follow(struct provcap_programs *programs,
 				    const struct provcap_entry *entry)

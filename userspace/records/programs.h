@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which program each live process runs. To keep records small, only those that
- * start or describe a process name its program.
+ * Declares how a reader finds the program that a record's process runs. To keep
+ * records small, only process.exec and process.present name the program.
  */
 #ifndef PROVCAP_PROGRAMS_H
 #define PROVCAP_PROGRAMS_H

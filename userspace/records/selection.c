@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Parses the options that select records by type, process, path, container and
+ * time, and tests records against them.
+ */
 #include <fnmatch.h>
 
 #include "selection.h"
@@ -12,7 +16,10 @@ struct provcap_selection {
 	u64 until;
 };
 
-/* A type, a subject such as "file", or a pattern such as "*.read". */
+/*
+ * Select the types that @pattern matches. It is the name of a type, a subject
+ * such as "file", or a glob such as "*.read".
+ */
 static bool add_type(struct provcap_selection *selection, const char *pattern,
 		     GError **error)
 {
@@ -57,7 +64,7 @@ static bool parse(struct provcap_selection *selection, GError **error)
 	       provcap_parse_time(given->until, &selection->until, error);
 }
 
-/* @selectors' strings must outlast it. */
+/* Parse @selectors, whose strings must stay valid until the result is freed. */
 struct provcap_selection *
 provcap_selection_new(const struct provcap_selectors *selectors, GError **error)
 {
@@ -125,6 +132,10 @@ static bool has_container(char **names, const struct provcap_record *record,
 	return false;
 }
 
+/*
+ * Whether @record is selected. @exe is the program of its process, or "", and
+ * @container is the container of that process, or NULL.
+ */
 bool provcap_selection_has(const struct provcap_selection *selection,
 			   const struct provcap_record *record, const char *exe,
 			   const struct provcap_container *container)

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which records to print. Each kind of test must pass, by any of its values. */
+/*
+ * Declares the filter that chooses which records are printed. A record must
+ * match every kind of selector that is given, and matches a kind if it matches
+ * any of its values.
+ */
 #ifndef PROVCAP_SELECTION_H
 #define PROVCAP_SELECTION_H
 
 #include "containers.h"
 #include "util/error.h"
 
-/* As given. A NULL one selects everything. */
+/* The selectors as the user gave them. A NULL member selects everything. */
 struct provcap_selectors {
 	char **types;
 	char **processes;

@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Recognises the cgroup paths that container runtimes use, and extracts the
+ * container's id from them.
+ */
 #include "cgroup_name.h"
 #include "metadata.h"
 
-/* Each alternative is one whole component, or two, and captures the id. */
+/*
+ * Each alternative matches one or two whole path components, and captures the
+ * id. An empty second group means that the id is also the container's name.
+ */
 static const char container_pattern[] =
 	"(?|"
 	/* Docker, containerd, CRI-O and Podman, under either cgroup driver. */
 	"/(?:docker-|cri-containerd-|nerdctl-|crio-|libpod-payload-|libpod-"
 	"|[^/]*\\.slice:[a-z-]+:)?([0-9a-f]{64})(?:\\.scope)?"
-	/* Whatever else is in a Kubernetes pod, but for CRI-O's monitor. */
+	/*
+	 * Any other cgroup in a Kubernetes pod, except that of CRI-O's monitor.
+	 */
 	"|/(?:kubepods[a-z-]*-)?pod[0-9a-f_-]{32,36}(?:\\.slice)?"
 	"/(?![^/]*(?:conmon|[0-9a-f]{64}))([^/]+)"
 	/* LXC and nspawn, where the id is the name. */
@@ -48,7 +57,10 @@ static struct provcap_container *match_pattern(const char *path)
 	return container;
 }
 
-/* By default containerd uses /NAMESPACE/NAME, which only its bundle confirms. */
+/*
+ * By default containerd uses the cgroup /NAMESPACE/NAME. Any cgroup could look
+ * like that, so it counts only if containerd has a bundle of that name.
+ */
 static struct provcap_container *match_bundle(const char *path)
 {
 	g_auto(GStrv) parts = g_strsplit(path, "/", 4);
@@ -64,8 +76,9 @@ static struct provcap_container *match_bundle(const char *path)
 }
 
 /*
- * The container that holds the cgroup @path, with its id, or NULL. A container
- * names its own inner cgroups, so only the outermost match is trusted.
+ * Returns the container that holds the cgroup @path, with its id filled in, or
+ * NULL. A container can give its inner cgroups any names, so only the outermost
+ * match is trusted.
  */
 struct provcap_container *provcap_container_of_cgroup(const char *path)
 {

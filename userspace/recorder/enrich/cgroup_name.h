@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Telling a container from the path of its cgroup. */
+/* Declares how a container is recognised from the path of its cgroup. */
 #ifndef PROVCAP_CGROUP_NAME_H
 #define PROVCAP_CGROUP_NAME_H
 

@@ -1,13 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows the records of cgroups, and makes container.start and container.stop
+ * annotations when a container gets its first process or loses its last.
+ */
 #include "annotation.h"
 #include "cgroup_name.h"
 #include "container_watcher.h"
 #include "metadata.h"
 
-/* A cgroup may never be filled. Past this many such, all are looked up again. */
+/*
+ * A cgroup that is created may never get a process. When this many are waiting,
+ * all are forgotten, and each is looked up again if it does get one.
+ */
 #define WAITING_MAX 1024
 
-/* Both hold containers by the path of their cgroup. */
+/*
+ * Both tables map the path of a cgroup to its container. A container is waiting
+ * from the creation of its cgroup until that gets a process.
+ */
 struct provcap_watcher {
 	GHashTable *waiting;
 	GHashTable *running;
@@ -33,7 +43,10 @@ void provcap_watcher_free(struct provcap_watcher *watcher)
 	g_free(watcher);
 }
 
-/* Metadata is read at first sight, since it vanishes with the container. */
+/*
+ * If @path is a container's cgroup, add the container to those waiting. Its
+ * metadata is read at once, since the runtime deletes that with the container.
+ */
 static struct provcap_container *discover(struct provcap_watcher *watcher,
 					  const char *path)
 {
@@ -49,18 +62,20 @@ static struct provcap_container *discover(struct provcap_watcher *watcher,
 }
 
 static struct provcap_record *
-announce(u16 type, const struct provcap_record *cause,
-	 const struct provcap_container *container)
+make_annotation(u16 type, const struct provcap_record *cause,
+		const struct provcap_container *container)
 {
-	struct provcap_record *added = provcap_added_new(type, &cause->process);
+	struct provcap_record *annotation =
+		provcap_annotation_new(type, &cause->process);
 
-	added->time = cause->time;
+	annotation->time = cause->time;
 	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
-		provcap_added_put_string(&added, PROVCAP_FIELD_CONTAINER + i,
-					 container->details[i]);
-	provcap_added_put_string(&added, PROVCAP_FIELD_CGROUP_PATH,
-				 container->cgroup);
-	return added;
+		provcap_annotation_put_string(&annotation,
+					      PROVCAP_FIELD_CONTAINER + i,
+					      container->details[i]);
+	provcap_annotation_put_string(&annotation, PROVCAP_FIELD_CGROUP_PATH,
+				      container->cgroup);
+	return annotation;
 }
 
 static struct provcap_record *notice_cgroup(struct provcap_watcher *watcher,
@@ -74,15 +89,15 @@ static struct provcap_record *notice_cgroup(struct provcap_watcher *watcher,
 	if (record->type == PROVCAP_EVENT_CGROUP_EMPTY) {
 		if (!container || strcmp(container->cgroup, path) != 0)
 			return NULL;
-		stop = announce(PROVCAP_EVENT_CONTAINER_STOP, record,
-				container);
+		stop = make_annotation(PROVCAP_EVENT_CONTAINER_STOP, record,
+				       container);
 		g_hash_table_remove(watcher->running, path);
 		return stop;
 	}
 	if (container)
 		return NULL;
 
-	/* A cgroup that is made anew may be another container's. */
+	/* A new cgroup may reuse the path of an earlier container's. */
 	if (record->type == PROVCAP_EVENT_CGROUP_CREATE)
 		g_hash_table_remove(watcher->waiting, path);
 	container = provcap_container_around(watcher->waiting, path) ?:
@@ -92,10 +107,14 @@ static struct provcap_record *notice_cgroup(struct provcap_watcher *watcher,
 
 	g_hash_table_steal(watcher->waiting, container->cgroup);
 	g_hash_table_replace(watcher->running, container->cgroup, container);
-	return announce(PROVCAP_EVENT_CONTAINER_START, record, container);
+	return make_annotation(PROVCAP_EVENT_CONTAINER_START, record,
+			       container);
 }
 
-/* Give every record to this. Returns one to be put before it, or NULL. */
+/*
+ * Call this for every record, in order. Returns an annotation, which the caller
+ * puts before @record and frees, or NULL.
+ */
 struct provcap_record *
 provcap_watcher_notice(struct provcap_watcher *watcher,
 		       const struct provcap_record *record)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns the filling and emptying of cgroups into container.start and stop. */
+/*
+ * Declares the watcher that derives container.start and container.stop
+ * annotations from the records of cgroups.
+ */
 #ifndef PROVCAP_CONTAINER_WATCHER_H
 #define PROVCAP_CONTAINER_WATCHER_H
 

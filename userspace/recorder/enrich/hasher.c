@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Computes the SHA-256 of each program that the module hands over, and makes a
+ * file.hash annotation of it.
+ */
 #include <pthread.h>
 #include <sodium.h>
 #include <sys/eventfd.h>
@@ -9,12 +13,15 @@
 #include "hasher.h"
 
 #define PROGRAM_MAX (1LL << 30)
-/* Each holds a descriptor. Beyond this they wait in the module. */
+/*
+ * The most programs that are queued for hashing, each with an open descriptor.
+ * Any more stay queued in the module.
+ */
 #define PENDING_MAX 256
 /* When this many versions are known, all are forgotten. */
 #define KNOWN_MAX 65536
 /* How long to wait for one more result when recording ends. */
-#define PATIENCE (10ULL * G_USEC_PER_SEC)
+#define FINAL_WAIT (10ULL * G_USEC_PER_SEC)
 
 struct version {
 	struct provcap_node node;
@@ -36,6 +43,10 @@ static s64 nanoseconds(struct timespec time)
 	return time.tv_sec * (s64)NSEC_PER_SEC + time.tv_nsec;
 }
 
+/*
+ * Whether the file still has the size and modification time that it had when it
+ * was run. *@touched is set to whether its status change time has moved.
+ */
 static bool is_unchanged(const struct provcap_program *program, bool *touched)
 {
 	struct stat status;
@@ -47,7 +58,10 @@ static bool is_unchanged(const struct provcap_program *program, bool *touched)
 	       nanoseconds(status.st_mtim) == program->modified;
 }
 
-/* A program can be rewritten once it has exited, and then its hash is not known. */
+/*
+ * Hash the file, or return false. A program's file can be rewritten once it has
+ * exited, so it is checked for changes both before and after it is read.
+ */
 static bool hash(const struct provcap_program *program, u8 *digest,
 		 bool *touched)
 {
@@ -82,21 +96,24 @@ static void run(void *job, void *context)
 	/* A thread's name is the comm of any record that it causes. */
 	pthread_setname_np(pthread_self(), "provcap");
 	hashed = program->fd >= 0 && hash(program, digest, &touched);
-	record = provcap_added_new(PROVCAP_EVENT_FILE_HASH, &program->process);
+	record = provcap_annotation_new(PROVCAP_EVENT_FILE_HASH,
+					&program->process);
 	if (program->fd >= 0)
 		close(program->fd);
-	provcap_added_put(&record, PROVCAP_FIELD_FILE, &program->node,
-			  sizeof(program->node));
-	provcap_added_put_number(&record, PROVCAP_FIELD_SIZE, program->size);
-	provcap_added_put_number(&record, PROVCAP_FIELD_CHANGED,
-				 program->changed);
+	provcap_annotation_put(&record, PROVCAP_FIELD_FILE, &program->node,
+			       sizeof(program->node));
+	provcap_annotation_put_number(&record, PROVCAP_FIELD_SIZE,
+				      program->size);
+	provcap_annotation_put_number(&record, PROVCAP_FIELD_CHANGED,
+				      program->changed);
 	if (hashed)
-		provcap_added_put_string(&record, PROVCAP_FIELD_SHA256,
-					 sodium_bin2hex(text, sizeof(text),
-							digest,
-							sizeof(digest)));
+		provcap_annotation_put_string(&record, PROVCAP_FIELD_SHA256,
+					      sodium_bin2hex(text, sizeof(text),
+							     digest,
+							     sizeof(digest)));
 	if (hashed && touched)
-		provcap_added_put_number(&record, PROVCAP_FIELD_TOUCHED, 1);
+		provcap_annotation_put_number(&record, PROVCAP_FIELD_TOUCHED,
+					      1);
 	g_async_queue_push(hasher->results, record);
 	eventfd_write(hasher->wake, 1);
 }
@@ -120,7 +137,10 @@ struct provcap_hasher *provcap_hasher_new(GError **error)
 	return NULL;
 }
 
-/* A thread that is stuck in a read cannot be stopped, so it keeps what it uses. */
+/*
+ * If a hash is still pending, the hasher is deliberately leaked: its thread may
+ * be blocked in read(), cannot be stopped, and still uses it.
+ */
 void provcap_hasher_free(struct provcap_hasher *hasher)
 {
 	if (!hasher || hasher->pending)
@@ -145,7 +165,10 @@ void provcap_hasher_forget(struct provcap_hasher *hasher)
 	g_hash_table_remove_all(hasher->known);
 }
 
-/* The module may offer a version again, since it remembers only in a cache. */
+/*
+ * Whether this version has yet to be hashed. The module may offer a version
+ * twice, since it remembers them only in the flow cache.
+ */
 static bool is_new(struct provcap_hasher *hasher,
 		   const struct provcap_program *program)
 {
@@ -158,7 +181,7 @@ static bool is_new(struct provcap_hasher *hasher,
 				g_bytes_new(&version, sizeof(version)));
 }
 
-/* Take the programs that the module is holding. */
+/* Take the programs that the module is holding, and queue the new ones. */
 void provcap_hasher_feed(struct provcap_hasher *hasher,
 			 struct provcap_device *device)
 {
@@ -177,7 +200,10 @@ void provcap_hasher_feed(struct provcap_hasher *hasher,
 	}
 }
 
-/* A file.hash record, or NULL. With @wait, one that is still being made too. */
+/*
+ * Returns a finished file.hash annotation, which the caller frees, or NULL.
+ * With @wait, this waits up to FINAL_WAIT for one that is in progress.
+ */
 struct provcap_record *provcap_hasher_next(struct provcap_hasher *hasher,
 					   bool wait)
 {
@@ -186,10 +212,13 @@ struct provcap_record *provcap_hasher_next(struct provcap_hasher *hasher,
 
 	if (!hasher->pending)
 		return NULL;
-	/* A wake that comes after its result was taken is cleared next time. */
+	/*
+	 * Reset the eventfd. If the thread signals it after its result has been
+	 * taken, a later call resets it.
+	 */
 	eventfd_read(hasher->wake, &wakes);
-	record =
-		g_async_queue_timeout_pop(hasher->results, wait ? PATIENCE : 0);
+	record = g_async_queue_timeout_pop(hasher->results,
+					   wait ? FINAL_WAIT : 0);
 	if (record)
 		hasher->pending--;
 	return record;

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* These files hold secrets too, so only the keys that are named here are taken. */
+/*
+ * Reads a container's name, image and pod from the files of Docker, containerd,
+ * CRI-O, Podman and the kubelet. These files also hold secrets, so only the
+ * keys that are named here are copied.
+ */
 #include <fcntl.h>
 #include <jansson.h>
 #include <sys/stat.h>
@@ -18,7 +22,7 @@ static const char *const bundle_roots[] = { "/run" BUNDLES,
 static const struct {
 	enum provcap_container_detail detail;
 	const char *key;
-} annotations[] = {
+} labels[] = {
 	{ PROVCAP_CONTAINER_NAME, "io.kubernetes.cri.container-name" },
 	{ PROVCAP_CONTAINER_IMAGE, "io.kubernetes.cri.image-name" },
 	{ PROVCAP_CONTAINER_POD, "io.kubernetes.cri.sandbox-name" },
@@ -30,7 +34,10 @@ static const struct {
 	{ PROVCAP_CONTAINER_NAME, "nerdctl/name" },
 };
 
-/* The document, or NULL. A link, a FIFO or a huge file is not read. */
+/*
+ * Parse the JSON file at the given path, or return NULL. A symbolic link, a
+ * FIFO or a huge file is not read.
+ */
 static G_GNUC_PRINTF(1, 2) json_t *load(const char *path_format, ...)
 {
 	g_autofree char *path = NULL;
@@ -52,7 +59,10 @@ static G_GNUC_PRINTF(1, 2) json_t *load(const char *path_format, ...)
 		close(fd);
 		return NULL;
 	}
-	/* Limits in a bundle can be beyond what a json_int_t holds. */
+	/*
+	 * Integers are parsed as reals, since a bundle's resource limits can
+	 * overflow json_int_t.
+	 */
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
 	    status.st_size <= FILE_MAX)
 		document = json_loadf(file, JSON_DECODE_INT_AS_REAL, NULL);
@@ -66,19 +76,19 @@ static const char *string_at(const json_t *object, const char *key)
 }
 
 /* The first source that knows a detail wins. */
-static void learn(struct provcap_container *container,
-		  enum provcap_container_detail detail, const char *value)
+static void set_detail(struct provcap_container *container,
+		       enum provcap_container_detail detail, const char *value)
 {
 	if (!container->details[detail] && value && *value)
 		container->details[detail] = g_strdup(value);
 }
 
-static void learn_annotations(struct provcap_container *container,
-			      const json_t *object)
+static void set_details_from_labels(struct provcap_container *container,
+				    const json_t *object)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(annotations); i++)
-		learn(container, annotations[i].detail,
-		      string_at(object, annotations[i].key));
+	for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+		set_detail(container, labels[i].detail,
+			   string_at(object, labels[i].key));
 }
 
 static void read_docker(struct provcap_container *container, const char *id)
@@ -88,10 +98,11 @@ static void read_docker(struct provcap_container *container, const char *id)
 	const json_t *config = json_object_get(state, "Config");
 	const char *name = string_at(state, "Name");
 
-	learn_annotations(container, json_object_get(config, "Labels"));
-	learn(container, PROVCAP_CONTAINER_NAME,
-	      name && *name == '/' ? name + 1 : name);
-	learn(container, PROVCAP_CONTAINER_IMAGE, string_at(config, "Image"));
+	set_details_from_labels(container, json_object_get(config, "Labels"));
+	set_detail(container, PROVCAP_CONTAINER_NAME,
+		   name && *name == '/' ? name + 1 : name);
+	set_detail(container, PROVCAP_CONTAINER_IMAGE,
+		   string_at(config, "Image"));
 }
 
 static void read_containerd(struct provcap_container *container, const char *id,
@@ -104,8 +115,8 @@ static void read_containerd(struct provcap_container *container, const char *id,
 		json_auto_t *bundle =
 			load("%s/%s/%s/config.json", root, namespace, id);
 
-		learn_annotations(container,
-				  json_object_get(bundle, "annotations"));
+		set_details_from_labels(container,
+					json_object_get(bundle, "annotations"));
 	}
 }
 
@@ -114,7 +125,8 @@ static void read_crio(struct provcap_container *container, const char *id)
 	json_auto_t *bundle =
 		load("/run" STORAGE "%s/userdata/config.json", id);
 
-	learn_annotations(container, json_object_get(bundle, "annotations"));
+	set_details_from_labels(container,
+				json_object_get(bundle, "annotations"));
 }
 
 static void read_podman(struct provcap_container *container, const char *id,
@@ -129,11 +141,11 @@ static void read_podman(struct provcap_container *container, const char *id,
 		if (g_strcmp0(string_at(entry, "id"), id))
 			continue;
 		metadata = json_loads(string_at(entry, "metadata"), 0, NULL);
-		learn(container, PROVCAP_CONTAINER_NAME,
-		      json_string_value(json_array_get(
-			      json_object_get(entry, "names"), 0)));
-		learn(container, PROVCAP_CONTAINER_IMAGE,
-		      string_at(metadata, "image-name"));
+		set_detail(container, PROVCAP_CONTAINER_NAME,
+			   json_string_value(json_array_get(
+				   json_object_get(entry, "names"), 0)));
+		set_detail(container, PROVCAP_CONTAINER_IMAGE,
+			   string_at(metadata, "image-name"));
 	}
 }
 
@@ -154,12 +166,13 @@ static void read_pod_logs(struct provcap_container *container, const char *id)
 		parts = g_strsplit(stem, "_", 3);
 		if (g_strv_length(parts) < 3)
 			continue;
-		learn(container, PROVCAP_CONTAINER_POD, parts[0]);
-		learn(container, PROVCAP_CONTAINER_NAMESPACE, parts[1]);
-		learn(container, PROVCAP_CONTAINER_NAME, parts[2]);
+		set_detail(container, PROVCAP_CONTAINER_POD, parts[0]);
+		set_detail(container, PROVCAP_CONTAINER_NAMESPACE, parts[1]);
+		set_detail(container, PROVCAP_CONTAINER_NAME, parts[2]);
 	}
 }
 
+/* Whether containerd has a bundle for the container @id in @namespace. */
 bool provcap_metadata_has_bundle(const char *namespace, const char *id)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(bundle_roots); i++) {
@@ -172,7 +185,10 @@ bool provcap_metadata_has_bundle(const char *namespace, const char *id)
 	return false;
 }
 
-/* Add what is known of the container with that id, which has no slash in it. */
+/*
+ * Fill in the details of @container that any runtime knows. Its id is used in
+ * paths, and must not contain a slash.
+ */
 void provcap_metadata_fill(struct provcap_container *container)
 {
 	const char *id = container->details[PROVCAP_CONTAINER_ID];

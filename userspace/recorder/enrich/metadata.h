@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What runtimes keep on disk about their containers. No runtime is asked. */
+/*
+ * Declares the lookup of a container's details in the files that runtimes keep
+ * on disk. It never talks to a runtime's daemon.
+ */
 #ifndef PROVCAP_METADATA_H
 #define PROVCAP_METADATA_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The sockets that processes already have when recording starts. */
+/* Declares the listing of the sockets that are open when recording starts. */
 #ifndef PROVCAP_SOCKETS_H
 #define PROVCAP_SOCKETS_H
 
@@ -7,9 +7,9 @@
 #include "util/error.h"
 
 /*
- * Append a socket.present record to @records for each TCP, UDP and unix socket of
- * @processes, an array of struct provcap_process. After an error the list is only
- * incomplete.
+ * Append a socket.present annotation to @records for each TCP, UDP and unix
+ * socket of @processes, an array of struct provcap_process. After an error,
+ * @records is still valid, but may lack some sockets.
  */
 bool provcap_sockets_describe(const GArray *processes, GPtrArray *records,
 			      GError **error);
