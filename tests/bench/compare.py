@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: compare.py SERIES [RECORDER...]. What each recorder adds, in whole-guest instructions."""
+"""Measures what each recorder adds to the instructions that a whole guest runs.
+
+Usage: compare.py SERIES [RECORDER...]
+"""
 
 import json
 import re
@@ -10,9 +13,9 @@ from typing import NamedTuple
 from machine import BUILD, Job
 from rig import PROVCAP, WORKLOADS, Bench, count_operations, print_head, print_row, size_of
 
-# auditd is last, since a kernel that has once audited goes on paying a little.
+# auditd goes last, because a kernel stays a little slower once auditing has been turned on.
 RECORDERS = ["lsm", "probe", "lttng", "sysdig", "auditd"]
-# A part of each workload's graph: a question, and a name that its answer must have.
+# Each workload's graph is checked with a trace, whose answer must contain a certain name.
 GRAPHS = {"network": ("--forward", "/scratch/www/page.html", "/usr/bin/httperf"),
           "files": ("--backward", "{cwd}/500", "/usr/bin/postmark"),
           "processes": ("--forward", "/usr/bin/echo", "/usr/bin/echo")}

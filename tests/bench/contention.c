@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The module's own ring and flow cache under real threads, which an instruction count
- * cannot show. Prints the time of each step, with one thread and with one on each CPU.
+ * Measures contention in the module's own ring and flow cache under real
+ * threads, which an instruction count cannot show. It prints the time of each
+ * step, with one thread and with one thread on each CPU.
  */
 #include <glib.h>
 #include <stdlib.h>

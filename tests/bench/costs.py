@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: costs.py SERIES. Single operations, filters on a build, and the recorder's own part."""
+"""Measures single operations, the effect of policies on a build, and the recorder's own share.
+
+Usage: costs.py SERIES
+"""
 
 import re
 import sys
@@ -8,7 +11,7 @@ from rig import WORKLOADS, Bench, print_head, print_row
 
 OPERATIONS = {"open": 2000, "read": 20000, "write": 20000, "fork": 200, "exec": 200}
 ELSEWHERE = "policy 'cgroups: {include: [/lxc.payload.web]}'"
-# A command to run before the build, and one whose cost after it counts too.
+# Each case has a command to run before the build, and one to run after it whose cost counts too.
 FILTERS = {
     "No filter": (":", ":"),
     "Only the project's files, after capture": (":", "provcap export log --path /scratch/build"),
@@ -21,7 +24,7 @@ FILTERS = {
 
 def single_operations(bench: Bench) -> None:
     each = "".join(f"operate {name} {count}\n" for name, count in OPERATIONS.items())
-    # The first run is for the caches, and has the program hashed.
+    # The first run warms the caches, and gets the program hashed.
     each = f"operate exec 20 >/dev/null; sleep 3\n{each}"
     untraced = bench.numbers(each)
     added = [[cost - base for cost, base in zip(bench.numbers(script), untraced)] for script in (

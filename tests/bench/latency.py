@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: latency.py SERIES. From an exec to its seal, and to a collector's acknowledgement."""
+"""Measures the time from an exec to its seal, and to a collector's acknowledgement.
+
+Usage: latency.py SERIES
+"""
 
 import json
 import sys

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the benchmarks share: a prepared guest, and reading what a recorder logged."""
+"""Prepares a guest for the benchmarks, and reads what a recorder logged in it."""
 
 import re
 import subprocess
@@ -28,7 +28,7 @@ class Bench(Machine):
         return self
 
     def job(self, script: str) -> Job:
-        # The peers' modules log what they do, and audit logs what nobody takes.
+        # The other recorders' modules log what they do, and audit logs events that no daemon takes.
         return self.run(f"{self.settings}\n. /usr/local/bin/workloads\n"
                         f". /usr/local/bin/recorders\n{script}",
                         seconds=7200, expected_log="(?i)lttng|scap|audit")
@@ -58,7 +58,7 @@ def tally(lines: Iterable[bytes], patterns: dict[str, bytes]) -> Counter[str]:
 
 
 def count_operations(recorder: str, log: Path) -> Counter[str]:
-    """How many of each workload's accepts, unlinks and execs the log has."""
+    """Counts the workloads' accepts, unlinks and execs in a recorder's log."""
     if recorder == "lttng":
         return tally(lines_of("babeltrace2", log), {
             "network": rb"syscall_exit_accept4.* ret = \d",

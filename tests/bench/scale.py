@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: scale.py. Time and memory of the commands, on made-up journals of two sizes."""
+"""Measures the time and memory of the commands, on synthesized journals of two sizes."""
 
 import os
 import subprocess

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * httperf polls select() with no timeout, and so would spend every instruction
- * that the rest of the guest leaves. Preloading this makes it sleep instead.
+ * Makes httperf sleep in select(), when it is preloaded. httperf polls with a
+ * timeout of zero, and so would spend every instruction that the rest of the
+ * guest leaves.
  */
 #include <stddef.h>
 #include <sys/select.h>

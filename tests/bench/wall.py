@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: wall.py SERIES [full]. On two CPUs: elapsed time, or loss at the published size."""
+"""Measures elapsed time on two CPUs or, with "full", the loss at the published size.
+
+Usage: wall.py SERIES [full]
+"""
 
 import sys
 from statistics import median

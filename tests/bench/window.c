@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: window DIR COUNT. Prints, for each of COUNT execs from now on, the
- * nanoseconds from the event until its sealed batch can be read from the journal.
+ * Prints, for each of the next COUNT execs, the nanoseconds from the event
+ * until its sealed batch can be read from the journal.
+ *
+ * Usage: window DIR COUNT
  */
 #include <err.h>
 #include <sched.h>

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The demo's web server: serves the current folder, and stores what is posted."""
+"""Serves the current folder over HTTP for the demo, and stores whatever is posted to it."""
 
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path

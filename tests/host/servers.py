@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Debian's own database servers, unpacked and run on loopback for one test."""
+"""Runs Debian's own database servers, from their unpacked packages, on loopback for one test."""
 import os
 import socket
 import subprocess
@@ -69,7 +69,7 @@ class PostgreSQL:
 
     def __init__(self, folder):
         self.port = str(free_port())
-        # It refuses to run as root, which in a namespace of its own this no longer is.
+        # PostgreSQL refuses to run as root, so root becomes another user in a user namespace.
         user = ["unshare", "--map-user=1"] if os.getuid() == 0 else []
         subprocess.run([*user, self.programs / "initdb", "-D", folder, "-U", "test", "-A", "trust",
                         "-E", "UTF8", "--locale=C", "--no-sync"], check=True)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Print docs/events.md, from the tables in <provcap/events.h>."""
+"""Prints docs/events.md, from the tables in <provcap/events.h>."""
 
 import re
 from pathlib import Path

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Judging a guest's journal on the host, with a provcap built with sanitizers."""
+"""Records a journal in a guest, and reads it on the host with a provcap built with sanitizers."""
 
 import json
 import subprocess
@@ -10,7 +10,7 @@ from machine import BUILD
 
 PROVCAP = BUILD / "sanitized" / "provcap"
 NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups"
-# The recorder numbers these by itself.
+# These are the annotations, which the recorder adds and numbers by itself.
 ADDED = {"file.hash", "socket.present", "container.start", "container.stop", "sensor.retention"}
 
 
@@ -21,7 +21,7 @@ def provcap(*arguments, status=0):
 
 
 def lookup(record, key):
-    """`file_path` is record["file"]["path"]."""
+    """Returns a value of a record. The key `file_path` stands for record["file"]["path"]."""
     if key in record:
         return record[key]
     group, _, member = key.partition("_")
@@ -48,7 +48,7 @@ class Journal:
         self.folder = job.folder / name
 
     def path(self, name):
-        """The guest's path of a file in the job's working folder."""
+        """Returns the guest's path of a file in the job's working folder."""
         whole = name.startswith(("/", "pid:", "ip:", "id:", "container:"))
         return name if whole else f"{self.job.cwd}/{name}"
 
@@ -80,7 +80,10 @@ class Journal:
         return self.trace("--forward", target)
 
     def lost(self):
-        """Checks that every number is delivered or counted, once and in order."""
+        """Returns the number of lost records.
+
+        It checks that each sequence number is delivered or counted as lost, once and in order.
+        """
         records = [record for record in self.records if record["type"] not in ADDED]
         total, expected = 0, records[0]["seq"]
         for record in records:
@@ -101,6 +104,6 @@ def record(guest, script, *, before="", parameters="", **options):
 
 
 def python(*sources):
-    """A shell command that runs `sources`, for system calls that no tool makes."""
+    """Returns a shell command that runs `sources`, for system calls that no tool makes."""
     program = "".join(map(textwrap.dedent, sources))
     return f"python3 -IS - <<'END_OF_PYTHON'\n{program}\nEND_OF_PYTHON\n"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A throwaway QEMU guest that runs shell jobs. Modules are loaded only here."""
+"""Boots a throwaway QEMU guest and runs shell jobs in it. Modules are loaded only there."""
 
 import os
 import re
@@ -27,10 +27,10 @@ BOOT_SECONDS = 180
 DEBUG_SLOWNESS = 8
 WITHOUT_BPF = "lsm=lockdown,capability,landlock,yama"
 
-# A line of the kernel's log at warning level or worse fails a job, but for these.
+# A line of the kernel's log at warning level or worse fails a job, unless it matches this.
 HARMLESS = re.compile(
     r"out-of-tree module taints kernel"
-    # The host did not run the guest for a while.
+    # These appear when the host has not run the guest for a while.
     r"|hrtimer: interrupt took|clocksource|sched: (RT|DL) |TSC")
 TROUBLE = re.compile(r"^kern *:(emerg|alert|crit|err|warn)")
 
@@ -80,7 +80,7 @@ def make_initramfs(kernel: Path, folder: Path) -> None:
 
 
 class Machine:
-    """Boots when it is made. Use it as a context manager, or call close()."""
+    """A guest, which boots when it is made. Use it as a context manager, or call close()."""
 
     def __init__(self, series: str, *, counted: bool = False, cpus: int = 2,
                  boot_options: str = "", files: Iterable[Path] = (),
@@ -96,7 +96,7 @@ class Machine:
         self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
         self.patience = 1
         if self.series.endswith("-debug"):
-            # Under the checkers, ACPI's interpreter takes minutes.
+            # Under KASAN and lockdep, ACPI's interpreter takes minutes.
             boot_options += " acpi=off"
             self.patience = DEBUG_SLOWNESS
         self.boot_options = boot_options
@@ -138,7 +138,7 @@ class Machine:
             shutil.copy(path, self.share / "bin")
 
     def boot(self) -> None:
-        """If the guest is running, this is a power cut. Only its disk is kept."""
+        """Boots the guest. If it is running, this is a power cut, and only its disk is kept."""
         self._stop()
         kernel = KERNELS / self.series
         cables = [self.link.fileno()] if self.link else []
@@ -169,7 +169,7 @@ class Machine:
         self._await_answer(BOOT_SECONDS)
 
     def reboot(self) -> None:
-        """Of a guest that runs systemd."""
+        """Shuts down a guest that runs systemd, and boots it again."""
         self.run("systemd-run --on-active=1 systemctl reboot", expected_log=".")
         assert self.qemu
         self.qemu.wait(BOOT_SECONDS)

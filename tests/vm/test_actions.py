@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Actions that detection rules key on: each with its arguments, and only on success."""
+"""Tests that actions of interest to detection rules are recorded in full, and only on success."""
 
 import pytest
 

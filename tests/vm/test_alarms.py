@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The rig notices trouble."""
+"""Tests that the rig itself notices a guest in trouble."""
 
 import pytest
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Every way that data moves, against ground truth. See programs/channels/main.c."""
+"""Tests every way that data moves against the ground truth of programs/channels/main.c."""
 
 import subprocess
 from functools import cache

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Containers, under real podman and containerd, and as other runtimes lay them out."""
+"""Tests containers under real podman and containerd, and as other runtimes lay them out."""
 
 import json
 import shlex
@@ -15,7 +15,7 @@ SLOW = {"seconds": 900, "expected_log": "overlayfs: |kmem.limit_in_bytes|memfd_c
 
 
 # Runtimes turn on cgroup controllers, which patches the kernel. So their guests have one
-# CPU: see the note on patching in guest/init.
+# CPU: see the QEMU bug that guest/init describes.
 def test_podman(own_guest):
     journal = record(own_guest(cpus=1), """
         run --name one --cidfile "$OUT/one" -v "$PWD/shared:/data" localhost/tiny:1 \\

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""/dev/provcap, and the commands that use it."""
+"""Tests /dev/provcap, and the commands that use it."""
 
 import json
 

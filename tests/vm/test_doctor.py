@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Kernels that are booted or set up awkwardly: provcap works there, or says why not."""
+"""Tests that on a kernel that is booted or set up awkwardly, provcap works or says why not."""
 import json
 import re
 
@@ -10,7 +10,7 @@ from machine import WITHOUT_BPF
 
 
 def findings(text):
-    """By subject: the grade, and all that is said."""
+    """Returns the grade and the whole text of each of the doctor's findings, by subject."""
     return {subject: (grade, words) for grade, subject, words in re.findall(
         r"^(ok|warn|FAIL) +(\S+(?: \S+)?)  +(.*(?:\n .*)?)", text, re.M)}
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Allocations fail in turn. The guest is scanned for leaks before it is closed."""
+"""Makes each allocation fail in turn. The guest is scanned for leaks before it is closed."""
 
 import pytest
 

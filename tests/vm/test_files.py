@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Files and their names."""
+"""Tests that a file is followed through its creation, renaming and deletion."""
 
 import pytest
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""One cgroup cannot push the others out of the ring."""
+"""Tests that one cgroup cannot push the records of others out of the ring."""
 
 import json
 
@@ -10,7 +10,7 @@ from journal import record
 
 @pytest.mark.parametrize("flood", [
     "churn files 6000",
-    # Each process of this one is new, and each record large.
+    # In this flood every process is new, and every record is large.
     "sh -c 'for i in $(seq 400); do churn nothing $(printf %04000d 0); done'",
 ], ids=["files", "execs"])
 def test_flood_leaves_room_for_other_cgroups(guest, flood):

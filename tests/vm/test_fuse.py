@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What a filesystem that a user serves can do, and others cannot."""
+"""Tests what only a filesystem served by a user can do, such as to block a read for ever."""
 
 from journal import record
 

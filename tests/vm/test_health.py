@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The heartbeat, and the status over generic netlink."""
+"""Tests the heartbeat, and the status that is served over generic netlink."""
 
 import json
 import subprocess

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Two guests on one cable, and a real build."""
+"""Tests traces between two guests on one cable, and the trace of a real build."""
 import json
 import socket
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What is known of programs, and of processes from before recording."""
+"""Tests the hashes of programs, and what is known of processes that were already running."""
 
 from journal import Journal, python, record
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Installing into a fresh Debian, which is built natively in a chroot and booted in a guest."""
+"""Tests installing into a new Debian root, which is prepared in a chroot and booted in a guest."""
 import json
 import os
 import re
@@ -23,7 +23,7 @@ Type=idle
 [Install]
 WantedBy=multi-user.target
 """
-# Boot messages of a distribution's kernel in QEMU, which come after the agent starts.
+# A booting Debian logs these lines after the agent has started, and they are harmless.
 NOISE = "systemd|udevd|loading out-of-tree|module verification failed"
 
 

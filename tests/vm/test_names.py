@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A name in a record is the true one, however it was reached or spelt."""
+"""Tests that the name in a record is the true one, however the file was reached or spelt."""
 
 import base64
 import json

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Changing, showing and locking the policy."""
+"""Tests changing, showing and locking the policy."""
 
 import json
 import re
@@ -65,7 +65,8 @@ def test_swaps_under_load_lose_nothing_that_both_policies_keep(guest):
         policy
         (while [ ! -e swapped ]; do churn files 200; churn execs 5; echo; done) & load=$!
         swap-policies 10000
-        # On one CPU: see the note on patching in guest/init. 11 is file.unlink.
+        # This stays on one CPU because of the QEMU bug that guest/init describes.
+        # Event 11 is file.unlink.
         : >swapped; wait $load; rm swapped; taskset -p 1 $$ >/dev/null
         (while [ ! -e swapped ]; do churn connections 20; echo >&2; done) & load=$!
         swap-policies 10 11

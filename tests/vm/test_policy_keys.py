@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Each key of a policy: what it removes, and what it must leave."""
+"""Tests what each key of a policy removes, and what it must leave."""
 
 import json
 
@@ -145,7 +145,7 @@ def test_sampling_keeps_its_share_and_counts_the_rest(guest):
     """, before="mkdir keep")
     unlinked = [r["file"]["path"] for r in journal.find("file.unlink", process_comm="churn")]
     always = sum("/keep/" in path for path in unlinked)
-    # Six standard deviations.
+    # The margin is six standard deviations.
     assert always == 100 and abs(len(unlinked) - always - 250) < 83
     assert not journal.find("socket.accept")
     assert len(journal.find("process.exec", process_comm="exe")) == 10

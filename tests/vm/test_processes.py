@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Fork, exec and exit."""
+"""Tests the records of fork, exec and exit."""
 
 from datetime import datetime, timezone
 

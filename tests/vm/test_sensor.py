@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The sensor itself, when the machine changes under it or does nothing."""
+"""Tests the module when the clock or the CPUs change under it, and when the machine is idle."""
 
 from datetime import datetime
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Enclaves, against the kernel's own driver on a model of the CPU (tests/sgx)."""
+"""Tests enclaves against the kernel's own driver, on the model of the CPU in tests/sgx."""
 import json
 import re
 import subprocess
@@ -165,7 +165,7 @@ def test_registers_and_a_core_that_gdb_opens(run):
         child = os.fork() or signal.raise_signal(signal.SIGSTOP)
         os.waitpid(child, os.WUNTRACED)
         def interrupt(tcs):
-            # As the CPU leaves a thread: about to run ERESUME, with its TCS in RBX.
+            # The CPU leaves an interrupted thread about to run ERESUME, with its TCS in RBX.
             registers = (ctypes.c_uint64 * 27)()
             assert not libc.ptrace(0x4206, child, 0, 0)
             os.waitpid(child, 0); libc.ptrace(12, child, 0, registers)

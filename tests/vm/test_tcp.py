@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""TCP connections."""
+"""Tests that each TCP connection is one node, which both ends share."""
 
 import pytest
 

@@ -9,7 +9,7 @@ def test_rmmod_leaves_a_clean_log(guest):
     job = guest.run("""
         [ -e /sys/module/provcap ] || load
         if rmmod provcap 3</dev/provcap; then exit 1; fi
-        # On one CPU: see the note on patching in guest/init.
+        # This stays on one CPU because of the QEMU bug that guest/init describes.
         taskset -p 1 $$ >/dev/null
         daemon sh -c 'while churn files 50 && churn connections 20 && churn execs 5; do :; done'
         rmmod provcap

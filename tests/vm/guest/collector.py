@@ -1,6 +1,9 @@
 #!/usr/bin/python3 -IS
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: collector.py PORT FILE. Writes a line for each post, once it is acknowledged."""
+"""Stands in for a collector, and writes a line to FILE for each post that it has acknowledged.
+
+Usage: collector.py PORT FILE
+"""
 import json
 import sys
 import time

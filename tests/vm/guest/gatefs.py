@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: gatefs.py FOLDER MOUNTPOINT. A FUSE filesystem that a test can bring to a halt.
+"""Serves a FUSE filesystem that a test can bring to a halt.
 
-It holds each file of FOLDER under any name. A read waits while there is a FOLDER/shut.
+Usage: gatefs.py FOLDER MOUNTPOINT
+
+It holds the files of FOLDER, which can be renamed to any name, however long. A read waits for
+as long as FOLDER/shut exists.
 """
 
 import errno
