@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records, end to end: into a journal and its graph, and out as traces. */
 #include "fuzz.h"
+#include "export/prov.h"
 #include "index/index.h"
 #include "journal/writer.h"
 #include "render/render.h"
@@ -21,16 +22,16 @@ static void write_journal(const char *folder, const uint8_t *bytes, size_t size)
 	provcap_writer_close(writer);
 }
 
-static void trace_from(struct provcap_vertex *vertex, bool backward)
+static void trace_from(struct provcap_graph_node *node, bool backward)
 {
-	struct provcap_question question = {
-		.graphs = &(GPtrArray){ (void **)&vertex->graph, 1 },
-		.targets = &(GPtrArray){ (void **)&vertex, 1 },
+	struct provcap_trace_query query = {
+		.graphs = &(GPtrArray){ (void **)&node->graph, 1 },
+		.targets = &(GPtrArray){ (void **)&node, 1 },
 		.backward = backward,
 		.until = U64_MAX,
 		.most_steps = 1000,
 	};
-	struct provcap_trace *trace = provcap_trace_run(&question);
+	struct provcap_trace *trace = provcap_trace_run(&query);
 	struct provcap_view *view = provcap_view_new(trace, false);
 
 	json_decref(provcap_trace_json(trace));
@@ -61,8 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	index = provcap_index_open(folder, &indexing, &error);
 	if (!index)
 		return 0;
-	for (guint i = 1; i <= MIN(index->graph->vertex_count, TARGETS); i++)
-		trace_from(provcap_graph_vertex(index->graph, i),
+	for (guint i = 1; i <= MIN(index->graph->node_count, TARGETS); i++)
+		trace_from(provcap_graph_node(index->graph, i),
 			   (i + size / 8) % 2);
 	provcap_graph_print_prov(nowhere(), index->graph, &error);
 	provcap_index_close(index);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The commands of provcap, and what some of them share. */
+/* Declares the commands of provcap, and what some of them share. */
 #ifndef PROVCAP_CLI_H
 #define PROVCAP_CLI_H
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The export command: prints the records of a journal, or its whole graph. */
 #include <stdlib.h>
 
 #include "cli.h"
 #include "export/pidsmaker.h"
+#include "export/prov.h"
 #include "journal/journal.h"
 #include "render/render.h"
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Bringing an index up to date in front of a user, who may lose patience. */
+/* Brings an index up to date for a command, showing progress and stopping on a signal. */
 #include <signal.h>
 #include <unistd.h>
 
 #include "cli.h"
 
 #define QUIET_TIME (G_USEC_PER_SEC / 2)
-/* In a log, a line for each tenth is enough. */
+/* Where standard error is not a terminal, print a line for each ten percent. */
 #define LOG_STEP 10
 
 char *index_folder;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The trace command: opens the journals, finds the target, and prints the answer. */
 #include <stdlib.h>
 
 #include "cli.h"
@@ -20,7 +21,7 @@ static int depth = G_MAXINT;
 
 struct inquiry {
 	enum provcap_format format;
-	struct provcap_question question;
+	struct provcap_trace_query query;
 	GPtrArray *indexes;
 	GPtrArray *graphs;
 	struct provcap_target target;
@@ -51,7 +52,7 @@ static bool open_journals(struct inquiry *inquiry, char **folders,
 	return true;
 }
 
-/* A failed index looks like an empty one, so that failure is the one to report. */
+/* A failed index finds nothing, so its error replaces any that finding nothing has caused. */
 static bool check_indexes(struct inquiry *inquiry, GError **error)
 {
 	for (guint i = 0; i < inquiry->indexes->len; i++) {
@@ -67,15 +68,15 @@ static bool check_indexes(struct inquiry *inquiry, GError **error)
 }
 
 static void print_candidate(const char *verb,
-			    const struct provcap_vertex *vertex)
+			    const struct provcap_graph_node *node)
 {
-	g_autofree char *label = provcap_vertex_label(vertex, 0);
-	g_autofree char *id = provcap_vertex_id(vertex);
+	g_autofree char *label = provcap_node_label(node, 0);
+	g_autofree char *id = provcap_graph_node_id(node);
 	char time[PROVCAP_TIME_MAX];
 
-	provcap_text_time(time, vertex->time);
+	provcap_text_time(time, node->time);
 	fprintf(stderr, "  %-6s id:%s  %s%s, first seen %.19sZ\n", verb, id,
-		label, vertex->traits & PROVCAP_UNLINKED ? " (deleted)" : "",
+		label, node->traits & PROVCAP_UNLINKED ? " (deleted)" : "",
 		time);
 }
 
@@ -119,7 +120,7 @@ static void print(const struct provcap_trace *trace, enum provcap_format format,
 static void answer(struct inquiry *inquiry, GError **error)
 {
 	const char *text = backward_target ?: forward_target;
-	struct provcap_question *question = &inquiry->question;
+	struct provcap_trace_query *query = &inquiry->query;
 	struct provcap_trace *trace;
 
 	if (provcap_target_find(&inquiry->target, inquiry->graphs, text,
@@ -131,16 +132,16 @@ static void answer(struct inquiry *inquiry, GError **error)
 		return;
 	list_candidates(text, &inquiry->target);
 	list_candidates(end_target, &inquiry->end);
-	question->graphs = inquiry->graphs;
-	question->targets = inquiry->target.taken;
-	question->ends = inquiry->end.taken;
-	trace = provcap_trace_run(question);
+	query->graphs = inquiry->graphs;
+	query->targets = inquiry->target.taken;
+	query->ends = inquiry->end.taken;
+	trace = provcap_trace_run(query);
 	if (trace->too_large)
 		(void)provcap_fail(
 			error,
 			"the trace is too large to %s (over %u nodes): " PROVCAP_NARROWING_ADVICE,
-			question->most_steps == NODES_MAX ? "hold" : "draw",
-			question->most_steps);
+			query->most_steps == NODES_MAX ? "hold" : "draw",
+			query->most_steps);
 	if (check_indexes(inquiry, error))
 		print(trace, inquiry->format, error);
 	provcap_trace_free(trace);
@@ -162,9 +163,9 @@ static void inquire(struct inquiry inquiry, char **folders, GError **error)
 static int run(char **folders, GError **error)
 {
 	struct inquiry inquiry = {
-		.question = { .backward = backward_target,
-			      .until = U64_MAX,
-			      .depth = depth == G_MAXINT ? 0 : depth }
+		.query = { .backward = backward_target,
+			   .until = U64_MAX,
+			   .depth = depth == G_MAXINT ? 0 : depth }
 	};
 	bool draws;
 
@@ -176,13 +177,13 @@ static int run(char **folders, GError **error)
 		return provcap_fail_usage(error, "--depth must be at least 1");
 	if (!provcap_parse_format(format_name, FORMATS, &inquiry.format,
 				  error) ||
-	    !provcap_parse_time(since, &inquiry.question.since, error) ||
-	    !provcap_parse_time(until, &inquiry.question.until, error))
+	    !provcap_parse_time(since, &inquiry.query.since, error) ||
+	    !provcap_parse_time(until, &inquiry.query.until, error))
 		return EXIT_USAGE;
 	draws = inquiry.format == PROVCAP_FORMAT_SVG ||
 		inquiry.format == PROVCAP_FORMAT_HTML;
-	inquiry.question.most_steps = draws && !end_target ? PICTURE_NODES_MAX :
-							     NODES_MAX;
+	inquiry.query.most_steps = draws && !end_target ? PICTURE_NODES_MAX :
+							  NODES_MAX;
 	inquire(inquiry, folders, error);
 	if (g_error_matches(*error, PROVCAP_ERROR, PROVCAP_ERROR_BAD_INDEX)) {
 		g_clear_error(error);

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * W3C PROV-JSON. A node that receives after it has given becomes a new version, so
- * there is no cycle, and each path is in an order that time allows.
+ * Writes a graph as W3C PROV-JSON. PROV has no notion of order, and allows no cycles. So a
+ * node that receives data after it has sent some becomes a new version, and every path
+ * through the versions is one that time allows.
  */
 #include "common/text.h"
+#include "graph/open_edges.h"
+#include "graph/store.h"
+#include "prov.h"
 #include "records/escape.h"
-#include "render/render.h"
+#include "util/error.h"
 
 enum section {
 	ENTITY,
@@ -34,27 +38,22 @@ static const struct {
 			 "prov:influencer" },
 };
 
-struct node {
-	u32 version : 30; /* zero until it is first written */
-	u32 has_given : 1;
-	u32 is_visited : 1;
+struct node_state {
+	u32 version : 31; /* zero until the node is first written */
+	u32 has_sent : 1; /* some relation starts at this version */
 };
 
-/* A lasting arc. It is repeated whenever its sink gives, if its source is new. */
-struct tie {
-	struct provcap_arc arc; /* whose vertices may have left memory */
-	guint from;
-	guint to;
-	u32 version; /* of the source, when it was last written */
-	GList *link;
+/* PROV has no lasting edges, so one is written again for each new version of its source. */
+struct written_edge {
+	struct provcap_open_edge open;
+	u32 version; /* of the source, when the edge was last written */
 };
 
 struct document {
 	struct provcap_graph *graph;
-	FILE *parts[SECTIONS]; /* each section is one object, so they wait in files */
-	struct node *nodes;
-	GHashTable *ties_into; /* a GQueue for each vertex that has any */
-	GSequence *endings;
+	FILE *parts[SECTIONS]; /* temporary files, since each section is one JSON object */
+	struct node_state *nodes; /* by number */
+	struct provcap_open_edges *open;
 	u64 relations;
 };
 
@@ -67,30 +66,32 @@ static void put(struct document *document, enum section section,
 	provcap_json_print(part, value);
 }
 
-static char *name_of(const struct provcap_vertex *vertex, u32 version)
+static char *name_of(const struct provcap_graph_node *node, u32 version)
 {
-	return g_strdup_printf("provcap:%s.v%u", vertex->id, version);
+	g_autofree char *id = provcap_node_key_text(&node->key);
+
+	return g_strdup_printf("provcap:%s.v%u", id, version);
 }
 
-static bool is_activity(const struct provcap_vertex *vertex)
+static bool is_activity(const struct provcap_graph_node *node)
 {
-	return vertex->kind == PROVCAP_NODE_PROCESS;
+	return node->kind == PROVCAP_NODE_PROCESS;
 }
 
 static void relate(struct document *document, enum section section,
 		   const char *effect, const char *cause,
-		   const struct provcap_arc *arc)
+		   const struct provcap_graph_edge *edge)
 {
 	g_autofree char *name =
 		g_strdup_printf("_:r%llu", ++document->relations);
 	json_t *relation =
 		json_pack("{ss ss ss}", sections[section].effect, effect,
 			  sections[section].cause, cause, "prov:type",
-			  arc ? provcap_arc_type_name(arc) : "version");
+			  edge ? provcap_edge_type_name(edge) : "version");
 	char time[PROVCAP_TIME_MAX];
 
-	if (arc) {
-		provcap_text_time(time, arc->time);
+	if (edge) {
+		provcap_text_time(time, edge->time);
 		json_object_set_new(relation,
 				    section == USED || section == GENERATED ?
 					    "prov:time" :
@@ -101,159 +102,110 @@ static void relate(struct document *document, enum section section,
 }
 
 static void add_version(struct document *document,
-			const struct provcap_vertex *vertex)
+			const struct provcap_graph_node *node)
 {
-	struct node *node = &document->nodes[vertex->index];
-	g_autofree char *old = name_of(vertex, node->version);
-	g_autofree char *name = name_of(vertex, node->version + 1);
-	json_t *json =
-		json_pack("{ss ss so si}", "prov:type",
-			  provcap_node_kind_name(vertex->kind), "provcap:id",
-			  vertex->id, "prov:label",
-			  provcap_json_name(vertex->name, strlen(vertex->name)),
-			  "provcap:version", node->version + 1);
+	struct node_state *state = &document->nodes[node->number];
+	g_autofree char *id = provcap_node_key_text(&node->key);
+	g_autofree char *old = name_of(node, state->version);
+	g_autofree char *name = name_of(node, state->version + 1);
+	json_t *json = json_pack(
+		"{ss ss so si}", "prov:type",
+		provcap_node_kind_name(node->kind), "provcap:id", id,
+		"prov:label", provcap_json_name(node->name, strlen(node->name)),
+		"provcap:version", state->version + 1);
 
-	if (is_activity(vertex))
+	if (is_activity(node))
 		json_object_set_new(json, "provcap:pid",
-				    json_integer(vertex->pid));
-	if (vertex->command)
-		provcap_json_set_name(json, "provcap:command", vertex->command,
-				      strlen(vertex->command));
-	put(document, is_activity(vertex) ? ACTIVITY : ENTITY, name, json);
-	if (node->version++)
-		relate(document, is_activity(vertex) ? INFORMED : DERIVED, name,
+				    json_integer(node->pid));
+	if (node->command)
+		provcap_json_set_name(json, "provcap:command", node->command,
+				      strlen(node->command));
+	put(document, is_activity(node) ? ACTIVITY : ENTITY, name, json);
+	if (state->version++)
+		relate(document, is_activity(node) ? INFORMED : DERIVED, name,
 		       old, NULL);
-	node->has_given = false;
+	state->has_sent = false;
 }
 
-/* An entity is generated only once, so each arc into one makes a version. */
+/* PROV lets an entity be generated only once, so each edge into one makes a version. */
 static void add_relation(struct document *document,
-			 const struct provcap_arc *arc)
+			 const struct provcap_graph_edge *edge)
 {
 	static const enum section kinds[2][2] = { { DERIVED, USED },
 						  { GENERATED, INFORMED } };
-	struct node *from = &document->nodes[arc->from->index];
-	struct node *to = &document->nodes[arc->to->index];
+	struct node_state *from = &document->nodes[edge->from->number];
+	struct node_state *to = &document->nodes[edge->to->number];
 	g_autofree char *cause = NULL, *effect = NULL;
 
 	if (!from->version)
-		add_version(document, arc->from);
-	if (!to->version || to->has_given || !is_activity(arc->to))
-		add_version(document, arc->to);
-	from->has_given = true;
-	cause = name_of(arc->from, from->version);
-	effect = name_of(arc->to, to->version);
+		add_version(document, edge->from);
+	if (!to->version || to->has_sent || !is_activity(edge->to))
+		add_version(document, edge->to);
+	from->has_sent = true;
+	cause = name_of(edge->from, from->version);
+	effect = name_of(edge->to, to->version);
 	relate(document,
-	       arc->carries_data ?
-		       kinds[is_activity(arc->from)][is_activity(arc->to)] :
+	       edge->carries_data ?
+		       kinds[is_activity(edge->from)][is_activity(edge->to)] :
 		       INFLUENCED,
-	       effect, cause, arc);
+	       effect, cause, edge);
 }
 
-static void repeat(struct document *document, struct tie *tie)
+/* Write an open edge again, if its source has a new version. */
+static void repeat(struct document *document, struct written_edge *written)
 {
-	if (tie->version == document->nodes[tie->from].version)
+	const struct node_state *source =
+		&document->nodes[written->open.key.from];
+	struct provcap_graph_edge edge;
+
+	if (written->version == source->version)
 		return;
-	tie->arc.from = provcap_graph_vertex(document->graph, tie->from);
-	tie->arc.to = provcap_graph_vertex(document->graph, tie->to);
-	add_relation(document, &tie->arc);
-	tie->version = document->nodes[tie->from].version;
+	edge = provcap_open_edge_expand(document->graph, &written->open);
+	add_relation(document, &edge);
+	written->version = source->version;
 }
 
-/* The vertex @index is about to give: let all reach it that can, the furthest first. */
-static void catch_up(struct document *document, guint index)
+static bool push(void *stack, void *element)
 {
-	g_autoptr(GPtrArray) way = NULL;
-
-	if (!g_hash_table_contains(document->ties_into,
-				   GUINT_TO_POINTER(index)))
-		return;
-	way = g_ptr_array_new();
-	document->nodes[index].is_visited = true;
-	for (guint i = 0; i <= way->len; i++) {
-		guint sink = i ? ((struct tie *)way->pdata[i - 1])->from :
-				 index;
-		const GQueue *ties = g_hash_table_lookup(
-			document->ties_into, GUINT_TO_POINTER(sink));
-
-		for (const GList *at = ties ? ties->head : NULL; at;
-		     at = at->next) {
-			const struct tie *tie = at->data;
-
-			if (!document->nodes[tie->from].is_visited)
-				g_ptr_array_add(way, at->data);
-			document->nodes[tie->from].is_visited = true;
-		}
-	}
-	document->nodes[index].is_visited = false;
-	for (guint i = way->len; i--;) {
-		document->nodes[((struct tie *)way->pdata[i])->from].is_visited =
-			false;
-		repeat(document, way->pdata[i]);
-	}
+	g_queue_push_head(stack, element);
+	return true;
 }
 
-static int compare_endings(const void *first, const void *second, void *unused)
+/* @node is about to send. First write all that open edges bring it, the furthest first. */
+static void repeat_upstream(struct document *document,
+			    const struct provcap_graph_node *node)
 {
-	const struct tie *a = first, *b = second;
+	GQueue stack = G_QUEUE_INIT;
 
-	return COMPARE(a->arc.end, b->arc.end);
+	provcap_open_edges_walk_upstream(document->open, node->number, 0, push,
+					 &stack);
+	while (stack.length)
+		repeat(document, g_queue_pop_head(&stack));
 }
 
-static void begin_tie(struct document *document, const struct provcap_arc *arc)
+static bool add_edge(void *context, const struct provcap_graph_edge *edge,
+		     bool ending)
 {
-	void *sink = GUINT_TO_POINTER(arc->to->index);
-	struct tie *tie = g_new(struct tie, 1);
-	GQueue *ties = g_hash_table_lookup(document->ties_into, sink);
+	struct provcap_open_key key = { edge->from->number, edge->to->number,
+					edge->lasting };
+	struct document *document = context;
+	struct written_edge *written =
+		ending ? provcap_open_edges_find(document->open, key) : NULL;
 
-	if (!ties) {
-		ties = g_queue_new();
-		g_hash_table_insert(document->ties_into, sink, ties);
+	repeat_upstream(document, edge->from);
+	if (written) {
+		repeat(document, written);
+		provcap_open_edges_remove(document->open, written);
+	} else if (!ending) {
+		add_relation(document, edge);
 	}
-	g_queue_push_tail(ties, tie);
-	*tie = (struct tie){ *arc, arc->from->index, arc->to->index,
-			     document->nodes[arc->from->index].version,
-			     ties->tail };
-	g_sequence_insert_sorted(document->endings, tie, compare_endings, NULL);
-}
-
-static void end_ties(struct document *document, u64 before)
-{
-	while (!g_sequence_is_empty(document->endings)) {
-		GSequenceIter *first =
-			g_sequence_get_begin_iter(document->endings);
-		struct tie *tie = g_sequence_get(first);
-		GQueue *ties = g_hash_table_lookup(document->ties_into,
-						   GUINT_TO_POINTER(tie->to));
-
-		if (tie->arc.end >= before)
-			return;
-		catch_up(document, tie->from);
-		repeat(document, tie);
-		g_queue_delete_link(ties, tie->link);
-		if (!ties->length)
-			g_hash_table_remove(document->ties_into,
-					    GUINT_TO_POINTER(tie->to));
-		g_sequence_remove(first);
+	if (!ending && edge->end > edge->begin) {
+		written = provcap_open_edges_add(document->open, key,
+						 edge->begin, edge->time);
+		written->version = document->nodes[key.from].version;
 	}
-}
-
-static void add_arcs(struct document *document)
-{
-	sqlite3_stmt *arcs = provcap_graph_all_arcs(document->graph);
-	struct provcap_arc arc;
-
-	while (provcap_graph_next_arc(document->graph, arcs, &arc) &&
-	       MAX(arc.from->index, arc.to->index) <=
-		       document->graph->vertex_count) {
-		end_ties(document, arc.begin);
-		catch_up(document, arc.from->index);
-		add_relation(document, &arc);
-		if (arc.end > arc.begin)
-			begin_tie(document, &arc);
-		provcap_graph_trim(document->graph);
-	}
-	end_ties(document, U64_MAX);
+	provcap_graph_trim(document->graph);
+	return true;
 }
 
 static bool join_parts(FILE *out, FILE **parts)
@@ -280,22 +232,26 @@ static bool join_parts(FILE *out, FILE **parts)
 bool provcap_graph_print_prov(FILE *out, struct provcap_graph *graph,
 			      GError **error)
 {
-	g_autofree struct node *nodes =
-		g_new0(struct node, graph->vertex_count + 1);
-	g_autoptr(GHashTable) ties_into = g_hash_table_new_full(
-		NULL, NULL, NULL, (GDestroyNotify)g_queue_free);
-	g_autoptr(GSequence) endings = g_sequence_new(g_free);
-	struct document document = { graph,	{ NULL }, nodes,
-				     ties_into, endings,  0 };
+	g_autofree struct node_state *nodes =
+		g_new0(struct node_state, graph->node_count + 1);
+	struct document document = {
+		.graph = graph,
+		.nodes = nodes,
+		.open = provcap_open_edges_new(sizeof(struct written_edge)),
+	};
+	struct provcap_edge_query history = { .scan = PROVCAP_EDGES_HISTORY,
+					      .visit = add_edge,
+					      .context = &document };
 	int opened = 0;
 
 	while (opened < SECTIONS && (document.parts[opened] = tmpfile()))
 		opened++;
 	if (opened == SECTIONS)
-		add_arcs(&document);
+		provcap_scan_edges(graph, history);
 	if (opened < SECTIONS || !join_parts(out, document.parts))
 		(void)provcap_fail(error, "cannot write a temporary file: %m");
 	while (opened--)
 		fclose(document.parts[opened]);
+	provcap_open_edges_free(document.open);
 	return !*error;
 }

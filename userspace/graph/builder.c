@@ -1,159 +1,127 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns each record into edges. It finds the record's nodes, has describe.c name them,
+ * and adds the edge that the event table gives for the record's type.
+ */
 #include "builder.h"
 #include "channels.h"
 #include "describe.h"
 #include "gaps.h"
-#include "lasting.h"
+#include "store.h"
+#include "util/variant.h"
 
-#define STATE "(tttbtbtt" PROVCAP_TIES_STATE PROVCAP_CONTAINERS_STATE "ay)"
 #define STATE_FORMAT \
-	"(tttbtbtt@" PROVCAP_TIES_STATE "@" PROVCAP_CONTAINERS_STATE "@ay)"
+	"(@ay@ay@" PROVCAP_LASTING_STATE "@" PROVCAP_CONTAINERS_STATE ")"
 
 struct provcap_builder {
 	struct provcap_graph *graph;
-	struct provcap_ties *ties;
+	struct provcap_lasting_edges *lasting;
 	struct provcap_containers *running;
 	struct provcap_gaps gaps;
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
 
-static void restore(struct provcap_builder *builder, GVariant *state)
-{
-	g_autoptr(GVariant) ties = NULL, running = NULL, boot_id = NULL;
-	struct provcap_graph *graph = builder->graph;
-	struct provcap_gaps *gaps = &builder->gaps;
-	gboolean hiding, blind;
-	u64 last_arc, last_gap;
-
-	g_variant_get(state, STATE_FORMAT, &graph->moment, &gaps->load_id,
-		      &gaps->policy.reported, &hiding,
-		      &gaps->blindness.reported, &blind, &last_arc, &last_gap,
-		      &ties, &running, &boot_id);
-	gaps->policy.holds = hiding;
-	gaps->blindness.holds = blind;
-	provcap_db_run(graph->db, "DELETE FROM arc WHERE rowid > ?", "l",
-		       last_arc);
-	provcap_db_run(graph->db, "DELETE FROM gap WHERE rowid > ?", "l",
-		       last_gap);
-	provcap_ties_restore(builder->ties, ties);
-	provcap_containers_restore(builder->running, running);
-	if (g_variant_get_size(boot_id) == sizeof(builder->boot_id))
-		g_variant_store(boot_id, builder->boot_id);
-}
-
-/* Go on from where the last builder of @graph was suspended, if there was one. */
-struct provcap_builder *provcap_builder_resume(struct provcap_graph *graph)
+struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 {
 	struct provcap_builder *builder = g_new0(struct provcap_builder, 1);
 
-	builder->graph = builder->gaps.graph = graph;
-	builder->ties = provcap_ties_new(graph);
+	builder->graph = graph;
+	builder->lasting = provcap_lasting_new(graph);
 	builder->running = provcap_containers_new();
-	provcap_db_for_each(row, graph->db,
-			    "SELECT value FROM state WHERE part = 'builder'",
-			    "") {
-		g_autoptr(GVariant) state = provcap_db_variant(row, 0, STATE);
-
-		restore(builder, state);
-	}
 	return builder;
 }
 
-static GVariant *save(const struct provcap_builder *builder)
+void provcap_builder_free(struct provcap_builder *builder)
 {
-	const struct provcap_gaps *gaps = &builder->gaps;
-	u64 last_arc = 0, last_gap = 0;
-
-	provcap_db_for_each(
-		row, builder->graph->db,
-		"SELECT (SELECT max(rowid) FROM arc), (SELECT max(rowid) FROM gap)",
-		"") {
-		last_arc = provcap_db_number(row, 0);
-		last_gap = provcap_db_number(row, 1);
-	}
-	return g_variant_new(
-		STATE_FORMAT, builder->graph->moment, gaps->load_id,
-		gaps->policy.reported, gaps->policy.holds,
-		gaps->blindness.reported, gaps->blindness.holds, last_arc,
-		last_gap, provcap_ties_save(builder->ties),
-		provcap_containers_save(builder->running),
-		g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, builder->boot_id,
-					  sizeof(builder->boot_id), 1));
-}
-
-/*
- * Store the graph whole, as if the journal ended here: what still lasts gets arcs and
- * gaps that end now, which the next builder takes back.
- */
-void provcap_builder_suspend(struct provcap_builder *builder)
-{
-	struct provcap_graph *graph = builder->graph;
-
-	provcap_db_run(graph->db, "REPLACE INTO state VALUES('builder', ?)",
-		       "v", save(builder));
-	provcap_graph_store(graph);
-	provcap_gaps_finish(&builder->gaps);
-	provcap_ties_end_all(builder->ties);
-	provcap_ties_free(builder->ties);
-	provcap_graph_forget(graph);
+	provcap_lasting_free(builder->lasting);
 	provcap_containers_free(builder->running);
 	g_free(builder);
 }
 
+/*
+ * Bring the store up to date with the records added so far, so that it can be searched.
+ * Pointers to nodes become invalid. More records may be added afterwards.
+ */
+void provcap_builder_flush(struct provcap_builder *builder)
+{
+	provcap_lasting_flush(builder->lasting);
+	provcap_graph_write_back(builder->graph);
+}
+
+/*
+ * Returns a floating value of type PROVCAP_BUILDER_STATE, with which another builder can
+ * go on with the same store. Flush first.
+ */
+GVariant *provcap_builder_save(const struct provcap_builder *builder)
+{
+	return g_variant_new(STATE_FORMAT, provcap_variant_of(builder->gaps),
+			     provcap_variant_of(builder->boot_id),
+			     provcap_lasting_save(builder->lasting),
+			     provcap_containers_save(builder->running));
+}
+
+void provcap_builder_restore(struct provcap_builder *builder, GVariant *state)
+{
+	g_autoptr(GVariant) gaps = NULL, boot_id = NULL;
+	g_autoptr(GVariant) lasting = NULL, running = NULL;
+
+	g_variant_get(state, STATE_FORMAT, &gaps, &boot_id, &lasting, &running);
+	if (!provcap_variant_copy(gaps, builder->gaps) ||
+	    !provcap_variant_copy(boot_id, builder->boot_id))
+		builder->graph->damaged = true;
+	provcap_lasting_restore(builder->lasting, lasting);
+	provcap_containers_restore(builder->running, running);
+}
+
+/* Each segment announces a running container again. The graph keeps the first details. */
 static const struct provcap_container *
 find_container(struct provcap_builder *builder,
 	       const struct provcap_entry *entry)
 {
-	const struct provcap_container *seen =
+	const struct provcap_container *running =
 		provcap_containers_follow(builder->running, entry);
+	const char *id = running ? running->details[PROVCAP_CONTAINER_ID] :
+				   NULL;
 
-	return seen ? provcap_graph_container(
-			      builder->graph,
-			      seen->details[PROVCAP_CONTAINER_ID], seen) :
-		      NULL;
+	if (id && !provcap_graph_container(builder->graph, id))
+		provcap_store_call(builder->graph, put_container, running);
+	return provcap_graph_container(builder->graph, id);
 }
 
-static struct provcap_vertex *find_vertex(struct provcap_builder *builder,
-					  const struct provcap_entry *entry,
-					  const struct provcap_node *node)
+static struct provcap_graph_node *find_node(struct provcap_graph *graph,
+					    const struct provcap_entry *entry,
+					    const struct provcap_node *identity)
 {
-	struct provcap_vertex *vertex;
-	char id[PROVCAP_NODE_ID_MAX];
+	struct provcap_node_key key = provcap_node_key(identity, entry->origin);
 
-	provcap_node_id(id, node, entry->origin);
-	if (node->kind == PROVCAP_NODE_SOCKET ||
-	    node->kind == PROVCAP_NODE_TERMINAL)
-		return provcap_channels_find(builder->graph, id, node->kind,
-					     entry->record);
-
-	vertex = provcap_graph_find(builder->graph, id);
-	if (!vertex)
-		vertex = provcap_graph_add_vertex(builder->graph, id,
-						  node->kind);
-	if (node->kind == PROVCAP_NODE_PROCESS)
-		vertex->pid = node->number;
-	return vertex;
+	if (identity->kind == PROVCAP_NODE_SOCKET ||
+	    identity->kind == PROVCAP_NODE_TERMINAL)
+		return provcap_channel_node(graph, &key, entry->record);
+	return provcap_graph_find(graph, &key) ?:
+		       provcap_graph_add_node(graph, &key);
 }
 
-static void set_scene(struct provcap_builder *builder,
-		      const struct provcap_entry *entry,
-		      struct provcap_scene *scene)
+/* Find, or add, the node of the record's process and that of each of its node fields. */
+static void resolve(struct provcap_builder *builder,
+		    const struct provcap_entry *entry,
+		    struct provcap_resolved *event)
 {
 	const struct provcap_process *process = &entry->record->process;
-	struct provcap_node node = provcap_process_node(process);
+	struct provcap_node identity = provcap_process_node(process);
 	const struct provcap_container *container =
 		find_container(builder, entry);
+	struct provcap_graph *graph = builder->graph;
 	const struct provcap_field *field;
 
-	*scene = (struct provcap_scene){
-		.graph = builder->graph,
+	*event = (struct provcap_resolved){
+		.graph = graph,
 		.record = entry->record,
-		.process = find_vertex(builder, entry, &node),
+		.process = find_node(graph, entry, &identity),
 	};
-	if (!*scene->process->name)
-		scene->process->name = provcap_graph_keep(
-			builder->graph, process->comm, sizeof(process->comm));
-	scene->process->container = container ?: scene->process->container;
+	if (!*event->process->name)
+		event->process->name = provcap_graph_intern(
+			graph, process->comm, sizeof(process->comm));
+	event->process->container = container ?: event->process->container;
 
 	provcap_for_each_field(field, entry->record) {
 		const struct provcap_field_info *info =
@@ -161,161 +129,160 @@ static void set_scene(struct provcap_builder *builder,
 
 		if (!info || info->value != PROVCAP_VALUE_NODE)
 			continue;
-		scene->nodes[field->id] =
-			find_vertex(builder, entry, provcap_field_value(field));
-		scene->object = scene->object ?: scene->nodes[field->id];
+		event->nodes[field->id] =
+			find_node(graph, entry, provcap_field_value(field));
+		event->object = event->object ?: event->nodes[field->id];
 	}
 }
 
-static void join(const struct provcap_scene *scene, struct provcap_vertex *from,
-		 struct provcap_vertex *to, bool carries_data)
+/* Add an edge that takes only this moment. @from may be NULL. */
+static void add_edge(const struct provcap_resolved *event,
+		     struct provcap_graph_node *from,
+		     struct provcap_graph_node *to, bool carries_data)
 {
-	u64 now = scene->graph->moment, time = scene->record->time;
-	struct provcap_arc arc = {
-		from,	     to, now, now, time, time, scene->record->type,
-		carries_data
+	struct provcap_graph *graph = event->graph;
+	struct provcap_graph_edge edge = {
+		.from = from,
+		.to = to,
+		.begin = graph->moment,
+		.end = graph->moment,
+		.time = graph->time,
+		.end_time = graph->time,
+		.type = event->record->type,
+		.carries_data = carries_data,
 	};
 
 	if (!from || from == to)
 		return;
 
-	/* It happened before recording: nothing recorded came along with it. */
-	if (scene->record->type == PROVCAP_EVENT_PROCESS_PRESENT)
-		arc.begin = arc.end = 0;
+	/*
+	 * A process that was already running was started before the first record, so
+	 * nothing that its parent has received since then can have come with it.
+	 */
+	if (edge.type == PROVCAP_EVENT_PROCESS_PRESENT)
+		edge.begin = edge.end = 0;
 	else if (carries_data)
-		to->received = now;
-	provcap_graph_add_arc(&arc);
+		to->received = graph->moment;
+	provcap_store_call(graph, put_edge, &edge);
 }
 
-static enum provcap_tie_kind tie_kind(const struct provcap_scene *scene)
+static enum provcap_lasting lasting_kind(const struct provcap_resolved *event)
 {
-	if (scene->object->kind == PROVCAP_NODE_PROCESS)
-		return PROVCAP_TIE_TRACE;
-	if (!g_strcmp0(provcap_scene_text(scene, PROVCAP_FIELD_SHARING),
+	if (event->object->kind == PROVCAP_NODE_PROCESS)
+		return PROVCAP_PTRACE;
+	if (!g_strcmp0(provcap_resolved_text(event, PROVCAP_FIELD_SHARING),
 		       "private"))
-		return PROVCAP_TIE_PRIVATE;
-	return PROVCAP_TIE_SHARED;
+		return PROVCAP_PRIVATE_MAPPING;
+	return PROVCAP_SHARED_MAPPING;
 }
 
-static void make_ties(struct provcap_builder *builder,
-		      const struct provcap_scene *scene)
+/* Add the edges that the event table gives for the record's type. */
+static void add_edges(struct provcap_builder *builder,
+		      const struct provcap_resolved *event)
 {
-	struct provcap_tie in = { scene->object, scene->process,
-				  tie_kind(scene), scene->record->time, false };
-	struct provcap_tie out = { in.to, in.from, in.kind, in.time, false };
-	void (*make)(struct provcap_ties *, struct provcap_tie) =
-		in.kind == PROVCAP_TIE_TRACE ? provcap_ties_make :
-					       provcap_ties_map;
-
-	make(builder->ties, in);
-	if (scene->record->flags & PROVCAP_RECORD_TWO_WAY)
-		make(builder->ties, out);
-}
-
-static void add_arcs(struct provcap_builder *builder,
-		     const struct provcap_scene *scene, enum provcap_edge edge)
-{
-	struct provcap_vertex *process = scene->process,
-			      *object = scene->object;
+	enum provcap_edge edge = provcap_event_info(event->record->type)->edge;
+	struct provcap_graph_node *process = event->process;
+	struct provcap_graph_node *object = event->object;
 
 	switch (edge) {
 	case PROVCAP_EDGE_IN:
 		for (int id = 0; id < PROVCAP_FIELD_LIMIT; id++)
-			join(scene, scene->nodes[id], process, true);
+			add_edge(event, event->nodes[id], process, true);
 		break;
 	case PROVCAP_EDGE_OUT:
 	case PROVCAP_EDGE_MARK:
-		join(scene, process, object, edge == PROVCAP_EDGE_OUT);
+		add_edge(event, process, object, edge == PROVCAP_EDGE_OUT);
 		break;
 	case PROVCAP_EDGE_COPY:
-		join(scene, scene->nodes[PROVCAP_FIELD_SOURCE], object, true);
+		add_edge(event, event->nodes[PROVCAP_FIELD_SOURCE], object,
+			 true);
 		break;
 	case PROVCAP_EDGE_LASTING:
-		make_ties(builder, scene);
+		provcap_lasting_open(builder->lasting, object, process,
+				     lasting_kind(event));
+		if (event->record->flags & PROVCAP_RECORD_TWO_WAY)
+			provcap_lasting_open(builder->lasting, process, object,
+					     lasting_kind(event));
 		break;
 	case PROVCAP_EDGE_ENDS:
-		provcap_ties_undo(builder->ties, object, process,
-				  tie_kind(scene));
-		provcap_ties_undo(builder->ties, process, object,
-				  tie_kind(scene));
+		provcap_lasting_close(builder->lasting, object, process,
+				      lasting_kind(event));
+		provcap_lasting_close(builder->lasting, process, object,
+				      lasting_kind(event));
 		break;
 	case PROVCAP_EDGE_NONE:
 		break;
 	}
 }
 
-static void imply_tie(struct provcap_builder *builder,
-		      const struct provcap_scene *scene,
-		      struct provcap_vertex *from, struct provcap_vertex *to,
-		      enum provcap_tie_kind kind)
+/* Fork, exec and exit open and close lasting edges that have no records of their own. */
+static void follow_address_space(struct provcap_lasting_edges *lasting,
+				 const struct provcap_resolved *event)
 {
-	if (from)
-		provcap_ties_make(builder->ties,
-				  (struct provcap_tie){ from, to, kind,
-							scene->record->time,
-							true });
-}
-
-/* Fork, exec and exit make and end ties that have no records of their own. */
-static void follow_address_space(struct provcap_builder *builder,
-				 const struct provcap_scene *scene)
-{
-	struct provcap_vertex *previous = scene->nodes[PROVCAP_FIELD_PREVIOUS];
-	struct provcap_vertex *child = scene->nodes[PROVCAP_FIELD_CHILD];
-	struct provcap_vertex *process = scene->process;
+	const struct provcap_graph_node *previous =
+		event->nodes[PROVCAP_FIELD_PREVIOUS];
+	const struct provcap_graph_node *child =
+		event->nodes[PROVCAP_FIELD_CHILD];
+	const struct provcap_graph_node *process = event->process;
 
 	if (child) {
-		provcap_ties_fork(builder->ties, process, child,
-				  scene->record->time);
-		if (!provcap_record_find(scene->record, PROVCAP_FIELD_SHARING))
+		provcap_lasting_fork(lasting, process, child);
+		if (!provcap_record_find(event->record, PROVCAP_FIELD_SHARING))
 			return;
-		imply_tie(builder, scene, process, child, PROVCAP_TIE_MEMORY);
-		imply_tie(builder, scene, child, process, PROVCAP_TIE_MEMORY);
+		provcap_lasting_imply(lasting, process, child,
+				      PROVCAP_SHARED_ADDRESS_SPACE);
+		provcap_lasting_imply(lasting, child, process,
+				      PROVCAP_SHARED_ADDRESS_SPACE);
 	} else if (previous) {
-		provcap_ties_end(builder->ties, previous, process);
-		imply_tie(builder, scene, scene->nodes[PROVCAP_FIELD_FILE],
-			  process, PROVCAP_TIE_PRIVATE);
-		imply_tie(builder, scene, scene->nodes[PROVCAP_FIELD_LOADER],
-			  process, PROVCAP_TIE_PRIVATE);
-	} else if (scene->record->type == PROVCAP_EVENT_PROCESS_EXIT) {
-		provcap_ties_end(builder->ties, process, NULL);
+		provcap_lasting_end_process(lasting, previous, process);
+		provcap_lasting_imply(lasting, event->nodes[PROVCAP_FIELD_FILE],
+				      process, PROVCAP_PRIVATE_MAPPING);
+		provcap_lasting_imply(lasting,
+				      event->nodes[PROVCAP_FIELD_LOADER],
+				      process, PROVCAP_PRIVATE_MAPPING);
+	} else if (event->record->type == PROVCAP_EVENT_PROCESS_EXIT) {
+		provcap_lasting_end_process(lasting, process, NULL);
 	}
 }
 
-/* A record that is not @selected only tells about containers. */
+/*
+ * Add the next record of the journal. One that is not @selected adds no node or edge,
+ * but still tells of gaps and of which containers are running.
+ */
 void provcap_builder_add(struct provcap_builder *builder,
 			 const struct provcap_entry *entry, bool selected)
 {
-	u16 type = entry->record->type;
-	struct provcap_scene scene;
+	struct provcap_graph *graph = builder->graph;
+	struct provcap_resolved event;
 
 	if (provcap_entry_starts_boot(entry, builder->boot_id))
-		provcap_ties_end_all(builder->ties);
-	builder->graph->moment++;
-	builder->graph->time = entry->record->time;
-	if (provcap_gaps_follow(&builder->gaps, entry))
+		provcap_lasting_close_all(builder->lasting);
+	graph->moment++;
+	graph->time = entry->record->time;
+	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
+	if (provcap_gaps_follow(&builder->gaps, graph, entry))
 		return;
 	if (!selected) {
 		provcap_containers_follow(builder->running, entry);
 		return;
 	}
 
-	set_scene(builder, entry, &scene);
-	/* A process that the journal already knows needs no introduction. */
-	if (type == PROVCAP_EVENT_PROCESS_PRESENT &&
-	    (scene.process->born ||
-	     scene.process->traits & PROVCAP_RAN_PROGRAM))
+	resolve(builder, entry, &event);
+	/* Each segment lists the running processes, most of which are already known. */
+	if (entry->record->type == PROVCAP_EVENT_PROCESS_PRESENT &&
+	    (event.process->born ||
+	     event.process->traits & PROVCAP_RAN_PROGRAM))
 		return;
 
-	provcap_scene_label(&scene);
-	if (scene.object)
-		add_arcs(builder, &scene, provcap_event_info(type)->edge);
-	follow_address_space(builder, &scene);
+	provcap_describe_nodes(&event);
+	if (event.object)
+		add_edges(builder, &event);
+	follow_address_space(builder->lasting, &event);
 }
 
-/* Part of the journal, after the last record that was added, is unreadable. */
+/* The part of the journal that follows the last record added cannot be read. */
 void provcap_builder_add_damage(struct provcap_builder *builder)
 {
 	builder->graph->moment++;
-	provcap_gaps_add_damage(&builder->gaps);
+	provcap_gaps_add_damage(builder->graph);
 }

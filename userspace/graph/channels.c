@@ -1,84 +1,88 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses the node for a record about a socket or a terminal. */
 #include "channels.h"
+#include "store.h"
 
-/* A row is for an identity or, since it outlasts the reuse of its ports, a TCP socket. */
-struct channel {
-	u64 latest; /* a vertex, or zero */
-	int uses;
-	bool awaits_accept; /* the latest was opened from this host */
+/*
+ * The table of channels has an entry for each identity. It also has one for each TCP
+ * socket, because a process can go on using a socket after its ports have been reused.
+ */
+struct channel_key {
+	struct provcap_node_key identity;
+	u64 tcp_inode; /* zero in the entry for the identity */
 };
 
-static struct channel load(struct provcap_graph *graph, const char *id)
+struct channel {
+	u32 node; /* the number of the latest node, or zero */
+	u32 uses;
+	/* This host connected the latest one, so a local accept is its other end. */
+	u32 awaits_accept;
+};
+
+static struct channel load(struct provcap_graph *graph,
+			   const struct channel_key *key)
 {
 	struct channel channel = { 0 };
 
-	provcap_db_for_each(row, graph->db,
-			    "SELECT * FROM channel WHERE id = ?", "t", id)
-		channel = (struct channel){ provcap_db_number(row, 1),
-					    sqlite3_column_int(row, 2),
-					    provcap_db_number(row, 3) };
+	provcap_store_call(graph, get_value, PROVCAP_TABLE_CHANNELS, key,
+			   sizeof(*key), &channel, sizeof(channel));
 	return channel;
 }
 
-static void store(struct provcap_graph *graph, const char *id,
-		  const struct channel *channel)
+static void save(struct provcap_graph *graph, const struct channel_key *key,
+		 const struct channel *channel)
 {
-	provcap_db_run(graph->db, "REPLACE INTO channel VALUES(?, ?, ?, ?)",
-		       "tlii", id, channel->latest, channel->uses,
-		       channel->awaits_accept);
+	provcap_store_call(graph, put_value, PROVCAP_TABLE_CHANNELS, key,
+			   sizeof(*key), channel, sizeof(*channel));
 }
 
-/* A name for the TCP socket that @record is about, or NULL. */
-static char *name_end(const char *id, const struct provcap_record *record)
+/* Returns zero unless @record is about a TCP socket. */
+static u64 tcp_inode_of(const struct provcap_record *record)
 {
 	const struct provcap_field *protocol =
 		provcap_record_find(record, PROVCAP_FIELD_PROTOCOL);
-	s64 inode = provcap_record_number(record, PROVCAP_FIELD_SOCKET_INODE);
 
-	if (!inode || !protocol || protocol->size != strlen("tcp") ||
+	if (!protocol || protocol->size != strlen("tcp") ||
 	    memcmp(provcap_field_value(protocol), "tcp", protocol->size) != 0)
-		return NULL;
-	return g_strdup_printf("%s/%lld", id, inode);
+		return 0;
+	return provcap_record_number(record, PROVCAP_FIELD_SOCKET_INODE);
 }
 
 static void begin_use(struct provcap_graph *graph, struct channel *channel,
-		      const char *id, enum provcap_node_kind kind)
+		      struct provcap_node_key key)
 {
-	g_autofree char *numbered =
-		g_strdup_printf("%s~%d", id, ++channel->uses);
-
-	channel->latest =
-		provcap_graph_add_vertex(
-			graph, channel->uses > 1 ? numbered : id, kind)
-			->index;
+	key.reuse = channel->uses++;
+	channel->node = provcap_graph_add_node(graph, &key)->number;
 }
 
-/* The vertex for the object of @record, which has the identity @id. */
-struct provcap_vertex *
-provcap_channels_find(struct provcap_graph *graph, const char *id,
-		      enum provcap_node_kind kind,
-		      const struct provcap_record *record)
+/* Returns the node that @record is about, among those whose first use has @key. */
+struct provcap_graph_node *
+provcap_channel_node(struct provcap_graph *graph,
+		     const struct provcap_node_key *key,
+		     const struct provcap_record *record)
 {
-	bool fresh = record->flags & PROVCAP_RECORD_NEW_CHANNEL;
-	g_autofree char *end = name_end(id, record);
-	struct channel channel = load(graph, end ?: id);
+	const struct channel_key identity = { *key, 0 };
+	const struct channel_key socket = { *key, tcp_inode_of(record) };
+	bool is_new = record->flags & PROVCAP_RECORD_NEW_CHANNEL;
+	struct channel channel = load(graph, &socket);
+	bool tcp = socket.tcp_inode;
 
-	if (channel.latest && (end || !fresh))
-		return provcap_graph_vertex(graph, channel.latest);
-	if (end)
-		channel = load(graph, id);
+	if (channel.node && (tcp || !is_new))
+		return provcap_graph_node(graph, channel.node);
+	if (tcp)
+		channel = load(graph, &identity);
 
-	/* Unless this host opened it, a connection is new when it is accepted. */
-	if (end && record->type == PROVCAP_EVENT_SOCKET_ACCEPT) {
-		fresh = !channel.awaits_accept;
+	/* An accepted connection is a new one, unless this host has just connected it. */
+	if (tcp && record->type == PROVCAP_EVENT_SOCKET_ACCEPT) {
+		is_new = !channel.awaits_accept;
 		channel.awaits_accept = false;
-	} else if (end && (fresh || !channel.latest)) {
+	} else if (tcp && (is_new || !channel.node)) {
 		channel.awaits_accept = true;
 	}
-	if (fresh || !channel.latest)
-		begin_use(graph, &channel, id, kind);
-	store(graph, id, &channel);
-	if (end)
-		store(graph, end, &channel);
-	return provcap_graph_vertex(graph, channel.latest);
+	if (is_new || !channel.node)
+		begin_use(graph, &channel, *key);
+	save(graph, &identity, &channel);
+	if (tcp)
+		save(graph, &socket, &channel);
+	return provcap_graph_node(graph, channel.node);
 }

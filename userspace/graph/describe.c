@@ -1,70 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a record says about its vertices, beyond its arcs: names and lifetimes. */
+/* Sets the names, lifetimes and traits of nodes from the records that mention them. */
 #include "common/text.h"
 #include "describe.h"
+#include "paths.h"
+#include "store.h"
 
-/* The value of a text field, or NULL if it is missing or empty. */
-const char *provcap_scene_text(const struct provcap_scene *scene, u16 id)
+/* Returns the graph's copy of a text field, or NULL if it is missing or empty. */
+const char *provcap_resolved_text(const struct provcap_resolved *event, u16 id)
 {
 	const struct provcap_field *field =
-		provcap_record_find(scene->record, id);
+		provcap_record_find(event->record, id);
 
 	if (!field || !field->size)
 		return NULL;
-	return provcap_graph_keep(scene->graph, provcap_field_value(field),
-				  field->size);
+	return provcap_graph_intern(event->graph, provcap_field_value(field),
+				    field->size);
 }
 
-static const char *keep_and_free(const struct provcap_scene *scene, char *text)
+static const char *intern_and_free(const struct provcap_resolved *event,
+				   char *text)
 {
-	const char *kept = provcap_graph_keep(scene->graph, text, strlen(text));
+	const char *kept =
+		provcap_graph_intern(event->graph, text, strlen(text));
 
 	g_free(text);
 	return kept;
 }
 
-static void name_file(const struct provcap_scene *scene,
-		      struct provcap_vertex *file, const char *path)
+static void name_file(const struct provcap_resolved *event,
+		      struct provcap_graph_node *file, const char *path)
 {
-	const struct provcap_container *container = scene->process->container;
+	const struct provcap_container *container = event->process->container;
 
 	file->name = path;
 	file->container = *path == '/' ? container : NULL;
-	/* A descriptor of a deleted file must not take its path from a new one. */
+	/* A deleted file that is still open must not take its path back from a new file. */
 	if (!(file->traits & PROVCAP_UNLINKED) ||
-	    !provcap_graph_at_path(scene->graph, container, path))
-		provcap_graph_add_path(container, path, file);
+	    !provcap_path_holder(event->graph, container, path))
+		provcap_path_assign(container, path, file);
 }
 
-static void name_from_field(const struct provcap_scene *scene, u16 node_id,
+static void name_from_field(const struct provcap_resolved *event, u16 node_id,
 			    u16 path_id)
 {
-	struct provcap_vertex *file = scene->nodes[node_id];
-	const char *path = file ? provcap_scene_text(scene, path_id) : NULL;
+	struct provcap_graph_node *file = event->nodes[node_id];
+	const char *path = file ? provcap_resolved_text(event, path_id) : NULL;
 
 	if (!path || file->kind == PROVCAP_NODE_ENCLAVE)
 		return;
 	file->traits &= ~PROVCAP_UNLINKED;
-	if (provcap_record_find(scene->record, path_id)->flags &
+	if (provcap_record_find(event->record, path_id)->flags &
 	    PROVCAP_VALUE_DELETED)
 		file->traits |= PROVCAP_UNLINKED;
-	name_file(scene, file, path);
+	name_file(event, file, path);
 }
 
-/* An abstract name has "@" for each NUL, as other tools show it. */
-static const char *end_of(const struct provcap_scene *scene, u16 address_id,
+/* One end of a socket as text. An abstract name has "@" for each NUL, as ss shows it. */
+static const char *end_of(const struct provcap_resolved *event, u16 address_id,
 			  u16 name_id)
 {
 	const struct provcap_field *address =
-		provcap_record_find(scene->record, address_id);
+		provcap_record_find(event->record, address_id);
 	const struct provcap_field *name =
-		provcap_record_find(scene->record, name_id);
+		provcap_record_find(event->record, name_id);
 	char *text;
 
 	if (address) {
 		text = g_malloc(PROVCAP_ADDRESS_MAX);
 		provcap_text_address(text, provcap_field_value(address));
-		return keep_and_free(scene, text);
+		return intern_and_free(event, text);
 	}
 	if (!name)
 		return "";
@@ -74,14 +78,17 @@ static const char *end_of(const struct provcap_scene *scene, u16 address_id,
 		if (!text[i])
 			text[i] = '@';
 	}
-	return keep_and_free(scene, text);
+	return intern_and_free(event, text);
 }
 
-/* A channel reads from its client or first sender, and by the fullest record. */
-static void name_socket(const struct provcap_scene *scene)
+/*
+ * A socket is called "PROTOCOL FROM -> TO", where FROM is its client or first sender. A
+ * name that lacks an end is replaced when a later record has more to say.
+ */
+static void name_socket(const struct provcap_resolved *event)
 {
-	struct provcap_vertex *socket = scene->nodes[PROVCAP_FIELD_SOCKET];
-	bool incoming = provcap_event_info(scene->record->type)->edge ==
+	struct provcap_graph_node *socket = event->nodes[PROVCAP_FIELD_SOCKET];
+	bool incoming = provcap_event_info(event->record->type)->edge ==
 			PROVCAP_EDGE_IN;
 	const char *protocol, *ends[2];
 
@@ -89,16 +96,17 @@ static void name_socket(const struct provcap_scene *scene)
 			*socket->addresses[1]))
 		return;
 	ends[incoming] =
-		end_of(scene, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
+		end_of(event, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
 	ends[!incoming] =
-		end_of(scene, PROVCAP_FIELD_REMOTE, PROVCAP_FIELD_REMOTE_NAME);
+		end_of(event, PROVCAP_FIELD_REMOTE, PROVCAP_FIELD_REMOTE_NAME);
 	if (*socket->name && !*ends[0] && !*ends[1])
 		return;
 
 	memcpy(socket->addresses, ends, sizeof(ends));
-	protocol = provcap_scene_text(scene, PROVCAP_FIELD_PROTOCOL) ?: "other";
-	socket->name = keep_and_free(
-		scene, *ends[0] && *ends[1] ?
+	protocol = provcap_resolved_text(event, PROVCAP_FIELD_PROTOCOL) ?:
+									  "other";
+	socket->name = intern_and_free(
+		event, *ends[0] && *ends[1] ?
 			       g_strdup_printf("%s %s -> %s", protocol, ends[0],
 					       ends[1]) :
 			       g_strdup_printf("%s %s", protocol,
@@ -107,26 +115,26 @@ static void name_socket(const struct provcap_scene *scene)
 							  "socket"));
 }
 
-/* If only one end is this host's, another journal may have the other. */
-static void note_own_end(const struct provcap_scene *scene)
+/* Remember which end is this host's. If only one is, another journal may have the other. */
+static void mark_own_end(const struct provcap_resolved *event)
 {
-	struct provcap_vertex *socket = scene->nodes[PROVCAP_FIELD_SOCKET];
+	struct provcap_graph_node *socket = event->nodes[PROVCAP_FIELD_SOCKET];
 	const char *own;
 
 	if (!socket ||
-	    !provcap_record_find(scene->record, PROVCAP_FIELD_LOCAL) ||
-	    !provcap_record_find(scene->record, PROVCAP_FIELD_REMOTE))
+	    !provcap_record_find(event->record, PROVCAP_FIELD_LOCAL) ||
+	    !provcap_record_find(event->record, PROVCAP_FIELD_REMOTE))
 		return;
-	own = end_of(scene, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
+	own = end_of(event, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
 	socket->traits |= PROVCAP_OVER_IP | (own == socket->addresses[0] ?
 						     PROVCAP_FIRST_IS_OURS :
 						     PROVCAP_SECOND_IS_OURS);
 }
 
-static const char *command_of(const struct provcap_scene *scene)
+static const char *command_of(const struct provcap_resolved *event)
 {
 	const struct provcap_field *argv =
-		provcap_record_find(scene->record, PROVCAP_FIELD_ARGV);
+		provcap_record_find(event->record, PROVCAP_FIELD_ARGV);
 	g_autoptr(GString) command = g_string_new(NULL);
 	size_t offset = 0, length;
 	const char *item;
@@ -138,131 +146,143 @@ static const char *command_of(const struct provcap_scene *scene)
 	}
 	if (!command->len)
 		return NULL;
-	return provcap_graph_keep(scene->graph, command->str, command->len);
+	return provcap_graph_intern(event->graph, command->str, command->len);
 }
 
-/* Its hash may be recorded before or after any process that runs it. */
-static const char *version_of(const struct provcap_scene *scene)
+/* A hash may be recorded before or after the exec, so the two are joined by version. */
+static struct provcap_program_version
+version_of(const struct provcap_resolved *event)
 {
-	return keep_and_free(
-		scene,
-		g_strdup_printf("%u %lld %lld", scene->object->index,
-				provcap_record_number(scene->record,
-						      PROVCAP_FIELD_SIZE),
-				provcap_record_number(scene->record,
-						      PROVCAP_FIELD_CHANGED)));
+	return (struct provcap_program_version){
+		.file = event->object->number,
+		.size = provcap_record_number(event->record,
+					      PROVCAP_FIELD_SIZE),
+		.changed = provcap_record_number(event->record,
+						 PROVCAP_FIELD_CHANGED),
+	};
 }
 
-static void follow_program(const struct provcap_scene *scene)
+static void follow_hash(const struct provcap_resolved *event)
 {
-	struct provcap_vertex *previous = scene->nodes[PROVCAP_FIELD_PREVIOUS];
-	struct provcap_vertex *process = scene->process;
+	const char *hash = provcap_resolved_text(event, PROVCAP_FIELD_SHA256);
+	struct provcap_program_version version = version_of(event);
 
-	process->name = provcap_scene_text(scene, PROVCAP_FIELD_PATH) ?:
+	if (hash)
+		provcap_store_call(event->graph, put_value,
+				   PROVCAP_TABLE_HASHES, &version,
+				   sizeof(version), hash, strlen(hash));
+}
+
+static void follow_program(const struct provcap_resolved *event)
+{
+	struct provcap_graph_node *previous =
+		event->nodes[PROVCAP_FIELD_PREVIOUS];
+	struct provcap_graph_node *process = event->process;
+
+	process->name = provcap_resolved_text(event, PROVCAP_FIELD_PATH) ?:
 				process->name;
-	process->command = command_of(scene);
-	process->program = version_of(scene);
+	process->command = command_of(event);
+	process->program = version_of(event);
 	process->traits |= PROVCAP_RAN_PROGRAM;
-	scene->object->traits |= PROVCAP_EXECUTABLE;
-	if (scene->nodes[PROVCAP_FIELD_SCRIPT])
-		scene->nodes[PROVCAP_FIELD_SCRIPT]->traits |=
+	event->object->traits |= PROVCAP_EXECUTABLE;
+	if (event->nodes[PROVCAP_FIELD_SCRIPT])
+		event->nodes[PROVCAP_FIELD_SCRIPT]->traits |=
 			PROVCAP_EXECUTABLE;
 	if (previous) {
-		previous->ended = scene->graph->moment;
-		process->born = scene->graph->moment;
+		previous->ended = event->graph->moment;
+		process->born = event->graph->moment;
 	}
 }
 
-static void follow_fork(const struct provcap_scene *scene)
+static void follow_fork(const struct provcap_resolved *event)
 {
-	struct provcap_vertex *child = scene->object;
+	struct provcap_graph_node *child = event->object;
 
-	child->name = scene->process->name;
-	child->command = scene->process->command;
-	child->program = scene->process->program;
-	child->container = scene->process->container;
-	child->born = scene->graph->moment;
+	child->name = event->process->name;
+	child->command = event->process->command;
+	child->program = event->process->program;
+	child->container = event->process->container;
+	child->born = event->graph->moment;
 }
 
-static void follow_rename(const struct provcap_scene *scene)
+static void follow_rename(const struct provcap_resolved *event)
 {
-	const char *from = provcap_scene_text(scene, PROVCAP_FIELD_OLD_PATH);
-	const struct provcap_container *container = scene->process->container;
-	struct provcap_vertex *file = scene->object;
+	const char *from = provcap_resolved_text(event, PROVCAP_FIELD_OLD_PATH);
+	const struct provcap_container *container = event->process->container;
+	struct provcap_graph_node *file = event->object;
 
-	if (scene->nodes[PROVCAP_FIELD_REPLACED])
-		scene->nodes[PROVCAP_FIELD_REPLACED]->traits |=
+	if (event->nodes[PROVCAP_FIELD_REPLACED])
+		event->nodes[PROVCAP_FIELD_REPLACED]->traits |=
 			PROVCAP_UNLINKED;
 	if (!from)
 		return;
 
-	if (!provcap_graph_at_path(scene->graph, container, from))
-		provcap_graph_add_path(container, from, file);
+	if (!provcap_path_holder(event->graph, container, from))
+		provcap_path_assign(container, from, file);
 	if (file->kind == PROVCAP_NODE_DIRECTORY)
-		provcap_graph_move_children(scene->graph, container, from,
-					    file->name);
+		provcap_path_move_children(event->graph, container, from,
+					   file->name);
 }
 
-/* The copy takes over the path by which this container knew the original. */
-static void follow_copy_up(const struct provcap_scene *scene)
+/* After a copy-up, the copy has the path by which this container knew the original. */
+static void follow_copy_up(const struct provcap_resolved *event)
 {
-	const struct provcap_vertex *source =
-		scene->nodes[PROVCAP_FIELD_SOURCE];
+	const struct provcap_graph_node *source =
+		event->nodes[PROVCAP_FIELD_SOURCE];
 
-	scene->object->born = scene->graph->moment;
+	event->object->born = event->graph->moment;
 	if (source && *source->name &&
-	    source->container == scene->process->container)
-		name_file(scene, scene->object, source->name);
+	    source->container == event->process->container)
+		name_file(event, event->object, source->name);
 }
 
-static void follow_enclave(const struct provcap_scene *scene)
+static void follow_enclave(const struct provcap_resolved *event)
 {
 	const char *measurement =
-		provcap_scene_text(scene, PROVCAP_FIELD_MRENCLAVE);
+		provcap_resolved_text(event, PROVCAP_FIELD_MRENCLAVE);
 
-	if (scene->record->type == PROVCAP_EVENT_ENCLAVE_CREATE)
-		scene->object->born = scene->graph->moment;
-	scene->object->name = keep_and_free(
-		scene, g_strdup_printf("%s enclave %s",
+	if (event->record->type == PROVCAP_EVENT_ENCLAVE_CREATE)
+		event->object->born = event->graph->moment;
+	event->object->name = intern_and_free(
+		event, g_strdup_printf("%s enclave %s",
 				       provcap_record_number(
-					       scene->record,
+					       event->record,
 					       PROVCAP_FIELD_ENCLAVE_DEBUG) ?
 					       "debug" :
 					       "production",
 				       measurement ?: "(not initialised)"));
 }
 
-static void follow_event(const struct provcap_scene *scene)
+static void follow_event(const struct provcap_resolved *event)
 {
-	struct provcap_vertex *object = scene->object;
-	const char *hash;
+	struct provcap_graph_node *object = event->object;
 
-	switch (scene->record->type) {
+	switch (event->record->type) {
 	case PROVCAP_EVENT_PROCESS_PRESENT:
 	case PROVCAP_EVENT_PROCESS_EXEC:
-		follow_program(scene);
+		follow_program(event);
 		break;
 	case PROVCAP_EVENT_PROCESS_FORK:
-		follow_fork(scene);
+		follow_fork(event);
 		break;
 	case PROVCAP_EVENT_FILE_CREATE:
 	case PROVCAP_EVENT_FILE_MKDIR:
 	case PROVCAP_EVENT_FILE_MKNOD:
 	case PROVCAP_EVENT_FILE_SYMLINK:
-		object->born = scene->graph->moment;
+		object->born = event->graph->moment;
 		break;
 	case PROVCAP_EVENT_FILE_RENAME:
-		follow_rename(scene);
+		follow_rename(event);
 		break;
 	case PROVCAP_EVENT_FILE_COPY_UP:
-		follow_copy_up(scene);
+		follow_copy_up(event);
 		break;
 	case PROVCAP_EVENT_FILE_UNLINK:
 	case PROVCAP_EVENT_FILE_RMDIR:
 		object->traits |= PROVCAP_UNLINKED;
 		break;
 	case PROVCAP_EVENT_FILE_CHMOD:
-		if (provcap_record_number(scene->record, PROVCAP_FIELD_MODE) &
+		if (provcap_record_number(event->record, PROVCAP_FIELD_MODE) &
 		    0111)
 			object->traits |= PROVCAP_EXECUTABLE;
 		break;
@@ -272,34 +292,30 @@ static void follow_event(const struct provcap_scene *scene)
 		break;
 	case PROVCAP_EVENT_ENCLAVE_CREATE:
 	case PROVCAP_EVENT_ENCLAVE_INIT:
-		follow_enclave(scene);
+		follow_enclave(event);
 		break;
 	case PROVCAP_EVENT_FILE_HASH:
-		hash = provcap_scene_text(scene, PROVCAP_FIELD_SHA256);
-		if (hash)
-			provcap_db_run(scene->graph->db,
-				       "REPLACE INTO program VALUES(?, ?)",
-				       "tt", version_of(scene), hash);
+		follow_hash(event);
 		break;
 	default:
 		if (!*object->name)
 			object->name =
-				provcap_scene_text(scene, PROVCAP_FIELD_FS_PATH) ?:
+				provcap_resolved_text(event, PROVCAP_FIELD_FS_PATH) ?:
 					"";
 	}
 }
 
-void provcap_scene_label(const struct provcap_scene *scene)
+void provcap_describe_nodes(const struct provcap_resolved *event)
 {
-	name_from_field(scene, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
-	name_from_field(scene, PROVCAP_FIELD_SCRIPT, PROVCAP_FIELD_SCRIPT_PATH);
-	name_from_field(scene, PROVCAP_FIELD_LOADER, PROVCAP_FIELD_LOADER_PATH);
-	name_socket(scene);
-	note_own_end(scene);
-	if (scene->object)
-		follow_event(scene);
-	if (scene->record->type == PROVCAP_EVENT_PROCESS_EXIT)
-		scene->process->ended = scene->graph->moment;
-	if (scene->record->type == PROVCAP_EVENT_CREDENTIAL_CHANGE)
-		scene->process->traits |= PROVCAP_NEW_CREDENTIALS;
+	name_from_field(event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
+	name_from_field(event, PROVCAP_FIELD_SCRIPT, PROVCAP_FIELD_SCRIPT_PATH);
+	name_from_field(event, PROVCAP_FIELD_LOADER, PROVCAP_FIELD_LOADER_PATH);
+	name_socket(event);
+	mark_own_end(event);
+	if (event->object)
+		follow_event(event);
+	if (event->record->type == PROVCAP_EVENT_PROCESS_EXIT)
+		event->process->ended = event->graph->moment;
+	if (event->record->type == PROVCAP_EVENT_CREDENTIAL_CHANGE)
+		event->process->traits |= PROVCAP_NEW_CREDENTIALS;
 }

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The record in hand, with the vertices that it is about. */
+/* Applies to a record's nodes what the record says of their names and lifetimes. */
 #ifndef PROVCAP_DESCRIBE_H
 #define PROVCAP_DESCRIBE_H
 
 #include "graph.h"
 
-struct provcap_scene {
+/* A record, together with the nodes that the builder has found for it. */
+struct provcap_resolved {
 	struct provcap_graph *graph;
 	const struct provcap_record *record;
-	struct provcap_vertex *process;
-	struct provcap_vertex *object; /* of the first node field, or NULL */
-	struct provcap_vertex *nodes[PROVCAP_FIELD_LIMIT];
+	struct provcap_graph_node *process;
+	struct provcap_graph_node *object; /* of the first node field, or NULL */
+	struct provcap_graph_node *nodes[PROVCAP_FIELD_LIMIT]; /* by field */
 };
 
-const char *provcap_scene_text(const struct provcap_scene *scene, u16 id);
-void provcap_scene_label(const struct provcap_scene *scene);
+const char *provcap_resolved_text(const struct provcap_resolved *event, u16 id);
+void provcap_describe_nodes(const struct provcap_resolved *event);
 
 #endif

@@ -1,27 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the times of which a journal does not tell everything. */
+/* Finds the gaps of a journal: the stretches in which it may lack records. */
 #ifndef PROVCAP_GAPS_H
 #define PROVCAP_GAPS_H
 
 #include "graph.h"
 
-/* A state of the sensor, which records report from time to time. */
-struct provcap_spell {
+/* A state in which the module hides events. Records report it from time to time. */
+struct provcap_condition {
 	u64 reported; /* the moment of the last report, or of the load's start */
 	bool holds;
 };
 
-/* Starts as zero, but for @graph. */
+/* This starts as all zeros, and has no pointers, so that it can be saved as it is. */
 struct provcap_gaps {
-	struct provcap_graph *graph;
 	u64 load_id;
-	struct provcap_spell policy;
-	struct provcap_spell blindness;
+	struct provcap_condition policy;
+	struct provcap_condition blindness;
 };
 
-bool provcap_gaps_follow(struct provcap_gaps *gaps,
+bool provcap_gaps_follow(struct provcap_gaps *gaps, struct provcap_graph *graph,
 			 const struct provcap_entry *entry);
-void provcap_gaps_add_damage(struct provcap_gaps *gaps);
-void provcap_gaps_finish(struct provcap_gaps *gaps);
+void provcap_gaps_add_damage(struct provcap_graph *graph);
 
 #endif

@@ -1,140 +1,169 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The provenance graph of one journal. It lives in a database; the vertices in
- * memory are those that have been asked for since it was last stored.
+ * The provenance graph of one journal: its nodes, edges and gaps.
  *
- * Order is told by moments, which count the journal's records from 1. Clocks can
- * be set back, so they are only ever shown.
+ * The graph is kept in a store (store.h). A struct provcap_graph is a cache in front
+ * of that, which holds the nodes that have been asked for, so that each node has one
+ * address while it is in use.
+ *
+ * Order is given by moments: the first record of the journal is moment 1, the next is
+ * moment 2, and so on. A clock can be set back, so times never decide the order.
  */
 #ifndef PROVCAP_GRAPH_H
 #define PROVCAP_GRAPH_H
 
-#include "index/db.h"
+#include "key.h"
 #include "records/containers.h"
 
+/* A moment that is later than all others. */
 #define PROVCAP_NEVER ((u64)G_MAXINT64)
 
-/* As the type of an arc: it joins the two ends of a connection between hosts. */
-#define PROVCAP_ARC_NETWORK 0
-
-struct provcap_arc {
-	struct provcap_vertex *from;
-	struct provcap_vertex *to;
-	u64 begin; /* data may have moved at any moment from here... */
-	u64 end; /* ...to here */
-	u64 time;
-	u64 end_time;
-	u16 type; /* of the record */
-	bool carries_data;
-};
-
 enum provcap_trait {
-	PROVCAP_UNLINKED = 1 << 0, /* its name no longer leads to it */
-	PROVCAP_EXECUTABLE = 1 << 1, /* it was run, or allowed to be */
-	PROVCAP_RAN_PROGRAM = 1 << 2, /* it began by exec, and not by fork */
+	/* Its name no longer leads to it. */
+	PROVCAP_UNLINKED = 1 << 0,
+	/* It was run, or was given permission to be run. */
+	PROVCAP_EXECUTABLE = 1 << 1,
+	/* The process began with an exec, and not with a fork. */
+	PROVCAP_RAN_PROGRAM = 1 << 2,
 	PROVCAP_NEW_CREDENTIALS = 1 << 3,
-	PROVCAP_OPENED = 1 << 4, /* the journal has its connect or accept */
-	PROVCAP_FIRST_IS_OURS = 1 << 5, /* of its addresses */
+	/* The journal has the connect or the accept that opened this connection. */
+	PROVCAP_OPENED = 1 << 4,
+	/* Which of the socket's two addresses this host has used as its own. */
+	PROVCAP_FIRST_IS_OURS = 1 << 5,
 	PROVCAP_SECOND_IS_OURS = 1 << 6,
 	PROVCAP_OVER_IP = 1 << 7,
 };
 
-/* Its strings are the graph's, and any bytes but NUL. */
-struct provcap_vertex {
+/* One version of a program's file. The recorder hashes each version once. */
+struct provcap_program_version {
+	u64 file; /* the number of the file's node, or zero if it is not known */
+	s64 size;
+	s64 changed; /* the status change time */
+};
+
+/* A node's strings belong to its graph, and may hold any byte but NUL. */
+struct provcap_graph_node {
 	struct provcap_graph *graph;
-	guint index; /* from 1, in order of first sight */
+	struct provcap_node_key key;
+	guint number; /* counts from 1, in the order in which nodes first appear */
 	enum provcap_node_kind kind;
-	const char *id;
-	const char *name; /* a path, a program or a pair of addresses */
-	u64 born; /* zero if before recording began */
-	u64 ended; /* PROVCAP_NEVER unless it is a process that is gone */
-	u64 received; /* when data last came in, as far as is settled */
+	const char *
+		name; /* a path, a program or a pair of addresses; never NULL */
+	u64 born; /* zero if it is older than the journal */
+	u64 ended; /* PROVCAP_NEVER, unless it is a process that has ended */
+	/* The last moment at which data came in. Open lasting edges do not count yet. */
+	u64 received;
 	u64 time; /* of its first record */
-	/* Where a process runs, or where a file has @name. NULL for the host. */
+	/* Where a process runs, or where a file is called @name. NULL is the host. */
 	const struct provcap_container *container;
 	guint traits;
 
-	/* Of a process. */
+	/* Only a process has these. */
 	u32 pid;
 	const char *command; /* the arguments, or NULL */
-	const char *program; /* the version of the file that it runs, or NULL */
+	struct provcap_program_version program;
 
-	/* Of a socket: the two ends. */
+	/* Only a socket has these: its two ends, the client's first. */
 	const char *addresses[2];
 
-	/* Set only by provcap_graph_describe(). */
+	/* These are not stored. provcap_graph_describe() sets them. */
 	const char *sha256; /* of @program, or NULL */
-	bool changed; /* some arc leads to it */
+	bool changed; /* some edge leads to the node */
+};
+
+/* Why an edge lasts: data can move along it at any time, with no record. */
+enum provcap_lasting {
+	PROVCAP_MOMENTARY,
+	/* Even a private mapping shows what is later written to its file. */
+	PROVCAP_PRIVATE_MAPPING,
+	PROVCAP_SHARED_MAPPING,
+	PROVCAP_SHARED_ADDRESS_SPACE,
+	PROVCAP_PTRACE,
+	PROVCAP_LASTING_LIMIT
+};
+
+/* The type of an edge that joins the two ends of a connection between hosts. */
+#define PROVCAP_NETWORK_EDGE 0
+
+struct provcap_graph_edge {
+	struct provcap_graph_node *from;
+	struct provcap_graph_node *to;
+	/* Data may have moved at any moment from @begin to @end. */
+	u64 begin;
+	u64 end;
+	/* The times of those two moments. */
+	u64 time;
+	u64 end_time;
+	u16 type; /* the type of the record that made it */
+	bool carries_data;
+	enum provcap_lasting lasting;
+	/* It lasts, and has not ended yet. Its end is then the graph's last moment. */
+	bool open;
 };
 
 enum provcap_gap_cause {
 	PROVCAP_GAP_LOSS,
-	PROVCAP_GAP_UNRECORDED, /* no module, or a damaged journal */
+	/* The module was not loaded, or the journal is damaged. */
+	PROVCAP_GAP_UNRECORDED,
 	PROVCAP_GAP_POLICY,
 	PROVCAP_GAP_BLINDNESS,
 	PROVCAP_GAP_CAUSES
 };
 
+/* A stretch of moments in which the journal may lack records. */
+struct provcap_gap {
+	enum provcap_gap_cause cause;
+	u64 begin;
+	u64 end; /* PROVCAP_NEVER while it goes on */
+	u64 lost; /* how many records are known to be missing */
+};
+
 struct provcap_graph {
-	struct provcap_db *db;
+	struct provcap_store *store;
 	char host[sizeof(((struct provcap_origin *)0)->host)];
-	/* Among several journals, its place from 1; ids then end with "@" and this. */
+	/* Its position from 1 among several journals, or zero if it is alone. */
 	int position;
 	u64 moment; /* of the last record */
 	u64 time; /* of that record */
-	guint vertex_count;
-	size_t weight; /* roughly, the bytes in memory */
+	guint node_count;
+	size_t cached_bytes; /* an estimate */
+	/* The store lacks a node that it should have, so no answer can be trusted. */
+	bool damaged;
 
-	/* Private. */
-	GHashTable *by_index;
-	GHashTable *by_id;
+	/* The cache, which is private to graph.c and paths.c. */
+	GHashTable *by_number;
+	GHashTable *by_key;
 	GHashTable *containers; /* by id */
-	GHashTable *paths;
+	GHashTable *host_paths; /* the node that last had each path on the host */
 	GStringChunk *strings;
 };
 
-struct provcap_graph *provcap_graph_open(const char *path);
-void provcap_graph_close(struct provcap_graph *graph);
+struct provcap_graph *provcap_graph_new(struct provcap_store *store);
+void provcap_graph_free(struct provcap_graph *graph);
 
-void provcap_graph_store(struct provcap_graph *graph);
-/* After this no vertex, container or string is in memory. */
-void provcap_graph_forget(struct provcap_graph *graph);
+/* These two empty the cache: pointers to nodes, containers and strings become invalid. */
+void provcap_graph_write_back(struct provcap_graph *graph);
 void provcap_graph_trim(struct provcap_graph *graph);
 
-const char *provcap_graph_keep(struct provcap_graph *graph, const char *bytes,
-			       size_t size);
+const char *provcap_graph_intern(struct provcap_graph *graph, const char *bytes,
+				 size_t size);
 const struct provcap_container *
-provcap_graph_container(struct provcap_graph *graph, const char *id,
-			const struct provcap_container *if_new);
+provcap_graph_container(struct provcap_graph *graph, const char *id);
 
-struct provcap_vertex *provcap_graph_vertex(struct provcap_graph *graph,
-					    u64 index);
-struct provcap_vertex *provcap_graph_find(struct provcap_graph *graph,
-					  const char *id);
-struct provcap_vertex *provcap_graph_add_vertex(struct provcap_graph *graph,
-						const char *id,
-						enum provcap_node_kind kind);
-void provcap_graph_describe(struct provcap_vertex *vertex);
-char *provcap_vertex_id(const struct provcap_vertex *vertex);
+struct provcap_graph_node *provcap_graph_node(struct provcap_graph *graph,
+					      u64 number);
+struct provcap_graph_node *
+provcap_graph_find(struct provcap_graph *graph,
+		   const struct provcap_node_key *key);
+struct provcap_graph_node *
+provcap_graph_add_node(struct provcap_graph *graph,
+		       const struct provcap_node_key *key);
+struct provcap_graph_node *
+provcap_graph_cache_node(struct provcap_graph *graph,
+			 const struct provcap_graph_node *stored);
 
-/* In arcs.c. */
-void provcap_graph_add_arc(const struct provcap_arc *arc);
-sqlite3_stmt *provcap_graph_arcs_at(const struct provcap_vertex *vertex,
-				    bool into, u64 moment);
-sqlite3_stmt *provcap_graph_all_arcs(struct provcap_graph *graph);
-bool provcap_graph_next_arc(struct provcap_graph *graph, sqlite3_stmt *arcs,
-			    struct provcap_arc *arc);
-const char *provcap_arc_type_name(const struct provcap_arc *arc);
-
-/* In paths.c. Each path is from provcap_graph_keep(). */
-struct provcap_vertex *
-provcap_graph_at_path(struct provcap_graph *graph,
-		      const struct provcap_container *container,
-		      const char *path);
-void provcap_graph_add_path(const struct provcap_container *container,
-			    const char *path, struct provcap_vertex *vertex);
-void provcap_graph_move_children(struct provcap_graph *graph,
-				 const struct provcap_container *container,
-				 const char *from, const char *to);
+void provcap_graph_describe(struct provcap_graph_node *node);
+char *provcap_graph_node_id(const struct provcap_graph_node *node);
+const char *provcap_edge_type_name(const struct provcap_graph_edge *edge);
 
 #endif

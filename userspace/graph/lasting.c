@@ -1,314 +1,346 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
+/* Follows lasting edges through mappings, ptrace, forks, execs and exits. */
 #include "lasting.h"
+#include "open_edges.h"
+#include "store.h"
 
-struct open_tie {
-	struct provcap_tie is;
-	u64 begin;
-	unsigned int holds; /* a trace is made and undone for each thread */
+struct lasting_edge {
+	struct provcap_open_edge open;
+	/* How often it was opened. ptrace attaches to each thread, and detaches from each. */
+	guint holds;
+	bool implied;
+	bool stored;
 };
 
-struct provcap_ties {
+struct provcap_lasting_edges {
 	struct provcap_graph *graph;
-	/* For each vertex, the set of ties into it and, for a process, from it. */
-	GHashTable *sets;
-	GHashTable *all; /* owns them */
-	unsigned int sharing_memory; /* how many PROVCAP_TIE_MEMORY are open */
+	struct provcap_open_edges *open;
+	guint shared_address_spaces; /* how many open edges are of that kind */
 };
 
-static const u16 arc_types[] = {
-	[PROVCAP_TIE_PRIVATE] = PROVCAP_EVENT_FILE_MAP,
-	[PROVCAP_TIE_SHARED] = PROVCAP_EVENT_FILE_MAP,
-	[PROVCAP_TIE_MEMORY] = PROVCAP_EVENT_PROCESS_FORK,
-	[PROVCAP_TIE_TRACE] = PROVCAP_EVENT_PROCESS_TRACE,
+struct provcap_lasting_edges *provcap_lasting_new(struct provcap_graph *graph)
+{
+	struct provcap_lasting_edges *edges =
+		g_new0(struct provcap_lasting_edges, 1);
+
+	edges->graph = graph;
+	edges->open = provcap_open_edges_new(sizeof(struct lasting_edge));
+	return edges;
+}
+
+/* The edges that are open stay open in the store. */
+void provcap_lasting_free(struct provcap_lasting_edges *edges)
+{
+	provcap_open_edges_free(edges->open);
+	g_free(edges);
+}
+
+/* The question whether nodes have received data after the moment @since. */
+struct quiet_test {
+	struct provcap_graph *graph;
+	const struct provcap_open_edges *open;
+	GHashTable *
+		receiving; /* NULL, or nodes that count as receiving right now */
+	u64 since;
 };
 
-static guint hash_tie(const void *key)
+static bool source_is_quiet(void *context, void *element)
 {
-	const struct provcap_tie *tie = key;
+	const struct provcap_open_key *key = element;
+	const struct quiet_test *test = context;
 
-	return (tie->from->index * 65599 + tie->to->index) * 4 + tie->kind;
-}
-
-static gboolean ties_equal(const void *first, const void *second)
-{
-	const struct provcap_tie *a = first, *b = second;
-
-	return a->from == b->from && a->to == b->to && a->kind == b->kind;
-}
-
-struct provcap_ties *provcap_ties_new(struct provcap_graph *graph)
-{
-	struct provcap_ties *ties = g_new0(struct provcap_ties, 1);
-
-	ties->graph = graph;
-	ties->all = g_hash_table_new_full(NULL, NULL, g_free, NULL);
-	ties->sets = g_hash_table_new_full(NULL, NULL, NULL,
-					   (GDestroyNotify)g_hash_table_unref);
-	return ties;
-}
-
-/* Those that are still open leave no arc. */
-void provcap_ties_free(struct provcap_ties *ties)
-{
-	g_hash_table_unref(ties->all);
-	g_hash_table_unref(ties->sets);
-	g_free(ties);
-}
-
-static GHashTable *set_of(struct provcap_ties *ties,
-			  const struct provcap_vertex *vertex)
-{
-	GHashTable *set = g_hash_table_lookup(ties->sets, vertex);
-
-	if (!set) {
-		set = g_hash_table_new(hash_tie, ties_equal);
-		g_hash_table_insert(ties->sets, (void *)vertex, set);
-	}
-	return set;
-}
-
-static int compare_ties(const void *first, const void *second)
-{
-	const struct provcap_tie *a = *(void *const *)first;
-	const struct provcap_tie *b = *(void *const *)second;
-
-	return COMPARE(a->to->index, b->to->index)	       ?:
-		       COMPARE(a->from->index, b->from->index) ?:
-		       COMPARE(a->kind, b->kind);
+	if (test->receiving &&
+	    g_hash_table_contains(test->receiving, GUINT_TO_POINTER(key->from)))
+		return test->graph->moment <= test->since;
+	return provcap_graph_node(test->graph, key->from)->received <=
+	       test->since;
 }
 
 /*
- * A copy that ends with NULL, so that the set can change meanwhile. It is in order,
- * so that a journal gives the same graph however often building was resumed.
+ * Whether the source of @edge may have received data since the edge began, either by a
+ * record or along other open edges. What came from the edge's own sink does not count.
  */
-static struct open_tie **list_set(GHashTable *set)
+static bool carried_new_data(struct quiet_test test,
+			     struct provcap_open_edge *edge)
 {
-	guint length = 0;
-	void **copy = set ? g_hash_table_get_keys_as_array(set, &length) :
-			    g_new0(void *, 1);
-
-	qsort(copy, length, sizeof(*copy), compare_ties);
-	return (struct open_tie **)copy;
+	test.since = edge->begin;
+	return !source_is_quiet(&test, edge) ||
+	       !provcap_open_edges_walk_upstream(test.open, edge->key.from,
+						 edge->key.to, source_is_quiet,
+						 &test);
 }
 
-static struct open_tie **list(struct provcap_ties *ties,
-			      const struct provcap_vertex *vertex)
+/* Put @edge into the store as an open edge, or take it out. */
+static void set_stored(struct provcap_lasting_edges *edges,
+		       struct lasting_edge *edge, bool stored)
 {
-	return list_set(g_hash_table_lookup(ties->sets, vertex));
-}
+	struct provcap_graph_edge open;
 
-static struct open_tie *find(struct provcap_ties *ties,
-			     const struct provcap_tie *tie)
-{
-	GHashTable *set = g_hash_table_lookup(ties->sets, tie->to);
-
-	return set ? g_hash_table_lookup(set, tie) : NULL;
-}
-
-/* Whether the source of @tie has received since it began, even by other ties. */
-static bool has_carried_news(struct provcap_ties *ties,
-			     const struct open_tie *tie)
-{
-	g_autoptr(GHashTable) seen = NULL;
-	g_autoptr(GPtrArray) queue = NULL;
-
-	if (tie->is.from->received > tie->begin)
-		return true;
-	if (!g_hash_table_contains(ties->sets, tie->is.from))
-		return false;
-
-	seen = g_hash_table_new(NULL, NULL);
-	queue = g_ptr_array_new();
-	g_hash_table_add(seen, tie->is.to);
-	g_hash_table_add(seen, tie->is.from);
-	g_ptr_array_add(queue, tie->is.from);
-	for (guint i = 0; i < queue->len; i++) {
-		const struct provcap_vertex *vertex = queue->pdata[i];
-		g_autofree struct open_tie **others = list(ties, vertex);
-
-		if (vertex->received > tie->begin)
-			return true;
-		for (struct open_tie **other = others; *other; other++) {
-			if (g_hash_table_add(seen, (*other)->is.from))
-				g_ptr_array_add(queue, (*other)->is.from);
-		}
-	}
-	return false;
-}
-
-static void close_tie(struct provcap_ties *ties, struct open_tie *tie)
-{
-	bool news = has_carried_news(ties, tie);
-
-	if (news)
-		tie->is.to->received = ties->graph->moment;
-	if (news || !tie->is.implied)
-		provcap_graph_add_arc(&(struct provcap_arc){
-			tie->is.from, tie->is.to, tie->begin,
-			ties->graph->moment, tie->is.time, ties->graph->time,
-			arc_types[tie->is.kind], true });
-	ties->sharing_memory -= tie->is.kind == PROVCAP_TIE_MEMORY;
-	g_hash_table_remove(set_of(ties, tie->is.to), tie);
-	if (tie->is.from->kind == PROVCAP_NODE_PROCESS)
-		g_hash_table_remove(set_of(ties, tie->is.from), tie);
-	g_hash_table_remove(ties->all, tie);
-}
-
-static struct open_tie *open_tie(struct provcap_ties *ties,
-				 struct provcap_tie tie)
-{
-	struct open_tie *open = find(ties, &tie);
-
-	if (!open) {
-		open = g_new(struct open_tie, 1);
-		*open = (struct open_tie){ tie, ties->graph->moment, 0 };
-		ties->sharing_memory += tie.kind == PROVCAP_TIE_MEMORY;
-		g_hash_table_add(ties->all, open);
-		g_hash_table_add(set_of(ties, tie.to), open);
-		if (tie.from->kind == PROVCAP_NODE_PROCESS)
-			g_hash_table_add(set_of(ties, tie.from), open);
-		if (!tie.implied)
-			tie.to->received = ties->graph->moment;
-	}
-	open->is.implied &= tie.implied;
-	return open;
-}
-
-void provcap_ties_make(struct provcap_ties *ties, struct provcap_tie tie)
-{
-	if (tie.from != tie.to)
-		open_tie(ties, tie)->holds++;
-}
-
-/* @tie, but with @heir in the place of @process. */
-static struct provcap_tie pass_on(struct provcap_tie tie,
-				  const struct provcap_vertex *process,
-				  struct provcap_vertex *heir)
-{
-	if (tie.from == process)
-		tie.from = heir;
+	if (edge->stored == stored)
+		return;
+	open = provcap_open_edge_expand(edges->graph, &edge->open);
+	if (stored)
+		provcap_store_call(edges->graph, put_edge, &open);
 	else
-		tie.to = heir;
-	return tie;
+		provcap_store_call(edges->graph, remove_open_edge, &open);
+	edge->stored = stored;
 }
 
-/* A mapping is also made for those who have the same address space. */
-void provcap_ties_map(struct provcap_ties *ties, struct provcap_tie tie)
+static struct lasting_edge *open_edge(struct provcap_lasting_edges *edges,
+				      struct provcap_open_key key, bool implied)
 {
-	struct provcap_vertex *process =
-		tie.to->kind == PROVCAP_NODE_PROCESS ? tie.to : tie.from;
-	g_autofree struct open_tie **others =
-		ties->sharing_memory ? list(ties, process) : NULL;
+	struct provcap_graph *graph = edges->graph;
+	struct lasting_edge *edge = provcap_open_edges_add(
+		edges->open, key, graph->moment, graph->time);
 
-	for (struct open_tie **other = others; other && *other; other++) {
-		if ((*other)->is.kind == PROVCAP_TIE_MEMORY &&
-		    (*other)->is.from == process)
-			provcap_ties_make(ties, pass_on(tie, process,
-							(*other)->is.to));
+	if (!edge->holds++) {
+		edge->implied = implied;
+		edges->shared_address_spaces += key.lasting ==
+						PROVCAP_SHARED_ADDRESS_SPACE;
+		if (!implied)
+			provcap_graph_node(graph, key.to)->received =
+				graph->moment;
 	}
-	provcap_ties_make(ties, tie);
+	if (!implied) {
+		edge->implied = false;
+		set_stored(edges, edge, true);
+	}
+	return edge;
 }
 
-void provcap_ties_undo(struct provcap_ties *ties, struct provcap_vertex *from,
-		       struct provcap_vertex *to, enum provcap_tie_kind kind)
+static void close_edge(struct provcap_lasting_edges *edges,
+		       struct lasting_edge *edge)
 {
-	struct open_tie *tie =
-		find(ties, &(struct provcap_tie){
-				   .from = from, .to = to, .kind = kind });
+	struct provcap_graph_edge closed =
+		provcap_open_edge_expand(edges->graph, &edge->open);
+	struct quiet_test test = { .graph = edges->graph, .open = edges->open };
+	bool carried = carried_new_data(test, &edge->open);
 
-	if (tie && (kind != PROVCAP_TIE_TRACE || !--tie->holds))
-		close_tie(ties, tie);
+	closed.open = false;
+	set_stored(edges, edge, false);
+	if (carried)
+		closed.to->received = edges->graph->moment;
+	if (carried || !edge->implied)
+		provcap_store_call(edges->graph, put_edge, &closed);
+	edges->shared_address_spaces -= closed.lasting ==
+					PROVCAP_SHARED_ADDRESS_SPACE;
+	provcap_open_edges_remove(edges->open, edge);
 }
 
-/* A child inherits mappings. */
-void provcap_ties_fork(struct provcap_ties *ties, struct provcap_vertex *parent,
-		       struct provcap_vertex *child, u64 time)
+/* Open an edge like the one with @key, with @heir at the end that @process is at. */
+static struct lasting_edge *inherit(struct provcap_lasting_edges *edges,
+				    struct provcap_open_key key, guint process,
+				    guint heir, bool implied)
 {
-	g_autofree struct open_tie **inherited = list(ties, parent);
+	if (key.from == process)
+		key.from = heir;
+	else
+		key.to = heir;
+	return key.from == key.to ? NULL : open_edge(edges, key, implied);
+}
 
-	for (struct open_tie **open = inherited; *open; open++) {
-		struct provcap_tie tie = pass_on((*open)->is, parent, child);
+/* A mapping that @process makes appears in each process that has its address space. */
+static void share_mapping(struct provcap_lasting_edges *edges,
+			  struct provcap_open_key mapping, guint process)
+{
+	g_autoptr(GPtrArray) list =
+		provcap_open_edges_list(edges->open, process);
 
-		tie.time = time;
-		tie.implied = tie.to == child;
-		if (tie.kind == PROVCAP_TIE_PRIVATE ||
-		    tie.kind == PROVCAP_TIE_SHARED)
-			provcap_ties_make(ties, tie);
+	for (guint i = 0; i < list->len; i++) {
+		const struct provcap_open_key *other = list->pdata[i];
+
+		if (other->lasting == PROVCAP_SHARED_ADDRESS_SPACE &&
+		    other->from == process)
+			inherit(edges, mapping, process, other->to, false);
 	}
 }
 
-/* @process has exited, or has become @successor. Only a trace outlasts an exec. */
-void provcap_ties_end(struct provcap_ties *ties, struct provcap_vertex *process,
-		      struct provcap_vertex *successor)
+static bool is_mapping(enum provcap_lasting kind)
 {
-	g_autofree struct open_tie **ending = NULL;
+	return kind == PROVCAP_PRIVATE_MAPPING ||
+	       kind == PROVCAP_SHARED_MAPPING;
+}
+
+/* Open an edge that a record states. */
+void provcap_lasting_open(struct provcap_lasting_edges *edges,
+			  const struct provcap_graph_node *from,
+			  const struct provcap_graph_node *to,
+			  enum provcap_lasting kind)
+{
+	struct provcap_open_key key = { from->number, to->number, kind };
+
+	if (from == to)
+		return;
+	if (is_mapping(kind) && edges->shared_address_spaces)
+		share_mapping(edges, key,
+			      to->kind == PROVCAP_NODE_PROCESS ? key.to :
+								 key.from);
+	open_edge(edges, key, false);
+}
+
+/* Open an edge that a fork or an exec implies. @from may be NULL. */
+void provcap_lasting_imply(struct provcap_lasting_edges *edges,
+			   const struct provcap_graph_node *from,
+			   const struct provcap_graph_node *to,
+			   enum provcap_lasting kind)
+{
+	if (from && from != to)
+		open_edge(edges,
+			  (struct provcap_open_key){ from->number, to->number,
+						     kind },
+			  true);
+}
+
+/* One unmap ends a mapping, but ptrace lasts until the last thread is detached. */
+void provcap_lasting_close(struct provcap_lasting_edges *edges,
+			   const struct provcap_graph_node *from,
+			   const struct provcap_graph_node *to,
+			   enum provcap_lasting kind)
+{
+	struct provcap_open_key key = { from->number, to->number, kind };
+	struct lasting_edge *edge = provcap_open_edges_find(edges->open, key);
+
+	if (edge && (kind != PROVCAP_PTRACE || !--edge->holds))
+		close_edge(edges, edge);
+}
+
+/* A child has its parent's mappings. The fork implies only the edges into the child. */
+void provcap_lasting_fork(struct provcap_lasting_edges *edges,
+			  const struct provcap_graph_node *parent,
+			  const struct provcap_graph_node *child)
+{
+	g_autoptr(GPtrArray) list =
+		provcap_open_edges_list(edges->open, parent->number);
+
+	for (guint i = 0; i < list->len; i++) {
+		const struct provcap_open_key *key = list->pdata[i];
+
+		if (is_mapping(key->lasting))
+			inherit(edges, *key, parent->number, child->number,
+				key->to == parent->number);
+	}
+}
+
+/*
+ * @process has exited or, by an exec, has become @successor. All its edges end, but
+ * ptrace goes on with the successor.
+ */
+void provcap_lasting_end_process(struct provcap_lasting_edges *edges,
+				 const struct provcap_graph_node *process,
+				 const struct provcap_graph_node *successor)
+{
+	g_autoptr(GPtrArray) list = NULL;
 
 	if (successor == process)
 		return;
-	ending = list(ties, process);
-	for (struct open_tie **open = ending; *open; open++) {
-		struct provcap_tie tie =
-			pass_on((*open)->is, process, successor);
-		unsigned int holds = (*open)->holds;
+	list = provcap_open_edges_list(edges->open, process->number);
+	for (guint i = 0; i < list->len; i++) {
+		struct lasting_edge ended =
+			*(struct lasting_edge *)list->pdata[i];
+		struct lasting_edge *continued = NULL;
 
-		close_tie(ties, *open);
-		if (successor && tie.kind == PROVCAP_TIE_TRACE &&
-		    tie.from != tie.to)
-			open_tie(ties, tie)->holds = holds;
+		close_edge(edges, list->pdata[i]);
+		if (successor && ended.open.key.lasting == PROVCAP_PTRACE)
+			continued = inherit(edges, ended.open.key,
+					    process->number, successor->number,
+					    false);
+		if (continued)
+			continued->holds = ended.holds;
 	}
-	g_hash_table_remove(ties->sets, process);
 }
 
-void provcap_ties_end_all(struct provcap_ties *ties)
+/* No edge outlasts a reboot. */
+void provcap_lasting_close_all(struct provcap_lasting_edges *edges)
 {
-	g_autofree struct open_tie **ending = list_set(ties->all);
+	g_autoptr(GPtrArray) list = provcap_open_edges_list(edges->open, 0);
 
-	for (struct open_tie **open = ending; *open; open++)
-		close_tie(ties, *open);
-	g_hash_table_remove_all(ties->sets);
+	for (guint i = 0; i < list->len; i++)
+		close_edge(edges, list->pdata[i]);
 }
 
-GVariant *provcap_ties_save(struct provcap_ties *ties)
+/*
+ * Make the store have those implied edges that it would get if all edges closed now. This
+ * plays provcap_lasting_close_all() through on a copy, so that the edges stay open.
+ *
+ * Whether an implied edge matters is worked out only here and when it closes. To do that
+ * for each record would cost a walk through all the processes that share memory.
+ */
+void provcap_lasting_flush(struct provcap_lasting_edges *edges)
 {
-	g_autofree struct open_tie **all = list_set(ties->all);
+	struct provcap_open_edges *copy =
+		provcap_open_edges_new(sizeof(struct provcap_open_edge));
+	g_autoptr(GPtrArray) list = provcap_open_edges_list(edges->open, 0);
+	g_autoptr(GHashTable) receiving = g_hash_table_new(NULL, NULL);
+	struct quiet_test test = { edges->graph, copy, receiving, 0 };
+
+	for (guint i = 0; i < list->len; i++) {
+		const struct provcap_open_edge *open = list->pdata[i];
+
+		provcap_open_edges_add(copy, open->key, open->begin,
+				       open->time);
+	}
+	for (guint i = 0; i < list->len; i++) {
+		struct lasting_edge *edge = list->pdata[i];
+		struct provcap_open_key key = edge->open.key;
+		bool carried = carried_new_data(test, &edge->open);
+
+		if (carried)
+			g_hash_table_add(receiving, GUINT_TO_POINTER(key.to));
+		set_stored(edges, edge, carried || !edge->implied);
+		provcap_open_edges_remove(copy,
+					  provcap_open_edges_find(copy, key));
+	}
+	provcap_open_edges_free(copy);
+}
+
+/* Returns a floating value of type PROVCAP_LASTING_STATE. */
+GVariant *provcap_lasting_save(const struct provcap_lasting_edges *edges)
+{
+	g_autoptr(GPtrArray) list = provcap_open_edges_list(edges->open, 0);
 	GVariantBuilder state;
 
-	g_variant_builder_init(&state, G_VARIANT_TYPE(PROVCAP_TIES_STATE));
-	for (struct open_tie **open = all; *open; open++) {
-		const struct provcap_tie *tie = &(*open)->is;
+	g_variant_builder_init(&state, G_VARIANT_TYPE(PROVCAP_LASTING_STATE));
+	for (guint i = 0; i < list->len; i++) {
+		const struct lasting_edge *edge = list->pdata[i];
+		const struct provcap_open_edge *open = &edge->open;
 
-		g_variant_builder_add(&state, &PROVCAP_TIES_STATE[1],
-				      tie->from->index, tie->to->index,
-				      tie->kind, tie->time, tie->implied,
-				      (*open)->begin, (*open)->holds);
+		g_variant_builder_add(&state, &PROVCAP_LASTING_STATE[1],
+				      open->key.from, open->key.to,
+				      open->key.lasting, open->begin,
+				      open->time, edge->holds, edge->implied,
+				      edge->stored);
 	}
 	return g_variant_builder_end(&state);
 }
 
-void provcap_ties_restore(struct provcap_ties *ties, GVariant *state)
+/* @state comes from a file that may be damaged, so edges that make no sense are left out. */
+void provcap_lasting_restore(struct provcap_lasting_edges *edges,
+			     GVariant *state)
 {
+	gboolean implied, stored;
 	guint from, to, holds;
 	GVariantIter iterator;
-	gboolean implied;
-	u64 time, begin;
+	u64 begin, time;
 	guchar kind;
 
 	g_variant_iter_init(&iterator, state);
-	while (g_variant_iter_next(&iterator, &PROVCAP_TIES_STATE[1], &from,
-				   &to, &kind, &time, &implied, &begin,
-				   &holds)) {
-		/* As implied, since its sink is not receiving it anew. */
-		struct open_tie *open = open_tie(
-			ties,
-			(struct provcap_tie){
-				provcap_graph_vertex(ties->graph, from),
-				provcap_graph_vertex(ties->graph, to),
-				kind % G_N_ELEMENTS(arc_types), time, true });
+	while (g_variant_iter_next(&iterator, &PROVCAP_LASTING_STATE[1], &from,
+				   &to, &kind, &begin, &time, &holds, &implied,
+				   &stored)) {
+		struct lasting_edge *edge;
 
-		open->is.implied = implied;
-		open->begin = begin;
-		open->holds = holds;
+		if (from == to || !kind || kind >= PROVCAP_LASTING_LIMIT) {
+			edges->graph->damaged = true;
+			continue;
+		}
+		edge = provcap_open_edges_add(
+			edges->open,
+			(struct provcap_open_key){ from, to, kind }, begin,
+			time);
+		edge->holds = holds;
+		edge->implied = implied;
+		edge->stored = stored;
+		edges->shared_address_spaces += kind ==
+						PROVCAP_SHARED_ADDRESS_SPACE;
 	}
 }

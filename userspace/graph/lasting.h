@@ -1,51 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Ties: ways by which data can move with no record, from when they are made until
- * they are undone. Each becomes an arc that lasts as long.
+ * Opens and closes the lasting edges of a graph as it is built.
+ *
+ * A mapping, a shared address space and ptrace all move data with no record. Each is an
+ * edge that lasts from the record that begins it to the one that ends it, and the store
+ * has it for all that time.
+ *
+ * Some lasting edges are only implied: a child has its parent's mappings, and a process
+ * maps the program that it runs. At first such an edge adds nothing, since the edge of
+ * the fork or exec already carries all that its source holds. So it is stored only if its
+ * source receives more while it is open. Otherwise every fork would repeat every library.
  */
 #ifndef PROVCAP_LASTING_H
 #define PROVCAP_LASTING_H
 
 #include "graph.h"
 
-enum provcap_tie_kind {
-	/* A private mapping still shows what is later written to the file. */
-	PROVCAP_TIE_PRIVATE,
-	PROVCAP_TIE_SHARED,
-	PROVCAP_TIE_MEMORY, /* two processes have one address space */
-	PROVCAP_TIE_TRACE,
-};
+#define PROVCAP_LASTING_STATE "a(uuyttubb)"
 
-struct provcap_tie {
-	struct provcap_vertex *from;
-	struct provcap_vertex *to;
-	enum provcap_tie_kind kind;
-	u64 time;
-	/*
-	 * Other arcs already carry all that @from has now. If it receives no
-	 * more, the tie needs no arc: so most forks do not repeat every library.
-	 */
-	bool implied;
-};
+struct provcap_lasting_edges;
 
-struct provcap_ties;
+struct provcap_lasting_edges *provcap_lasting_new(struct provcap_graph *graph);
+void provcap_lasting_free(struct provcap_lasting_edges *edges);
 
-struct provcap_ties *provcap_ties_new(struct provcap_graph *graph);
-void provcap_ties_free(struct provcap_ties *ties);
+GVariant *provcap_lasting_save(const struct provcap_lasting_edges *edges);
+void provcap_lasting_restore(struct provcap_lasting_edges *edges,
+			     GVariant *state);
 
-#define PROVCAP_TIES_STATE "a(uuytbtu)"
-
-GVariant *provcap_ties_save(struct provcap_ties *ties);
-void provcap_ties_restore(struct provcap_ties *ties, GVariant *state);
-
-void provcap_ties_make(struct provcap_ties *ties, struct provcap_tie tie);
-void provcap_ties_map(struct provcap_ties *ties, struct provcap_tie tie);
-void provcap_ties_undo(struct provcap_ties *ties, struct provcap_vertex *from,
-		       struct provcap_vertex *to, enum provcap_tie_kind kind);
-void provcap_ties_fork(struct provcap_ties *ties, struct provcap_vertex *parent,
-		       struct provcap_vertex *child, u64 time);
-void provcap_ties_end(struct provcap_ties *ties, struct provcap_vertex *process,
-		      struct provcap_vertex *successor);
-void provcap_ties_end_all(struct provcap_ties *ties);
+/* Each of these takes effect at the graph's current moment. */
+void provcap_lasting_open(struct provcap_lasting_edges *edges,
+			  const struct provcap_graph_node *from,
+			  const struct provcap_graph_node *to,
+			  enum provcap_lasting kind);
+void provcap_lasting_imply(struct provcap_lasting_edges *edges,
+			   const struct provcap_graph_node *from,
+			   const struct provcap_graph_node *to,
+			   enum provcap_lasting kind);
+void provcap_lasting_close(struct provcap_lasting_edges *edges,
+			   const struct provcap_graph_node *from,
+			   const struct provcap_graph_node *to,
+			   enum provcap_lasting kind);
+void provcap_lasting_fork(struct provcap_lasting_edges *edges,
+			  const struct provcap_graph_node *parent,
+			  const struct provcap_graph_node *child);
+void provcap_lasting_end_process(struct provcap_lasting_edges *edges,
+				 const struct provcap_graph_node *process,
+				 const struct provcap_graph_node *successor);
+void provcap_lasting_close_all(struct provcap_lasting_edges *edges);
+void provcap_lasting_flush(struct provcap_lasting_edges *edges);
 
 #endif

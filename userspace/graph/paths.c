@@ -1,73 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Finding files by name. Each container has its own /etc/passwd. One table has the
- * last vertex to have had each path, and another all that ever had it.
- */
-#include "graph.h"
+/* Gives paths to nodes, and follows the renaming of folders. */
+#include "paths.h"
+#include "store.h"
 
 static const char *id_of(const struct provcap_container *container)
 {
 	return container ? container->details[PROVCAP_CONTAINER_ID] : "";
 }
 
-struct provcap_vertex *
-provcap_graph_at_path(struct provcap_graph *graph,
-		      const struct provcap_container *container,
-		      const char *path)
+static GPtrArray *find_holders(struct provcap_graph *graph,
+			       enum provcap_node_lookup lookup,
+			       const struct provcap_container *container,
+			       const char *path)
 {
-	struct provcap_vertex *vertex = NULL;
+	struct provcap_node_query query = { .lookup = lookup,
+					    .container = id_of(container),
+					    .text = path };
 
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT vertex FROM holder WHERE container = ? AND path = ?",
-		"tt", id_of(container), path)
-		vertex = provcap_graph_vertex(graph, provcap_db_number(row, 0));
-	return vertex;
+	return provcap_find_nodes(graph, query);
 }
 
-/* Most records only repeat a path, so the last of the host's is remembered. */
-void provcap_graph_add_path(const struct provcap_container *container,
-			    const char *path, struct provcap_vertex *vertex)
+/* Returns the last node to have had @path, even if it has it no more, or NULL. */
+struct provcap_graph_node *
+provcap_path_holder(struct provcap_graph *graph,
+		    const struct provcap_container *container, const char *path)
 {
-	struct provcap_graph *graph = vertex->graph;
+	g_autoptr(GPtrArray) holders =
+		find_holders(graph, PROVCAP_HOLDS_PATH, container, path);
 
-	if (!container && g_hash_table_lookup(graph->paths, path) == vertex)
+	return holders->len ? holders->pdata[0] : NULL;
+}
+
+/*
+ * @path is from provcap_graph_intern(). Most records only repeat a path that their
+ * file already has, so for the host's files the cache spares the store that write.
+ */
+void provcap_path_assign(const struct provcap_container *container,
+			 const char *path, struct provcap_graph_node *node)
+{
+	struct provcap_graph *graph = node->graph;
+
+	if (!container && g_hash_table_lookup(graph->host_paths, path) == node)
 		return;
 	if (!container)
-		g_hash_table_insert(graph->paths, (void *)path, vertex);
-	provcap_db_run(graph->db, "REPLACE INTO holder VALUES(?, ?, ?)", "ttl",
-		       path, id_of(container), (u64)vertex->index);
-	provcap_db_run(graph->db, "REPLACE INTO path VALUES(?, ?, ?, ?)",
-		       "ttll", path, id_of(container), (u64)vertex->index,
-		       graph->moment);
+		g_hash_table_insert(graph->host_paths, (void *)path, node);
+	provcap_store_call(graph, put_path, id_of(container), path, node);
 }
 
-/* A directory was renamed, and so was everything that is known to be in it. */
-void provcap_graph_move_children(struct provcap_graph *graph,
-				 const struct provcap_container *container,
-				 const char *from, const char *to)
+/* A folder was renamed, which changes the path of each file that is known to be in it. */
+void provcap_path_move_children(struct provcap_graph *graph,
+				const struct provcap_container *container,
+				const char *from, const char *to)
 {
-	g_autoptr(GPtrArray) children = g_ptr_array_new();
+	g_autoptr(GPtrArray) children =
+		find_holders(graph, PROVCAP_HOLDS_PATH_BELOW, container, from);
+	size_t length = strlen(from);
 
-	/* The character after a slash is a zero. */
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT vertex, path FROM holder WHERE container = ?1"
-		" AND path > ?2 || '/' AND path < ?2 || '0'",
-		"tt", id_of(container), from) {
-		struct provcap_vertex *child =
-			provcap_graph_vertex(graph, provcap_db_number(row, 0));
-
-		if (!g_strcmp0(child->name, provcap_db_text(row, 1)) &&
-		    !(child->traits & PROVCAP_UNLINKED))
-			g_ptr_array_add(children, child);
-	}
 	for (guint i = 0; i < children->len; i++) {
-		struct provcap_vertex *child = children->pdata[i];
-		g_autofree char *path =
-			g_strconcat(to, child->name + strlen(from), NULL);
+		struct provcap_graph_node *child = children->pdata[i];
+		g_autofree char *path = NULL;
 
-		child->name = provcap_graph_keep(graph, path, strlen(path));
-		provcap_graph_add_path(container, child->name, child);
+		/* Pass over a file that was deleted, moved away or replaced. */
+		if (child->traits & PROVCAP_UNLINKED ||
+		    !g_str_has_prefix(child->name, from) ||
+		    child->name[length] != '/' ||
+		    provcap_path_holder(graph, container, child->name) != child)
+			continue;
+		path = g_strconcat(to, child->name + length, NULL);
+		child->name = provcap_graph_intern(graph, path, strlen(path));
+		provcap_path_assign(container, child->name, child);
 	}
 }

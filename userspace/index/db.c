@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the index's database, binds values to its statements, and keeps its first error. */
 #include "db.h"
 
 struct provcap_db {
@@ -7,7 +8,8 @@ struct provcap_db {
 	GError *failure;
 };
 
-static bool note(struct provcap_db *db, int result)
+/* Remembers @result if it is the first error. */
+static bool succeeded(struct provcap_db *db, int result)
 {
 	int cause = result & 0xff;
 
@@ -30,19 +32,31 @@ static void finalize(void *query)
 	sqlite3_finalize(query);
 }
 
-/* Whoever opens a file locks it, so SQLite need not. */
-struct provcap_db *provcap_db_open(const char *path, const char *setup)
+/*
+ * The caller holds a lock on the file, so SQLite takes none. The index is a cache that is
+ * discarded after a crash, so it needs no rollback journal and no syncs either.
+ */
+struct provcap_db *provcap_db_open(const char *path)
 {
 	struct provcap_db *db = g_new0(struct provcap_db, 1);
 
 	db->queries = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-	if (note(db,
-		 sqlite3_open_v2(path, &db->handle,
-				 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE |
-					 SQLITE_OPEN_NOMUTEX,
-				 "unix-none")))
-		note(db, sqlite3_exec(db->handle, setup, NULL, NULL, NULL));
+	succeeded(db,
+		  sqlite3_open_v2(path, &db->handle,
+				  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE |
+					  SQLITE_OPEN_NOMUTEX,
+				  "unix-none"));
+	provcap_db_run_script(
+		db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+		    "PRAGMA cache_size = -49152; PRAGMA trusted_schema = OFF;");
 	return db;
+}
+
+/* Run several statements that have no parameters. */
+void provcap_db_run_script(struct provcap_db *db, const char *sql)
+{
+	if (!db->failure)
+		succeeded(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
 }
 
 void provcap_db_close(struct provcap_db *db)
@@ -53,10 +67,10 @@ void provcap_db_close(struct provcap_db *db)
 	g_free(db);
 }
 
-/* Its content makes no sense. */
-void provcap_db_reject(struct provcap_db *db)
+/* The caller has found rows that make no sense, although SQLite could read them. */
+void provcap_db_mark_corrupt(struct provcap_db *db)
 {
-	note(db, SQLITE_CORRUPT);
+	succeeded(db, SQLITE_CORRUPT);
 }
 
 bool provcap_db_check(const struct provcap_db *db, GError **error)
@@ -74,14 +88,37 @@ static int bind_variant(sqlite3_stmt *query, int index, GVariant *floating)
 				   g_variant_get_size(value), SQLITE_TRANSIENT);
 }
 
+static int bind_value(sqlite3_stmt *query, int index, char type,
+		      va_list *values)
+{
+	const void *bytes;
+
+	switch (type) {
+	case 'i':
+		return sqlite3_bind_int(query, index, va_arg(*values, int));
+	case 't':
+		return sqlite3_bind_text(query, index, va_arg(*values, char *),
+					 -1, SQLITE_TRANSIENT);
+	case 'b':
+		bytes = va_arg(*values, void *);
+		return sqlite3_bind_blob64(query, index, bytes,
+					   va_arg(*values, size_t),
+					   SQLITE_TRANSIENT);
+	case 'v':
+		return bind_variant(query, index, va_arg(*values, GVariant *));
+	default:
+		return sqlite3_bind_int64(query, index, va_arg(*values, s64));
+	}
+}
+
 static sqlite3_stmt *prepare(struct provcap_db *db, const char *sql)
 {
 	sqlite3_stmt *query = g_hash_table_lookup(db->queries, sql);
 
 	if (query)
 		sqlite3_reset(query);
-	else if (note(db,
-		      sqlite3_prepare_v2(db->handle, sql, -1, &query, NULL)))
+	else if (succeeded(db, sqlite3_prepare_v2(db->handle, sql, -1, &query,
+						  NULL)))
 		g_hash_table_insert(db->queries, (void *)sql, query);
 	return query;
 }
@@ -93,21 +130,9 @@ sqlite3_stmt *provcap_db_query(struct provcap_db *db, const char *sql,
 	va_list values;
 
 	va_start(values, types);
-	for (int i = 1; query && *types; i++, types++) {
-		if (*types == 't')
-			note(db,
-			     sqlite3_bind_text(query, i, va_arg(values, char *),
-					       -1, SQLITE_TRANSIENT));
-		else if (*types == 'v')
-			note(db, bind_variant(query, i,
-					      va_arg(values, GVariant *)));
-		else if (*types == 'i')
-			note(db,
-			     sqlite3_bind_int(query, i, va_arg(values, int)));
-		else
-			note(db,
-			     sqlite3_bind_int64(query, i, va_arg(values, s64)));
-	}
+	for (int i = 0; types[i] && i < sqlite3_bind_parameter_count(query);
+	     i++)
+		succeeded(db, bind_value(query, i + 1, types[i], &values));
 	va_end(values);
 	return query;
 }
@@ -116,7 +141,18 @@ bool provcap_db_row(struct provcap_db *db, sqlite3_stmt *query)
 {
 	int result = db->failure ? SQLITE_DONE : sqlite3_step(query);
 
-	return note(db, result) && result == SQLITE_ROW;
+	return succeeded(db, result) && result == SQLITE_ROW;
+}
+
+/* Copy at most @size bytes. What the blob does not fill of @buffer stays as it is. */
+void provcap_db_copy_blob(sqlite3_stmt *query, int column, void *buffer,
+			  size_t size)
+{
+	const void *blob = sqlite3_column_blob(query, column);
+
+	if (blob)
+		memcpy(buffer, blob,
+		       MIN(size, (size_t)sqlite3_column_bytes(query, column)));
 }
 
 GVariant *provcap_db_variant(sqlite3_stmt *query, int column, const char *type)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The SQLite database under a graph. After a failure every query has no rows. */
+/*
+ * A thin layer over SQLite that keeps prepared statements and remembers the first error.
+ * After an error every query gives no rows, so callers check once, at the end.
+ */
 #ifndef PROVCAP_DB_H
 #define PROVCAP_DB_H
 
@@ -10,16 +13,20 @@
 
 struct provcap_db;
 
-/* An empty @path gives one that is gone when it is closed. */
-struct provcap_db *provcap_db_open(const char *path, const char *setup);
+/* With an empty @path, the database is temporary. */
+struct provcap_db *provcap_db_open(const char *path);
 void provcap_db_close(struct provcap_db *db);
-void provcap_db_reject(struct provcap_db *db);
+void provcap_db_run_script(struct provcap_db *db, const char *sql);
+void provcap_db_mark_corrupt(struct provcap_db *db);
 bool provcap_db_check(const struct provcap_db *db, GError **error);
 
 /*
- * @sql is a constant. @types has a letter for each of its parameters: "i" for an
- * int, "l" for 64 bits, "t" for a string or NULL, and "v" for a floating GVariant.
- * A query ends the last one with the same @sql.
+ * @sql must be a constant, since statements are cached by its address. So a query also
+ * ends the previous one with the same @sql.
+ *
+ * @types has a letter for each value that follows: "i" for an int, "l" for 64 bits, "t"
+ * for a string or NULL, "b" for a pointer or NULL and then a size_t, and "v" for a
+ * floating GVariant. Values beyond the statement's last parameter are ignored.
  */
 sqlite3_stmt *provcap_db_query(struct provcap_db *db, const char *sql,
 			       const char *types, ...);
@@ -42,6 +49,8 @@ static inline const char *provcap_db_text(sqlite3_stmt *query, int column)
 	return (const char *)sqlite3_column_text(query, column);
 }
 
+void provcap_db_copy_blob(sqlite3_stmt *query, int column, void *buffer,
+			  size_t size);
 GVariant *provcap_db_variant(sqlite3_stmt *query, int column, const char *type);
 
 #endif

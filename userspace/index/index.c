@@ -1,103 +1,139 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the index of a journal, checks that it still fits, and adds the new records. */
 #include "graph/builder.h"
 #include "index.h"
 #include "journal/fingerprint.h"
 #include "journal/journal.h"
+#include "util/variant.h"
 
 /* Raise the number with any change to the tables, or to what goes into them. */
-#define MAKER "1 " PROVCAP_VERSION
-#define STATE "(sssttayay)"
-#define STATE_FORMAT "(&s&s&stt^&ay@ay)"
+#define INDEX_VERSION "2 " PROVCAP_VERSION
+#define STATE "(ssstttuayay)"
+#define STATE_FORMAT "(&s&s&stttu^&ay@ay)"
 
-/* The graph is stored, and leaves memory, at this weight. */
-#define WEIGHT_MAX (64 << 20)
+/* The graph's cache is written to the database when it reaches this size. */
+#define CACHE_MAX (64 << 20)
 #define PROGRESS_RECORDS 8192
+
+static const char schema[] =
+	"CREATE TABLE IF NOT EXISTS warning(message PRIMARY KEY);"
+	"CREATE TABLE IF NOT EXISTS state(part PRIMARY KEY, value);";
 
 struct update {
 	const char *folder;
 	const struct provcap_indexing *indexing;
 	struct provcap_index *index;
 	struct provcap_journal *journal;
-	struct provcap_builder *builder; /* NULL until a record is added */
+	struct provcap_builder
+		*builder; /* NULL until there is something to add */
 };
 
+/* An index that is up to date is only read, so the builder is made on first use. */
 static struct provcap_builder *builder_of(struct update *update)
 {
-	struct provcap_graph *graph = update->index->graph;
+	struct provcap_db *db = update->index->db;
 
-	if (!update->builder) {
-		provcap_db_run(graph->db, "BEGIN", "");
-		update->builder = provcap_builder_resume(graph);
+	if (update->builder)
+		return update->builder;
+	provcap_db_run(db, "BEGIN", "");
+	update->builder = provcap_builder_new(update->index->graph);
+	provcap_db_for_each(
+		row, db, "SELECT value FROM state WHERE part = 'builder'", "") {
+		g_autoptr(GVariant) state =
+			provcap_db_variant(row, 0, PROVCAP_BUILDER_STATE);
+
+		provcap_builder_restore(update->builder, state);
 	}
 	return update->builder;
 }
 
-/* Whoever next uses the index is told too. */
+/* Later commands do not read this part of the journal again, so warnings are stored. */
 static void keep_warning(void *context, const char *message, bool damage)
 {
 	struct update *update = context;
 
 	if (damage)
 		provcap_builder_add_damage(builder_of(update));
-	provcap_db_run(update->index->graph->db,
+	provcap_db_run(update->index->db,
 		       "INSERT OR IGNORE INTO warning VALUES(?)", "t", message);
 }
 
-static void save(struct update *update)
+/* Store all that is needed to go on from here, and to tell whether the journal changes. */
+static void commit(struct update *update)
 {
-	const struct provcap_journal_position *place =
+	const struct provcap_journal_position *position =
 		provcap_journal_tell(update->journal);
-	struct provcap_graph *graph = update->index->graph;
-	struct provcap_fingerprint earlier =
-		provcap_journal_fingerprint(update->folder, place->segment - 1);
+	const struct provcap_graph *graph = update->index->graph;
+	struct provcap_db *db = update->index->db;
+	struct provcap_fingerprint earlier = provcap_journal_fingerprint(
+		update->folder, position->segment - 1);
 	struct provcap_fingerprint whole =
-		provcap_journal_fingerprint(update->folder, place->segment);
+		provcap_journal_fingerprint(update->folder, position->segment);
 
-	if (!update->builder)
-		return;
-	provcap_builder_suspend(g_steal_pointer(&update->builder));
-	provcap_db_run(
-		graph->db, "REPLACE INTO state VALUES('index', ?)", "v",
-		g_variant_new(STATE_FORMAT, MAKER, earlier.text, whole.text,
-			      whole.last_size, graph->time, graph->host,
-			      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE,
-							place, sizeof(*place),
-							1)));
-	provcap_db_run(graph->db, "COMMIT", "");
+	provcap_builder_flush(update->builder);
+	provcap_db_run(db, "REPLACE INTO state VALUES('builder', ?)", "v",
+		       provcap_builder_save(update->builder));
+	provcap_db_run(db, "REPLACE INTO state VALUES('index', ?)", "v",
+		       g_variant_new(STATE_FORMAT, INDEX_VERSION, earlier.text,
+				     whole.text, whole.last_size, graph->moment,
+				     graph->time, graph->node_count,
+				     graph->host,
+				     provcap_variant_of(*position)));
+	provcap_db_run(db, "COMMIT", "");
+	g_clear_pointer(&update->builder, provcap_builder_free);
 }
 
-/* The segment in which the index ends may have grown. Nothing else may differ. */
+/*
+ * Go to the record after the last one that is indexed. Returns false if the journal has
+ * changed in any other way than by growing.
+ */
 static bool resume_at(struct update *update, GVariant *state)
 {
 	struct provcap_fingerprint earlier_now, whole_now;
 	struct provcap_graph *graph = update->index->graph;
-	const char *maker, *earlier, *whole, *host;
+	const char *version, *earlier, *whole, *host;
+	struct provcap_journal_position position;
 	g_autoptr(GVariant) bytes = NULL;
-	struct provcap_journal_position place;
 	u64 size;
 
-	g_variant_get(state, STATE_FORMAT, &maker, &earlier, &whole, &size,
-		      &graph->time, &host, &bytes);
-	if (strcmp(maker, MAKER) != 0 ||
-	    g_variant_get_size(bytes) != sizeof(place))
+	g_variant_get(state, STATE_FORMAT, &version, &earlier, &whole, &size,
+		      &graph->moment, &graph->time, &graph->node_count, &host,
+		      &bytes);
+	if (strcmp(version, INDEX_VERSION) != 0 ||
+	    !provcap_variant_copy(bytes, position))
 		return false;
-	g_variant_store(bytes, &place);
 	g_strlcpy(graph->host, host, sizeof(graph->host));
-	earlier_now =
-		provcap_journal_fingerprint(update->folder, place.segment - 1);
-	whole_now = provcap_journal_fingerprint(update->folder, place.segment);
+	earlier_now = provcap_journal_fingerprint(update->folder,
+						  position.segment - 1);
+	whole_now =
+		provcap_journal_fingerprint(update->folder, position.segment);
 	return !strcmp(earlier, earlier_now.text) &&
 	       (whole_now.last_size > size || !strcmp(whole, whole_now.text)) &&
-	       provcap_journal_resume(update->journal, &place);
+	       provcap_journal_resume(update->journal, &position);
 }
 
+static void open_database(struct provcap_index *index)
+{
+	index->db = provcap_db_open(index->file.path);
+	provcap_db_run_script(index->db, schema);
+	provcap_sqlite_store_init(&index->store, index->db);
+	index->graph = provcap_graph_new(&index->store.store);
+}
+
+static void close_database(struct provcap_index *index)
+{
+	g_clear_pointer(&index->graph, provcap_graph_free);
+	g_clear_pointer(&index->db, provcap_db_close);
+}
+
+/* Use the graph that the file has if it still fits the journal, or else start anew. */
 static void open_graph(struct update *update)
 {
 	struct provcap_index *index = update->index;
 	bool resumed = false;
 
-	index->graph = provcap_graph_open(index->file.path);
-	provcap_db_for_each(row, index->graph->db,
+	open_database(index);
+	provcap_db_for_each(row, index->db,
 			    "SELECT value FROM state WHERE part = 'index'",
 			    "") {
 		g_autoptr(GVariant) state = provcap_db_variant(row, 0, STATE);
@@ -106,9 +142,9 @@ static void open_graph(struct update *update)
 	}
 	if (resumed || index->file.fd < 0)
 		return;
-	provcap_graph_close(index->graph);
-	provcap_index_file_empty(&index->file);
-	index->graph = provcap_graph_open(index->file.path);
+	close_database(index);
+	provcap_index_file_discard(&index->file);
+	open_database(index);
 }
 
 static void add_records(struct update *update, GError **error)
@@ -116,24 +152,18 @@ static void add_records(struct update *update, GError **error)
 	const struct provcap_indexing *indexing = update->indexing;
 	struct provcap_graph *graph = update->index->graph;
 	const struct provcap_entry *entry;
-	size_t resumed_weight = 0;
 
 	for (u64 count = 1;
 	     (entry = provcap_journal_next(update->journal, error)); count++) {
-		if (!update->builder) {
-			builder_of(update);
-			resumed_weight = graph->weight;
-		}
-		provcap_builder_add(update->builder, entry,
+		provcap_builder_add(builder_of(update), entry,
 				    !indexing->select ||
 					    indexing->select(indexing->context,
 							     entry));
-		memcpy(graph->host, entry->origin->host, sizeof(graph->host));
-		if (graph->weight > resumed_weight + WEIGHT_MAX)
-			save(update);
+		if (graph->cached_bytes > CACHE_MAX)
+			provcap_graph_write_back(graph);
 		if (count % PROGRESS_RECORDS)
 			continue;
-		if (!provcap_db_check(graph->db, NULL))
+		if (!provcap_db_check(update->index->db, NULL))
 			return;
 		if (!indexing->progress(
 			    update->folder,
@@ -160,16 +190,17 @@ static bool bring_up_to_date(struct update *update, GError **error)
 		return false;
 	open_graph(update);
 	add_records(update, &failure);
-	save(update);
+	if (update->builder)
+		commit(update);
 	indexing->progress(update->folder, 1);
 	if (!provcap_index_check(index, error))
 		return false;
-	provcap_index_file_approve(&index->file);
+	provcap_index_file_mark_clean(&index->file);
 	if (failure) {
 		g_propagate_error(error, g_steal_pointer(&failure));
 		return false;
 	}
-	provcap_db_for_each(row, index->graph->db,
+	provcap_db_for_each(row, index->db,
 			    "SELECT * FROM warning ORDER BY rowid", "")
 		indexing->warn(provcap_db_text(row, 0) ?: "");
 	return provcap_journal_has_records(update->journal, error);
@@ -190,12 +221,17 @@ provcap_index_open(const char *folder, const struct provcap_indexing *indexing,
 	return update.index;
 }
 
-/* Whether all that was asked of the graph was answered. If not, the index goes. */
+/*
+ * Whether every lookup in the graph so far has succeeded. If not, what they found cannot
+ * be trusted, and the index is discarded so that the next command builds it again.
+ */
 bool provcap_index_check(struct provcap_index *index, GError **error)
 {
-	if (provcap_db_check(index->graph->db, error))
+	if (index->graph->damaged)
+		provcap_db_mark_corrupt(index->db);
+	if (provcap_db_check(index->db, error))
 		return true;
-	provcap_index_file_empty(&index->file);
+	provcap_index_file_discard(&index->file);
 	return false;
 }
 
@@ -203,7 +239,7 @@ void provcap_index_close(struct provcap_index *index)
 {
 	if (!index)
 		return;
-	provcap_graph_close(index->graph);
+	close_database(index);
 	provcap_index_file_close(&index->file);
 	g_free(index);
 }

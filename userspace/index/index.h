@@ -1,23 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The graph of a journal, kept between commands and brought up to date by each. */
+/*
+ * The index of a journal, which is its graph in a store on disk. It is kept between
+ * commands, and each command adds the records that have been written since the last.
+ */
 #ifndef PROVCAP_INDEX_H
 #define PROVCAP_INDEX_H
 
-#include "graph/graph.h"
 #include "index_file.h"
+#include "sqlite_store.h"
 
 struct provcap_indexing {
-	const char *cache; /* a folder, or NULL for the user's own */
-	/* If set, the graph has only the records that pass, and is not kept. */
+	const char *cache; /* the folder for it, or NULL for the user's cache */
+	/* If this is set, the graph has only the records that pass, and is temporary. */
 	bool (*select)(void *context, const struct provcap_entry *entry);
 	void *context;
 	void (*warn)(const char *message);
-	/* Return false to stop. What is done by then is kept. */
+	/* This returns false to stop the indexing. What is done by then is kept. */
 	bool (*progress)(const char *folder, double share);
 };
 
 struct provcap_index {
 	struct provcap_graph *graph;
+	struct provcap_sqlite_store store;
+	struct provcap_db *db;
 	struct provcap_index_file file;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Manages the files of indexes in a cache folder. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -9,34 +10,35 @@
 #include "journal/fingerprint.h"
 
 #define SUFFIX ".provcap-index"
-/* A smaller journal is indexed anew in about the time that a program takes to start. */
+/* To index a smaller journal again takes about as long as starting the program. */
 #define WORTH_KEEPING (128 << 10)
 #define UNUSED_SECONDS (30L * 86400)
 
 /*
- * To check a whole index would take as long as to build it. So a finished one gets a
- * modification time that follows from its size, which any later write spoils.
+ * To check a whole index would take as long as to build it. Instead, a finished index is
+ * marked as clean: the nanoseconds of its modification time are set to a number that
+ * follows from its size. Any later write, such as one that a crash cuts short, undoes that.
  */
-static long approval_for(const struct stat *status)
+static long clean_mark_for(const struct stat *status)
 {
 	return (long)(1 + status->st_size % (NSEC_PER_SEC - 1));
 }
 
-/* The lock is shared from here on. */
-void provcap_index_file_approve(struct provcap_index_file *file)
+/* The index is finished. The lock becomes a shared one, so that others can read it too. */
+void provcap_index_file_mark_clean(struct provcap_index_file *file)
 {
 	struct stat status;
 
 	if (file->fd < 0 || fdatasync(file->fd) != 0 ||
 	    fstat(file->fd, &status) != 0)
 		return;
-	futimens(file->fd,
-		 (struct timespec[]){ { .tv_nsec = UTIME_NOW },
-				      { time(NULL), approval_for(&status) } });
+	futimens(file->fd, (struct timespec[]){
+				   { .tv_nsec = UTIME_NOW },
+				   { time(NULL), clean_mark_for(&status) } });
 	flock(file->fd, LOCK_SH);
 }
 
-void provcap_index_file_empty(struct provcap_index_file *file)
+void provcap_index_file_discard(struct provcap_index_file *file)
 {
 	if (file->fd >= 0 && ftruncate(file->fd, 0) != 0)
 		unlink(file->path);
@@ -82,8 +84,8 @@ static bool open_in(struct provcap_index_file *file, const char *journal,
 		g_free(file->path);
 		*file = (struct provcap_index_file){ g_steal_pointer(&path),
 						     fd };
-		if (status.st_mtim.tv_nsec != approval_for(&status))
-			provcap_index_file_empty(file);
+		if (status.st_mtim.tv_nsec != clean_mark_for(&status))
+			provcap_index_file_discard(file);
 		return true;
 	}
 	if (fd >= 0)
@@ -91,7 +93,10 @@ static bool open_in(struct provcap_index_file *file, const char *journal,
 	return false;
 }
 
-/* With no @cache it is the user's, if that can be written and is worth it. */
+/*
+ * Without @keep, the index is temporary. Without @cache, it goes into the user's cache if
+ * that can be written and the journal is large enough, and is temporary otherwise.
+ */
 bool provcap_index_file_open(struct provcap_index_file *file,
 			     const char *journal, const char *cache, bool keep,
 			     GError **error)

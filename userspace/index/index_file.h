@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Where the index of a journal is kept, and whether it can be believed. It is in the
- * user's own cache, and never beside the journal, which may be an intruder's work.
+ * Chooses, locks and vouches for the file that holds an index. The file is in the user's
+ * own cache. It is never beside the journal, since an intruder may have written that.
  */
 #ifndef PROVCAP_INDEX_FILE_H
 #define PROVCAP_INDEX_FILE_H
@@ -10,7 +10,7 @@
 #include "util/error.h"
 
 struct provcap_index_file {
-	char *path; /* empty if the index is not kept */
+	char *path; /* empty if the index is temporary */
 	int fd; /* holds the lock, or is negative */
 };
 
@@ -18,8 +18,8 @@ struct provcap_index_file {
 bool provcap_index_file_open(struct provcap_index_file *file,
 			     const char *journal, const char *cache, bool keep,
 			     GError **error);
-void provcap_index_file_empty(struct provcap_index_file *file);
-void provcap_index_file_approve(struct provcap_index_file *file);
+void provcap_index_file_discard(struct provcap_index_file *file);
+void provcap_index_file_mark_clean(struct provcap_index_file *file);
 void provcap_index_file_close(struct provcap_index_file *file);
 
 #endif

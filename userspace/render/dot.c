@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Pictures: DOT, and what Graphviz makes of it. Arrows point the way that data moved. */
+/* Prints DOT, and has Graphviz draw it. Arrows point the way that data moved. */
 #include <sys/mman.h>
 
+#include "graph/store.h"
 #include "render.h"
 #include "words.h"
 
@@ -11,7 +12,7 @@
 /* Layout takes minutes beyond this many boxes and arrows. */
 #define DRAWN_MAX 1200
 
-/* @text is printable. Graphviz gives meaning to a backslash, and to an entity. */
+/* @text has no control characters, but Graphviz gives a meaning to "\\" and to "&". */
 static void print_escaped(FILE *out, const char *text, bool wrap)
 {
 	int column = 0, lines = 1;
@@ -33,9 +34,9 @@ static void print_escaped(FILE *out, const char *text, bool wrap)
 	}
 }
 
-static const char *style_of(const struct provcap_vertex *vertex)
+static const char *style_of(const struct provcap_graph_node *node)
 {
-	switch (vertex->kind) {
+	switch (node->kind) {
 	case PROVCAP_NODE_PROCESS:
 		return "style=\"filled,rounded\" fillcolor=\"#d6e6fb\"";
 	case PROVCAP_NODE_FILE:
@@ -58,39 +59,41 @@ static void begin_picture(FILE *out)
 }
 
 static void print_node(FILE *out, guint number,
-		       const struct provcap_vertex *vertex, const char *label,
+		       const struct provcap_graph_node *node, const char *label,
 		       const char *more)
 {
 	fprintf(out, "n%u [id=n%u label=\"", number, number);
 	print_escaped(out, label, true);
-	fprintf(out, "\" %s%s]\n", style_of(vertex), more);
+	fprintf(out, "\" %s%s]\n", style_of(node), more);
 }
 
 static void print_edge(FILE *out, guint from, guint to,
-		       const struct provcap_arc *arc)
+		       const struct provcap_graph_edge *edge)
 {
 	fprintf(out, "n%u -> n%u [label=\" %s\"%s]\n", from, to,
-		provcap_arc_phrase(arc, false),
-		arc->carries_data ? "" : " style=dashed");
+		provcap_edge_phrase(edge, false),
+		edge->carries_data ? "" : " style=dashed");
 }
 
 static void print_caption(FILE *out, const struct provcap_view *view)
 {
-	g_autoptr(GPtrArray) doubts = provcap_trace_doubts(view->trace);
+	g_autoptr(GPtrArray) gap_reasons =
+		provcap_trace_gap_reasons(view->trace);
 
 	fprintf(out, "fontcolor=\"%s\" label=\"",
-		doubts->len ? "#b3261e" : "#566070");
-	for (guint i = 0; i < doubts->len; i++)
-		fprintf(out, "INCOMPLETE: %s.\\n", (char *)doubts->pdata[i]);
-	for (guint i = 0; i < view->notes->len; i++)
-		fprintf(out, "%s\\n", (char *)view->notes->pdata[i]);
+		gap_reasons->len ? "#b3261e" : "#566070");
+	for (guint i = 0; i < gap_reasons->len; i++)
+		fprintf(out, "INCOMPLETE: %s.\\n",
+			(char *)gap_reasons->pdata[i]);
+	for (guint i = 0; i < view->footnotes->len; i++)
+		fprintf(out, "%s\\n", (char *)view->footnotes->pdata[i]);
 	fputs("\"\n", out);
 }
 
 void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
 			    bool captioned)
 {
-	bool backward = view->trace->question.backward;
+	bool backward = view->trace->query.backward;
 
 	begin_picture(out);
 	if (captioned)
@@ -103,14 +106,14 @@ void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
 			item->parent ? "" : " penwidth=2.5 color=black",
 			item->steps->len > 1 ? " peripheries=2" : "", NULL);
 
-		print_node(out, i, provcap_item_vertex(item, 0), label, more);
+		print_node(out, i, provcap_item_node(item, 0), label, more);
 		for (guint j = 0; j < item->branches->len; j++) {
 			const struct provcap_branch *branch = &g_array_index(
 				item->branches, struct provcap_branch, j);
 			guint far = branch->item->index;
 
 			print_edge(out, backward ? far : i, backward ? i : far,
-				   branch->arc);
+				   branch->edge);
 		}
 	}
 	fputs("}\n", out);
@@ -138,7 +141,7 @@ static char *run_graphviz(FILE *source, GError **error)
 	return *error ? NULL : g_steal_pointer(&svg);
 }
 
-/* An SVG document. */
+/* Returns a new SVG document, or NULL after an error. */
 char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 			GError **error)
 {
@@ -170,25 +173,31 @@ char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 	return svg;
 }
 
-/* Nothing is folded, and each arc is an edge. */
+static bool print_graph_edge(void *out, const struct provcap_graph_edge *edge,
+			     bool ending)
+{
+	print_edge(out, edge->from->number, edge->to->number, edge);
+	provcap_graph_trim(edge->to->graph);
+	return !ferror(out);
+}
+
+/* Print a whole graph, with nothing folded or left out. */
 void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph)
 {
-	sqlite3_stmt *arcs = provcap_graph_all_arcs(graph);
-	struct provcap_arc arc;
+	struct provcap_edge_query edges = { .scan = PROVCAP_EDGES_ALL,
+					    .visit = print_graph_edge,
+					    .context = out };
 
 	begin_picture(out);
-	for (guint i = 1; i <= graph->vertex_count && !ferror(out); i++) {
-		const struct provcap_vertex *vertex =
-			provcap_graph_vertex(graph, i);
+	for (guint i = 1; i <= graph->node_count && !ferror(out); i++) {
+		const struct provcap_graph_node *node =
+			provcap_graph_node(graph, i);
 		g_autofree char *label =
-			provcap_vertex_label(vertex, COMMAND_WIDTH);
+			provcap_node_label(node, COMMAND_WIDTH);
 
-		print_node(out, i, vertex, label, "");
+		print_node(out, i, node, label, "");
 		provcap_graph_trim(graph);
 	}
-	while (!ferror(out) && provcap_graph_next_arc(graph, arcs, &arc)) {
-		print_edge(out, arc.from->index, arc.to->index, &arc);
-		provcap_graph_trim(graph);
-	}
+	provcap_scan_edges(graph, edges);
 	fputs("}\n", out);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One page that works offline: the picture, the whole trace as data, and page.js. */
+/* Prints a trace as one page that works offline, with the picture, the data and page.js. */
 #include "render.h"
 #include "words.h"
 
@@ -12,7 +12,7 @@
 EMBED(page_start, "userspace/render/page.html");
 EMBED(page_script, "userspace/render/page.js");
 
-/* For each box, the places of its nodes in the trace's list. */
+/* Label each of @nodes, and list for each box the positions of its nodes among them. */
 static json_t *list_items(const struct provcap_view *view, json_t *nodes)
 {
 	g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
@@ -20,8 +20,8 @@ static json_t *list_items(const struct provcap_view *view, json_t *nodes)
 	json_t *items = json_array();
 
 	for (guint i = 0; i < steps->len; i++) {
-		g_autofree char *label = provcap_vertex_label(
-			((struct provcap_step *)steps->pdata[i])->vertex, -1);
+		g_autofree char *label = provcap_node_label(
+			((struct provcap_step *)steps->pdata[i])->node, -1);
 
 		json_object_set_new(json_array_get(nodes, i), "label",
 				    json_string(label));
@@ -44,21 +44,20 @@ static json_t *list_items(const struct provcap_view *view, json_t *nodes)
 	return items;
 }
 
-/* No name can end the element, since the data has no "<". */
+/* Each "<" is escaped, so that no name can end the script element that holds the data. */
 static void print_data(FILE *out, const struct provcap_view *view)
 {
 	json_auto_t *data = provcap_trace_json(view->trace);
-	json_t *notes = json_array();
+	json_t *footnotes = json_array();
 	g_autofree char *text = NULL;
 
-	for (guint i = 0; i < view->notes->len; i++)
-		json_array_append_new(notes,
-				      json_string(view->notes->pdata[i]));
+	for (guint i = 0; i < view->footnotes->len; i++)
+		json_array_append_new(footnotes,
+				      json_string(view->footnotes->pdata[i]));
 	json_object_update_new(
 		data,
-		json_pack("{sb so so}", "backward",
-			  view->trace->question.backward, "notes", notes,
-			  "items",
+		json_pack("{sb so so}", "backward", view->trace->query.backward,
+			  "notes", footnotes, "items",
 			  list_items(view, json_object_get(data, "nodes"))));
 	text = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII);
 	for (const char *at = text; *at; at++) {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The forms of a trace, and of a whole graph. */
+/* Prints a trace as JSON, as a tree of text, as a picture or as a page. */
 #ifndef PROVCAP_RENDER_H
 #define PROVCAP_RENDER_H
 
 #include <jansson.h>
 
+#include "util/error.h"
 #include "view.h"
 
 #define PROVCAP_NARROWING_ADVICE \
@@ -20,7 +21,5 @@ bool provcap_view_print_html(FILE *out, const struct provcap_view *view,
 			     GError **error);
 
 void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph);
-bool provcap_graph_print_prov(FILE *out, struct provcap_graph *graph,
-			      GError **error);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lists the system files that a readable trace leaves out. */
 #include "routine.h"
 
-/* What programs read merely in order to run. */
+/* Programs read these only in order to run. */
 static const char *const routine_prefixes[] = {
 	"/dev/provcap",
 	"/etc/gai.conf",
@@ -29,8 +30,9 @@ static const char *const routine_prefixes[] = {
 	"/usr/share/",
 };
 
-/* In "cp /etc/passwd copy", the system file is the very answer. */
-static bool was_asked_for(const char *path, const struct provcap_vertex *reader)
+/* A file that the command line names is not routine: think of "cp /etc/passwd copy". */
+static bool was_asked_for(const char *path,
+			  const struct provcap_graph_node *reader)
 {
 	const char *name = strrchr(path, '/');
 
@@ -38,24 +40,24 @@ static bool was_asked_for(const char *path, const struct provcap_vertex *reader)
 }
 
 /*
- * Whether a readable trace can leave out @arc: it is from a system file that nothing in the
- * journal has changed, or the program that a process's own line already names.
+ * Whether a readable trace can leave out @edge. Its source must be a file that nothing in the
+ * journal has changed, and be either a system file or the program of the process itself.
  */
-bool provcap_arc_is_routine(const struct provcap_arc *arc)
+bool provcap_edge_is_routine(const struct provcap_graph_edge *edge)
 {
-	const struct provcap_vertex *vertex = arc->from;
+	const struct provcap_graph_node *node = edge->from;
 
-	if (vertex->kind != PROVCAP_NODE_FILE || vertex->changed)
+	if (node->kind != PROVCAP_NODE_FILE || node->changed)
 		return false;
-	if (vertex->name == arc->to->name)
+	if (node->name == edge->to->name)
 		return true;
-	if (was_asked_for(vertex->name, arc->to))
+	if (was_asked_for(node->name, edge->to))
 		return false;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(routine_prefixes); i++) {
-		if (g_str_has_prefix(vertex->name, routine_prefixes[i]))
+		if (g_str_has_prefix(node->name, routine_prefixes[i]))
 			return true;
 	}
-	return g_str_has_prefix(vertex->name, "/proc/") &&
-	       g_str_has_suffix(vertex->name, "/mounts");
+	return g_str_has_prefix(node->name, "/proc/") &&
+	       g_str_has_suffix(node->name, "/mounts");
 }

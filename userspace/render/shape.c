@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Makes the patterns by which like nodes are folded, and protects some from folding. */
 #include "shape.h"
 #include "words.h"
 
-static bool is_notable(const struct provcap_vertex *vertex)
+static bool is_notable(const struct provcap_graph_node *node)
 {
-	return vertex->traits & (PROVCAP_OVER_IP | PROVCAP_NEW_CREDENTIALS) ||
-	       (vertex->traits & PROVCAP_EXECUTABLE && vertex->changed);
+	return node->traits & (PROVCAP_OVER_IP | PROVCAP_NEW_CREDENTIALS) ||
+	       (node->traits & PROVCAP_EXECUTABLE && node->changed);
 }
 
 static void append_without_numbers(GString *shape, const char *text)
@@ -18,7 +19,7 @@ static void append_without_numbers(GString *shape, const char *text)
 	}
 }
 
-/* Files of one extension in one folder or, with none, whose names differ in numbers. */
+/* Files in a folder are alike if they have one extension, or none and differ only in numbers. */
 static void append_path_shape(GString *shape, const char *path)
 {
 	const char *name = strrchr(path, '/') + 1;
@@ -33,7 +34,7 @@ static void append_path_shape(GString *shape, const char *path)
 	append_without_numbers(shape, extension);
 }
 
-/* A client's port is chance. */
+/* A client's port is picked at random, so it is left out. */
 static void append_socket_shape(GString *shape, const char *name)
 {
 	const char *arrow = strstr(name, " -> ");
@@ -44,29 +45,29 @@ static void append_socket_shape(GString *shape, const char *name)
 		g_string_append_printf(shape, ":*%s", arrow);
 }
 
-/* A pattern that its name fits, which is safe for a terminal. */
-char *provcap_shape_of(const struct provcap_vertex *vertex)
+/* Returns a new pattern that the name of @node fits, escaped for a terminal. */
+char *provcap_shape_of(const struct provcap_graph_node *node)
 {
 	g_autoptr(GString) shape = g_string_new(NULL);
 	GString *text = g_string_new(NULL);
 
-	if (!*vertex->name)
-		g_string_append(shape, provcap_node_kind_name(vertex->kind));
-	else if (vertex->traits & PROVCAP_OVER_IP)
-		append_socket_shape(shape, vertex->name);
-	else if (vertex->kind == PROVCAP_NODE_PROCESS ||
-		 vertex->kind == PROVCAP_NODE_ENCLAVE)
-		g_string_append(shape, vertex->name);
-	else if (*vertex->name == '/')
-		append_path_shape(shape, vertex->name);
+	if (!*node->name)
+		g_string_append(shape, provcap_node_kind_name(node->kind));
+	else if (node->traits & PROVCAP_OVER_IP)
+		append_socket_shape(shape, node->name);
+	else if (node->kind == PROVCAP_NODE_PROCESS ||
+		 node->kind == PROVCAP_NODE_ENCLAVE)
+		g_string_append(shape, node->name);
+	else if (*node->name == '/')
+		append_path_shape(shape, node->name);
 	else
-		append_without_numbers(shape, vertex->name);
+		append_without_numbers(shape, node->name);
 	provcap_append_name(text, shape->str, -1);
-	provcap_append_place(text, vertex);
+	provcap_append_location(text, node);
 	return g_string_free(text, FALSE);
 }
 
-/* Each step before its children. */
+/* Lists the steps so that each comes before its children. */
 static GPtrArray *list_downward(const struct provcap_trace *trace)
 {
 	GPtrArray *order = g_ptr_array_new();
@@ -91,9 +92,9 @@ static GPtrArray *list_downward(const struct provcap_trace *trace)
 }
 
 /*
- * The steps on the way to a network peer, a change of credentials or a written
- * executable, each with a hash of all that way from there on. Two of them are folded
- * only if they have the same hash, so every name along it is still shown.
+ * Folding must not hide the way to a network peer, a change of credentials or an executable
+ * that was written. This returns a table of the steps on such a way, each with a hash of the
+ * names from that step on. Two of them are folded only if their hashes are equal.
  */
 GHashTable *provcap_shape_protect(const struct provcap_trace *trace)
 {
@@ -102,7 +103,7 @@ GHashTable *provcap_shape_protect(const struct provcap_trace *trace)
 
 	for (guint i = order->len; i--;) {
 		const struct provcap_step *step = order->pdata[i];
-		const struct provcap_vertex *vertex = step->vertex;
+		const struct provcap_graph_node *node = step->node;
 		g_autoptr(GString) way = g_string_new(NULL);
 
 		for (guint j = 0; j < step->links->len; j++) {
@@ -115,14 +116,14 @@ GHashTable *provcap_shape_protect(const struct provcap_trace *trace)
 
 			g_string_append(way, hash ?: "");
 		}
-		if (!way->len && !is_notable(vertex))
+		if (!way->len && !is_notable(node))
 			continue;
-		g_string_append_printf(way, " %u %s ", vertex->traits,
-				       vertex->command ?: "");
-		if (!(vertex->traits & PROVCAP_OVER_IP))
-			g_string_append(way, vertex->name);
+		g_string_append_printf(way, " %u %s ", node->traits,
+				       node->command ?: "");
+		if (!(node->traits & PROVCAP_OVER_IP))
+			g_string_append(way, node->name);
 		else
-			append_socket_shape(way, vertex->name);
+			append_socket_shape(way, node->name);
 		g_hash_table_insert(hashes, (void *)step,
 				    g_compute_checksum_for_string(
 					    G_CHECKSUM_SHA256, way->str, -1));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A trace as a tree in which each line continues the sentence above it. */
+/* Prints a trace as a tree in which each line continues the sentence above it. */
 #include "render.h"
 #include "words.h"
 
@@ -37,9 +37,8 @@ static void print_branches(struct tree *tree, const struct provcap_item *item,
 
 		fprintf(tree->out, "%s%s%s ", tree->indent->str,
 			last ? "└─ " : "├─ ",
-			provcap_arc_phrase(
-				branch->arc,
-				tree->view->trace->question.backward));
+			provcap_edge_phrase(branch->edge,
+					    tree->view->trace->query.backward));
 		print_item(tree, branch->item, branch->is_child);
 		if (!branch->item->branches->len) {
 			fputc('\n', tree->out);
@@ -68,7 +67,8 @@ static void print_root(struct tree *tree, const struct provcap_item *root)
 
 void provcap_view_print_tree(FILE *out, const struct provcap_view *view)
 {
-	g_autoptr(GPtrArray) doubts = provcap_trace_doubts(view->trace);
+	g_autoptr(GPtrArray) gap_reasons =
+		provcap_trace_gap_reasons(view->trace);
 	g_autoptr(GString) indent = g_string_new(NULL);
 	struct tree tree = { .out = out, .view = view, .indent = indent };
 
@@ -82,10 +82,10 @@ void provcap_view_print_tree(FILE *out, const struct provcap_view *view)
 	}
 	if (tree.repeats)
 		fputs("* is followed further in another branch.\n", out);
-	for (guint i = 0; i < view->notes->len; i++)
-		fprintf(out, "%s\n", (char *)view->notes->pdata[i]);
-	for (guint i = 0; i < doubts->len; i++)
+	for (guint i = 0; i < view->footnotes->len; i++)
+		fprintf(out, "%s\n", (char *)view->footnotes->pdata[i]);
+	for (guint i = 0; i < gap_reasons->len; i++)
 		fprintf(out,
 			"INCOMPLETE: %s, which could have changed this answer.\n",
-			(char *)doubts->pdata[i]);
+			(char *)gap_reasons->pdata[i]);
 }

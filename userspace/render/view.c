@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The children of an item are those of all its steps, sorted by shape. So when 200
- * compilers have become one item, their 200 sources become one too.
+ * Folds a trace into a view.
+ *
+ * The children of an item are the children of all its steps, grouped by shape. So when 200
+ * compilers have been folded into one item, their 200 source files become one item too.
  */
 #include "routine.h"
 #include "shape.h"
@@ -10,12 +12,13 @@
 
 #define FOLD_FROM 5
 
-struct folder {
+struct folding {
 	struct provcap_view *view;
 	GHashTable *protected; /* from provcap_shape_protect() */
 	GHashTable *item_of; /* by step */
-	GHashTable *bypassed; /* by a step that is passed over, the next */
-	GHashTable *hidden; /* steps */
+	GHashTable *
+		bypassed; /* for each step that is passed over, the step after it */
+	GHashTable *hidden; /* the steps that routine edges lead to */
 };
 
 static const struct provcap_link *link_at(const GArray *links, guint index)
@@ -23,28 +26,28 @@ static const struct provcap_link *link_at(const GArray *links, guint index)
 	return &g_array_index(links, struct provcap_link, index);
 }
 
-static bool is_hidden(struct folder *folder, const struct provcap_link *link)
+static bool is_hidden(struct folding *folding, const struct provcap_link *link)
 {
-	if (folder->view->all || !folder->view->trace->question.backward ||
-	    folder->view->trace->question.ends || !link->step->parent ||
-	    !provcap_arc_is_routine(link->arc))
+	if (folding->view->all || !folding->view->trace->query.backward ||
+	    folding->view->trace->query.ends || !link->step->parent ||
+	    !provcap_edge_is_routine(link->edge))
 		return false;
-	g_hash_table_add(folder->hidden, (void *)link->step);
+	g_hash_table_add(folding->hidden, (void *)link->step);
 	return true;
 }
 
-/* A fork's copy that did nothing but exec is no news: go straight past it. */
-static struct provcap_link skip_fork_copy(struct folder *folder,
+/* The child of a fork that did nothing but exec adds nothing, so link straight past it. */
+static struct provcap_link skip_fork_copy(struct folding *folding,
 					  const struct provcap_link *link)
 {
-	bool backward = folder->view->trace->question.backward;
+	bool backward = folding->view->trace->query.backward;
 	const struct provcap_link *next = NULL, *fork, *exec;
 
-	if (folder->view->all || !link->is_child ||
-	    link->step->vertex->traits & PROVCAP_NEW_CREDENTIALS)
+	if (folding->view->all || !link->is_child ||
+	    link->step->node->traits & PROVCAP_NEW_CREDENTIALS)
 		return *link;
 	for (guint i = 0; i < link->step->links->len; i++) {
-		if (is_hidden(folder, link_at(link->step->links, i)))
+		if (is_hidden(folding, link_at(link->step->links, i)))
 			continue;
 		if (next)
 			return *link;
@@ -52,15 +55,15 @@ static struct provcap_link skip_fork_copy(struct folder *folder,
 	}
 	fork = backward ? next : link;
 	exec = backward ? link : next;
-	if (!next || fork->arc->type != PROVCAP_EVENT_PROCESS_FORK ||
-	    exec->arc->type != PROVCAP_EVENT_PROCESS_EXEC)
+	if (!next || fork->edge->type != PROVCAP_EVENT_PROCESS_FORK ||
+	    exec->edge->type != PROVCAP_EVENT_PROCESS_EXEC)
 		return *link;
-	g_hash_table_insert(folder->bypassed, (void *)link->step,
+	g_hash_table_insert(folding->bypassed, (void *)link->step,
 			    (void *)next->step);
-	return (struct provcap_link){ fork->arc, next->step, next->is_child };
+	return (struct provcap_link){ fork->edge, next->step, next->is_child };
 }
 
-static GArray *list_links(struct folder *folder,
+static GArray *list_links(struct folding *folding,
 			  const struct provcap_item *item)
 {
 	GArray *links = g_array_new(FALSE, FALSE, sizeof(struct provcap_link));
@@ -72,33 +75,33 @@ static GArray *list_links(struct folder *folder,
 		for (guint j = 0; j < own->len; j++) {
 			struct provcap_link link;
 
-			if (is_hidden(folder, link_at(own, j)))
+			if (is_hidden(folding, link_at(own, j)))
 				continue;
-			link = skip_fork_copy(folder, link_at(own, j));
+			link = skip_fork_copy(folding, link_at(own, j));
 			g_array_append_val(links, link);
 		}
 	}
 	return links;
 }
 
-static struct provcap_item *add_item(struct folder *folder,
+static struct provcap_item *add_item(struct folding *folding,
 				     const struct provcap_item *parent)
 {
 	struct provcap_item *item = g_new(struct provcap_item, 1);
 
 	*item = (struct provcap_item){
-		folder->view->items->len, g_ptr_array_new(), parent,
+		folding->view->items->len, g_ptr_array_new(), parent,
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_branch))
 	};
-	g_ptr_array_add(folder->view->items, item);
+	g_ptr_array_add(folding->view->items, item);
 	return item;
 }
 
-static void add_step(struct folder *folder, struct provcap_item *item,
+static void add_step(struct folding *folding, struct provcap_item *item,
 		     const struct provcap_step *step)
 {
 	g_ptr_array_add(item->steps, (void *)step);
-	g_hash_table_insert(folder->item_of, (void *)step, item);
+	g_hash_table_insert(folding->item_of, (void *)step, item);
 }
 
 struct group {
@@ -106,14 +109,14 @@ struct group {
 	struct provcap_item *item;
 };
 
-static struct group *group_of(struct folder *folder, GHashTable *groups,
+static struct group *group_of(struct folding *folding, GHashTable *groups,
 			      const struct provcap_link *link)
 {
-	g_autofree char *shape = provcap_shape_of(link->step->vertex);
-	const char *way = g_hash_table_lookup(folder->protected, link->step);
-	g_autofree char *key =
-		g_strdup_printf("%d %d %s %s", link->arc ? link->arc->type : 0,
-				link->step->vertex->kind, way ?: "-", shape);
+	g_autofree char *shape = provcap_shape_of(link->step->node);
+	const char *way = g_hash_table_lookup(folding->protected, link->step);
+	g_autofree char *key = g_strdup_printf(
+		"%d %d %s %s", link->edge ? link->edge->type : 0,
+		link->step->node->kind, way ?: "-", shape);
 	struct group *group = g_hash_table_lookup(groups, key);
 
 	if (!group) {
@@ -123,16 +126,17 @@ static struct group *group_of(struct folder *folder, GHashTable *groups,
 	return group;
 }
 
-static void add_children(struct folder *folder,
+static void add_children(struct folding *folding,
 			 const struct provcap_item *parent, const GArray *links)
 {
 	g_autoptr(GHashTable) groups =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autofree struct group **chosen = g_new0(struct group *, links->len);
 
-	for (guint i = 0; !folder->view->all && i < links->len; i++) {
+	for (guint i = 0; !folding->view->all && i < links->len; i++) {
 		if (link_at(links, i)->is_child) {
-			chosen[i] = group_of(folder, groups, link_at(links, i));
+			chosen[i] =
+				group_of(folding, groups, link_at(links, i));
 			chosen[i]->size++;
 		}
 	}
@@ -144,39 +148,39 @@ static void add_children(struct folder *folder,
 
 		if (!link_at(links, i)->is_child)
 			continue;
-		group->item = group->item ?: add_item(folder, parent);
-		add_step(folder, group->item, link_at(links, i)->step);
+		group->item = group->item ?: add_item(folding, parent);
+		add_step(folding, group->item, link_at(links, i)->step);
 	}
 }
 
-/* A step may have no item yet, if it is routine for its parent but not for @item. */
-static const struct provcap_item *find_item(struct folder *folder,
+/* A step has no item yet if the edge from its parent is routine, and that from @item is not. */
+static const struct provcap_item *find_item(struct folding *folding,
 					    const struct provcap_item *item,
 					    const struct provcap_step *step)
 {
 	struct provcap_item *found;
 
-	for (guint hops = g_hash_table_size(folder->bypassed);
-	     hops && g_hash_table_contains(folder->bypassed, step); hops--)
-		step = g_hash_table_lookup(folder->bypassed, step);
-	found = g_hash_table_lookup(folder->item_of, step);
+	for (guint hops = g_hash_table_size(folding->bypassed);
+	     hops && g_hash_table_contains(folding->bypassed, step); hops--)
+		step = g_hash_table_lookup(folding->bypassed, step);
+	found = g_hash_table_lookup(folding->item_of, step);
 	if (!found) {
-		found = add_item(folder, item);
-		add_step(folder, found, step);
+		found = add_item(folding, item);
+		add_step(folding, found, step);
 	}
 	return found;
 }
 
-static void add_branches(struct folder *folder, struct provcap_item *item)
+static void add_branches(struct folding *folding, struct provcap_item *item)
 {
 	g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
-	g_autoptr(GArray) links = list_links(folder, item);
+	g_autoptr(GArray) links = list_links(folding, item);
 
 	for (guint i = 0; i < links->len; i++) {
 		const struct provcap_link *link = link_at(links, i);
 		const struct provcap_item *far =
-			find_item(folder, item, link->step);
-		struct provcap_branch branch = { link->arc, far,
+			find_item(folding, item, link->step);
+		struct provcap_branch branch = { link->edge, far,
 						 far->parent == item };
 
 		if (far != item && g_hash_table_add(linked, (void *)far))
@@ -184,10 +188,11 @@ static void add_branches(struct folder *folder, struct provcap_item *item)
 	}
 }
 
-static void add_notes(struct folder *folder)
+static void add_footnotes(struct folding *folding)
 {
-	const struct provcap_trace *trace = folder->view->trace;
-	GPtrArray *items = folder->view->items, *notes = folder->view->notes;
+	const struct provcap_trace *trace = folding->view->trace;
+	GPtrArray *items = folding->view->items,
+		  *footnotes = folding->view->footnotes;
 	guint folded = 0, into = 0, hidden;
 
 	for (guint i = 0; i < items->len; i++) {
@@ -197,36 +202,35 @@ static void add_notes(struct folder *folder)
 		folded += steps->len > 1 ? steps->len : 0;
 		into += steps->len > 1;
 		for (guint j = 0; j < steps->len; j++)
-			g_hash_table_remove(folder->hidden, steps->pdata[j]);
+			g_hash_table_remove(folding->hidden, steps->pdata[j]);
 	}
-	hidden = g_hash_table_size(folder->hidden);
-	if (!trace->arcs->len)
+	hidden = g_hash_table_size(folding->hidden);
+	if (!trace->edges->len)
 		g_ptr_array_add(
-			notes,
-			g_strdup_printf("Nothing in the journal %s it%s.",
-					trace->question.backward ? "led to" :
-								   "came from",
-					trace->question.ends ?
-						" by way of the other" :
-						""));
+			footnotes,
+			g_strdup_printf(
+				"Nothing in the journal %s it%s.",
+				trace->query.backward ? "led to" : "came from",
+				trace->query.ends ? " by way of the other" :
+						    ""));
 	if (folded)
 		g_ptr_array_add(
-			notes,
+			footnotes,
 			g_strdup_printf("Folded: %u like nodes into %u%s.",
 					folded, into,
 					hidden ? "" :
 						 " (--all shows everything)"));
 	if (hidden)
 		g_ptr_array_add(
-			notes,
+			footnotes,
 			g_strdup_printf(
 				"Not shown: %u unchanged system %s (--all shows everything).",
 				hidden, hidden == 1 ? "file" : "files"));
 	if (trace->cut_short)
 		g_ptr_array_add(
-			notes,
+			footnotes,
 			g_strdup_printf("There is more beyond --depth %u.",
-					trace->question.depth));
+					trace->query.depth));
 }
 
 static void free_item(void *data)
@@ -248,7 +252,7 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 	g_autoptr(GHashTable) bypassed = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
 	struct provcap_view *view = g_new(struct provcap_view, 1);
-	struct folder folder = { view, protected, item_of, bypassed, hidden };
+	struct folding folding = { view, protected, item_of, bypassed, hidden };
 
 	*view = (struct provcap_view){
 		trace, all, g_ptr_array_new_with_free_func(free_item),
@@ -261,40 +265,40 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 		if (!link.step->parent)
 			g_array_append_val(targets, link);
 	}
-	add_children(&folder, NULL, targets);
+	add_children(&folding, NULL, targets);
 	for (guint i = 0; i < view->items->len; i++) {
 		g_autoptr(GArray) links =
-			list_links(&folder, view->items->pdata[i]);
+			list_links(&folding, view->items->pdata[i]);
 
-		add_children(&folder, view->items->pdata[i], links);
+		add_children(&folding, view->items->pdata[i], links);
 	}
 	for (guint i = 0; i < view->items->len; i++)
-		add_branches(&folder, view->items->pdata[i]);
-	add_notes(&folder);
+		add_branches(&folding, view->items->pdata[i]);
+	add_footnotes(&folding);
 	return view;
 }
 
 void provcap_view_free(struct provcap_view *view)
 {
 	g_ptr_array_unref(view->items);
-	g_ptr_array_unref(view->notes);
+	g_ptr_array_unref(view->footnotes);
 	g_free(view);
 }
 
-/* @width is as for provcap_vertex_label(). A command line that all have is kept. */
+/* @width is as for provcap_node_label(). A command line is shown if all steps share it. */
 char *provcap_item_label(const struct provcap_item *item, long width)
 {
-	const struct provcap_vertex *first = provcap_item_vertex(item, 0);
+	const struct provcap_graph_node *first = provcap_item_node(item, 0);
 	bool same_name = true, same_command = first->command && width;
 	GString *label;
 
 	if (item->steps->len == 1)
-		return provcap_vertex_label(first, width);
+		return provcap_node_label(first, width);
 	for (guint i = 1; i < item->steps->len; i++) {
-		same_name &= !strcmp(first->name,
-				     provcap_item_vertex(item, i)->name);
-		same_command &= !g_strcmp0(
-			first->command, provcap_item_vertex(item, i)->command);
+		same_name &=
+			!strcmp(first->name, provcap_item_node(item, i)->name);
+		same_command &= !g_strcmp0(first->command,
+					   provcap_item_node(item, i)->command);
 	}
 	label = g_string_new(NULL);
 	if (same_name && *first->name) {
@@ -302,7 +306,7 @@ char *provcap_item_label(const struct provcap_item *item, long width)
 		if (same_command)
 			provcap_append_name(
 				label, strchrnul(first->command, ' '), width);
-		provcap_append_place(label, first);
+		provcap_append_location(label, first);
 	} else {
 		g_autofree char *shape = provcap_shape_of(first);
 

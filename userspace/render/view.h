@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A trace as people are shown it: without what is routine, and with the like folded. */
+/* A view is a trace as people see it, with routine edges left out and like nodes folded. */
 #ifndef PROVCAP_VIEW_H
 #define PROVCAP_VIEW_H
 
 #include "trace/trace.h"
 
-/* One line or box, for one or more steps. */
+/* An item is one line or box, and stands for one or more steps. */
 struct provcap_item {
 	guint index; /* in the view's items */
 	GPtrArray *steps;
@@ -14,7 +14,7 @@ struct provcap_item {
 };
 
 struct provcap_branch {
-	const struct provcap_arc *arc;
+	const struct provcap_graph_edge *edge;
 	const struct provcap_item *item;
 	bool is_child; /* if not, @item is elsewhere in the tree */
 };
@@ -23,7 +23,7 @@ struct provcap_view {
 	const struct provcap_trace *trace;
 	bool all; /* nothing is left out, folded or shortened */
 	GPtrArray *items; /* each before its children */
-	GPtrArray *notes; /* sentences on what is not shown */
+	GPtrArray *footnotes; /* sentences that say what is not shown */
 };
 
 struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
@@ -31,10 +31,10 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 void provcap_view_free(struct provcap_view *view);
 char *provcap_item_label(const struct provcap_item *item, long width);
 
-static inline const struct provcap_vertex *
-provcap_item_vertex(const struct provcap_item *item, guint index)
+static inline const struct provcap_graph_node *
+provcap_item_node(const struct provcap_item *item, guint index)
 {
-	return ((const struct provcap_step *)item->steps->pdata[index])->vertex;
+	return ((const struct provcap_step *)item->steps->pdata[index])->node;
 }
 
 #endif

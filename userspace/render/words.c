@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Has a phrase for each type of edge, and makes the label of a node. */
 #include "records/escape.h"
 #include "words.h"
 
 #define CONTAINER_WIDTH 72
 
-/* How an arc reads from its far end, going backward and going forward. */
+/* The words that lead from one node to the next, going backward and going forward. */
 static const char *const phrases[PROVCAP_EVENT_LIMIT][2] = {
 	[PROVCAP_EVENT_PROCESS_PRESENT] = { "started by", "started" },
 	[PROVCAP_EVENT_PROCESS_FORK] = { "started by", "started" },
@@ -52,24 +53,26 @@ static const char *const phrases[PROVCAP_EVENT_LIMIT][2] = {
 	[PROVCAP_EVENT_ENCLAVE_PROVISION] = { "provisioned by", "provisioned" },
 	[PROVCAP_EVENT_ENCLAVE_DESTROY] = { "destroyed by", "destroyed" },
 	[PROVCAP_EVENT_ENCLAVE_READ] = { "read", "read by" },
-	[PROVCAP_ARC_NETWORK] = { "came over", "went over" },
+	[PROVCAP_NETWORK_EDGE] = { "came over", "went over" },
 };
 
-const char *provcap_arc_phrase(const struct provcap_arc *arc, bool backward)
+const char *provcap_edge_phrase(const struct provcap_graph_edge *edge,
+				bool backward)
 {
-	bool starts = arc->type == PROVCAP_EVENT_PROCESS_EXEC ||
-		      arc->type == PROVCAP_EVENT_PROCESS_PRESENT;
+	bool starts = edge->type == PROVCAP_EVENT_PROCESS_EXEC ||
+		      edge->type == PROVCAP_EVENT_PROCESS_PRESENT;
 
-	if (starts && arc->from->kind != PROVCAP_NODE_PROCESS)
+	if (starts && edge->from->kind != PROVCAP_NODE_PROCESS)
 		return backward ? "ran" : "run by";
-	if (arc->type == PROVCAP_EVENT_FILE_MAP)
-		return backward == (arc->to->kind == PROVCAP_NODE_PROCESS) ?
+	if (edge->type == PROVCAP_EVENT_FILE_MAP)
+		return backward == (edge->to->kind == PROVCAP_NODE_PROCESS) ?
 			       "mapped" :
 			       "mapped by";
-	if (arc->type == PROVCAP_EVENT_PROCESS_FORK && arc->end != arc->begin)
+	if (edge->type == PROVCAP_EVENT_PROCESS_FORK &&
+	    edge->end != edge->begin)
 		return "shared memory with";
-	return phrases[arc->type][!backward] ?:
-		       provcap_event_info(arc->type)->name;
+	return phrases[edge->type][!backward] ?:
+		       provcap_event_info(edge->type)->name;
 }
 
 void provcap_append_name(GString *text, const char *name, long width)
@@ -85,11 +88,12 @@ void provcap_append_name(GString *text, const char *name, long width)
 		g_string_append(text, safe);
 }
 
-/* Its container and, among several journals, its host. */
-void provcap_append_place(GString *text, const struct provcap_vertex *vertex)
+/* Append the node's container and, among several journals, its host. */
+void provcap_append_location(GString *text,
+			     const struct provcap_graph_node *node)
 {
-	if (vertex->container) {
-		char *const *details = vertex->container->details;
+	if (node->container) {
+		char *const *details = node->container->details;
 		g_autofree char *id = g_strndup(details[PROVCAP_CONTAINER_ID],
 						PROVCAP_CONTAINER_SHORT_ID);
 
@@ -97,29 +101,29 @@ void provcap_append_place(GString *text, const struct provcap_vertex *vertex)
 		provcap_append_name(text, details[PROVCAP_CONTAINER_NAME] ?: id,
 				    CONTAINER_WIDTH);
 	}
-	if (vertex->graph->position) {
+	if (node->graph->position) {
 		g_string_append(text, " on ");
-		provcap_append_name(text, vertex->graph->host, -1);
+		provcap_append_name(text, node->graph->host, -1);
 	}
 }
 
 /* A process chooses its own argv[0], so the program shown is the real one. */
-char *provcap_vertex_label(const struct provcap_vertex *vertex, long width)
+char *provcap_node_label(const struct provcap_graph_node *node, long width)
 {
-	const char *arguments = vertex->command ? strchr(vertex->command, ' ') :
-						  NULL;
-	const char *kind = provcap_node_kind_name(vertex->kind);
+	const char *arguments = node->command ? strchr(node->command, ' ') :
+						NULL;
+	const char *kind = provcap_node_kind_name(node->kind);
 	GString *text = g_string_new(NULL);
 
-	if (*vertex->name)
-		provcap_append_name(text, vertex->name, -1);
+	if (*node->name)
+		provcap_append_name(text, node->name, -1);
 	else
 		g_string_printf(text, "%s %s",
 				strchr("aeiou", *kind) ? "an" : "a", kind);
 	if (arguments && width)
 		provcap_append_name(text, arguments, width);
-	if (vertex->kind == PROVCAP_NODE_PROCESS)
-		g_string_append_printf(text, " (pid %u)", vertex->pid);
-	provcap_append_place(text, vertex);
+	if (node->kind == PROVCAP_NODE_PROCESS)
+		g_string_append_printf(text, " (pid %u)", node->pid);
+	provcap_append_location(text, node);
 	return g_string_free(text, FALSE);
 }

@@ -1,22 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Twins have the same addresses, but so does any connection that reuses the ports.
- * The clocks may differ by any amount. So the connections that were opened about then
- * each vote, for the differences that would line them up with one on the other host.
+ * Matches a connection in one host's graph with the same connection in another's.
+ *
+ * The two have the same addresses, but so does each connection that reuses the ports, and
+ * the two clocks may differ by any amount. So the offset between the clocks is estimated.
+ * Each connection that was opened at about the same time votes for every offset that would
+ * line it up with one on the other host. The offset with the most support picks the match.
  */
 #include <math.h>
 
+#include "graph/store.h"
 #include "peer_match.h"
 
-#define NEIGHBOURS 32 /* on each side */
-#define USES_MAX 16 /* of the ports of a neighbour, for its votes to count */
-#define AGREEMENT 0.05 /* seconds apart, at which a vote counts half */
-#define CLOSE_SECOND 0.25 /* votes */
-#define ACCEPT_DELAY_MAX 120.0 /* seconds */
+/* How many connections before the one in question vote, and how many after it. */
+#define NEIGHBOURS 32
+/* A neighbour whose ports were used more often than this is too ambiguous to vote. */
+#define USES_MAX 16
+/* A vote gives half its support to an offset that is this many seconds from its own. */
+#define AGREEMENT 0.05
+/* An offset whose support is within this of the best is taken as well. */
+#define RUNNER_UP_MARGIN 0.25
+/* The most seconds that may pass between a connect and its accept. */
+#define ACCEPT_DELAY_MAX 120.0
 
 #define ENDS (PROVCAP_FIRST_IS_OURS | PROVCAP_SECOND_IS_OURS)
 
-static bool leaves_host(const struct provcap_vertex *socket)
+static bool leaves_host(const struct provcap_graph_node *socket)
 {
 	const char *address = socket->addresses[0];
 
@@ -26,24 +35,23 @@ static bool leaves_host(const struct provcap_vertex *socket)
 	       !g_str_has_prefix(address, "[::1]");
 }
 
-static const char *own_end(const struct provcap_vertex *socket)
+static const char *own_end(const struct provcap_graph_node *socket)
 {
 	return socket->addresses[!(socket->traits & PROVCAP_FIRST_IS_OURS)];
 }
 
-/* The connections in @graph with the protocol and addresses of @socket. */
-static GPtrArray *find_uses(const struct provcap_vertex *socket,
+/* The connections in @graph with the protocol and addresses of @socket, seen from that host. */
+static GPtrArray *find_uses(const struct provcap_graph_node *socket,
 			    struct provcap_graph *graph)
 {
+	struct provcap_node_query query = { .lookup = PROVCAP_HAS_ADDRESSES,
+					    .text = socket->addresses[0],
+					    .other = socket->addresses[1] };
+	g_autoptr(GPtrArray) found = provcap_find_nodes(graph, query);
 	GPtrArray *uses = g_ptr_array_new();
 
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT number FROM vertex WHERE first = ?1 AND second = ?2"
-		" OR first = ?2 AND second = ?1",
-		"tt", socket->addresses[0], socket->addresses[1]) {
-		struct provcap_vertex *use =
-			provcap_graph_vertex(graph, provcap_db_number(row, 0));
+	for (guint i = 0; i < found->len; i++) {
+		struct provcap_graph_node *use = found->pdata[i];
 
 		if (leaves_host(use) &&
 		    !strncmp(use->name, socket->name,
@@ -55,17 +63,17 @@ static GPtrArray *find_uses(const struct provcap_vertex *socket,
 	return uses;
 }
 
-static double seconds_between(const struct provcap_vertex *from,
-			      const struct provcap_vertex *to)
+static double seconds_between(const struct provcap_graph_node *from,
+			      const struct provcap_graph_node *to)
 {
 	return (double)(s64)(to->time - from->time) / NSEC_PER_SEC;
 }
 
-static void add_votes(GArray *votes, const struct provcap_vertex *socket,
+static void add_votes(GArray *votes, const struct provcap_graph_node *socket,
 		      const GPtrArray *uses)
 {
 	for (guint i = 0; i < uses->len; i++) {
-		const struct provcap_vertex *use = uses->pdata[i];
+		const struct provcap_graph_node *use = uses->pdata[i];
 		double difference = seconds_between(socket, use);
 
 		if (use->traits & PROVCAP_OPENED)
@@ -73,12 +81,20 @@ static void add_votes(GArray *votes, const struct provcap_vertex *socket,
 	}
 }
 
-/* Those with the same ports come first, since they are the ones to tell apart. */
-static void ask_neighbours(GArray *votes, const struct provcap_vertex *socket,
+/*
+ * Collect the votes of the connections around @socket. Its @siblings, which are the others
+ * with its addresses on its host, always vote, since they are the ones to be told apart.
+ */
+static void ask_neighbours(GArray *votes,
+			   const struct provcap_graph_node *socket,
 			   const GPtrArray *siblings, const GPtrArray *uses,
 			   struct provcap_graph *other)
 {
-	struct provcap_graph *graph = socket->graph;
+	struct provcap_node_query query = { .lookup = PROVCAP_OPENED_BEFORE,
+					    .number = socket->number,
+					    .limit = NEIGHBOURS };
+	g_autoptr(GPtrArray) neighbours =
+		provcap_find_nodes(socket->graph, query);
 	guint at = 0;
 
 	g_ptr_array_find((GPtrArray *)siblings, socket, &at);
@@ -87,15 +103,10 @@ static void ask_neighbours(GArray *votes, const struct provcap_vertex *socket,
 		if (i != at)
 			add_votes(votes, siblings->pdata[i], uses);
 	}
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT * FROM (SELECT number FROM vertex WHERE number BETWEEN ?1 - 9999 AND ?1 - 1"
-		" AND traits & ?2 ORDER BY number DESC LIMIT ?3) UNION ALL"
-		" SELECT * FROM (SELECT number FROM vertex WHERE number BETWEEN ?1 + 1 AND ?1 + 9999"
-		" AND traits & ?2 ORDER BY number LIMIT ?3)",
-		"lii", (u64)socket->index, PROVCAP_OPENED, NEIGHBOURS) {
-		struct provcap_vertex *neighbour =
-			provcap_graph_vertex(graph, provcap_db_number(row, 0));
+	query.lookup = PROVCAP_OPENED_AFTER;
+	provcap_store_call(socket->graph, find_nodes, &query, neighbours);
+	for (guint i = 0; i < neighbours->len; i++) {
+		struct provcap_graph_node *neighbour = neighbours->pdata[i];
 		g_autoptr(GPtrArray) theirs = NULL;
 
 		if (!leaves_host(neighbour) ||
@@ -107,7 +118,7 @@ static void ask_neighbours(GArray *votes, const struct provcap_vertex *socket,
 	}
 }
 
-/* Many votes that are only near do not outweigh a few that agree. */
+/* Support falls off steeply, so that a few votes that agree outweigh many that are only near. */
 static double support(const GArray *votes, double difference)
 {
 	double sum = 0;
@@ -120,16 +131,16 @@ static double support(const GArray *votes, double difference)
 	return sum;
 }
 
-/* Of the opened ones in @list, that which was opened nearest @offset after @socket. */
-static struct provcap_vertex *nearest(const GPtrArray *list,
-				      const struct provcap_vertex *socket,
-				      double offset)
+/* The connection in @list whose opening is nearest to @offset seconds after that of @socket. */
+static struct provcap_graph_node *
+nearest(const GPtrArray *list, const struct provcap_graph_node *socket,
+	double offset)
 {
-	struct provcap_vertex *best = NULL;
+	struct provcap_graph_node *best = NULL;
 	double least = ACCEPT_DELAY_MAX;
 
 	for (guint i = 0; i < list->len; i++) {
-		struct provcap_vertex *use = list->pdata[i];
+		struct provcap_graph_node *use = list->pdata[i];
 		double distance = fabs(seconds_between(socket, use) - offset);
 
 		if (use->traits & PROVCAP_OPENED && distance < least) {
@@ -140,9 +151,10 @@ static struct provcap_vertex *nearest(const GPtrArray *list,
 	return best;
 }
 
-/* Where the votes do not decide, each likely one is taken. */
-static void elect(const struct provcap_vertex *socket, const GPtrArray *uses,
-		  struct provcap_graph *other, GPtrArray *twins)
+/* Add the best supported of @uses to @matches. If the votes are close, add each contender. */
+static void elect(const struct provcap_graph_node *socket,
+		  const GPtrArray *uses, struct provcap_graph *other,
+		  GPtrArray *matches)
 {
 	g_autoptr(GPtrArray) siblings = find_uses(socket, socket->graph);
 	g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(double));
@@ -158,40 +170,41 @@ static void elect(const struct provcap_vertex *socket, const GPtrArray *uses,
 	}
 	for (guint i = 0; i < votes->len; i++) {
 		double offset = g_array_index(votes, double, i);
-		struct provcap_vertex *twin =
-			supports[i] >= most - CLOSE_SECOND ?
+		struct provcap_graph_node *match =
+			supports[i] >= most - RUNNER_UP_MARGIN ?
 				nearest(uses, socket, offset) :
 				NULL;
 
-		if (twin && nearest(siblings, twin, -offset) == socket &&
-		    !g_ptr_array_find(twins, twin, NULL))
-			g_ptr_array_add(twins, twin);
+		if (match && nearest(siblings, match, -offset) == socket &&
+		    !g_ptr_array_find(matches, match, NULL))
+			g_ptr_array_add(matches, match);
 	}
 }
 
 /*
- * Add the twins of @socket in the graph of an @other host. UDP, and a connection that
- * is older than a recording, have no opening to go by, and match any that may be theirs.
+ * Add to @matches the other end of @socket, from the graph of an @other host. UDP has no
+ * opening whose time could be compared, and nor has a connection that is older than its
+ * journal. Those match every node with the right addresses that could be their other end.
  */
-void provcap_twins_find(const struct provcap_vertex *socket,
-			struct provcap_graph *other, GPtrArray *twins)
+void provcap_match_peer(const struct provcap_graph_node *socket,
+			struct provcap_graph *other, GPtrArray *matches)
 {
 	g_autoptr(GPtrArray) uses =
 		leaves_host(socket) ? find_uses(socket, other) : NULL;
 	bool opened = socket->traits & PROVCAP_OPENED;
-	guint before = twins->len;
+	guint before = matches->len;
 
 	if (!uses || !uses->len)
 		return;
 	if (opened && uses->len <= USES_MAX * USES_MAX)
-		elect(socket, uses, other, twins);
-	if (twins->len > before)
+		elect(socket, uses, other, matches);
+	if (matches->len > before)
 		return;
 	for (guint i = 0; i < uses->len; i++) {
-		struct provcap_vertex *use = uses->pdata[i];
+		struct provcap_graph_node *use = uses->pdata[i];
 
 		if (!opened || !(use->traits & PROVCAP_OPENED) ||
 		    uses->len > USES_MAX * USES_MAX)
-			g_ptr_array_add(twins, use);
+			g_ptr_array_add(matches, use);
 	}
 }

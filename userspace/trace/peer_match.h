@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A connection between two hosts is a vertex in the graph of each: they are twins. */
+/*
+ * Finds the other end of a connection between two hosts. Such a connection is a node in
+ * the graph of each, and the two nodes have nothing in common but their addresses.
+ */
 #ifndef PROVCAP_PEER_MATCH_H
 #define PROVCAP_PEER_MATCH_H
 
 #include "graph/graph.h"
 
-void provcap_twins_find(const struct provcap_vertex *socket,
-			struct provcap_graph *other, GPtrArray *twins);
+void provcap_match_peer(const struct provcap_graph_node *socket,
+			struct provcap_graph *other, GPtrArray *matches);
 
 #endif

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Going backward, a vertex matters up to the latest moment at which data can
- * have left it for the target, and only arcs into it until then are followed.
- * Taking vertices latest first settles each one once, as in Dijkstra's
- * algorithm. Going forward is the mirror image.
+ * Searches a graph for all that data can have come from, or gone to, in time order.
  *
- * With a depth, the nearest are taken first. Then, or by way of another host, a vertex
- * can be reached again at a better moment, and is followed again.
+ * Going backward, a node matters up to the last moment at which data can have left it
+ * for the target, so only the edges that began to lead into it by then are followed.
+ * Nodes are taken latest first. As in Dijkstra's algorithm, the first visit to a node then
+ * has its best moment, and no other is needed. Going forward is the mirror image.
+ *
+ * There are two exceptions. With a limit on the depth, the nearest nodes are taken first.
+ * And a path through another host can lead back to this one. In both cases a node can be
+ * reached again with a better moment, and its edges are then followed again.
  */
+#include "graph/store.h"
 #include "peer_match.h"
 #include "trace.h"
 
@@ -15,21 +19,23 @@ struct visit {
 	struct provcap_step *step;
 	u64 moment;
 	guint depth;
-	bool from_twin;
+	bool from_other_host;
 };
 
 struct search {
 	struct provcap_trace *trace;
-	const struct provcap_question *question;
-	const struct provcap_trace *guide; /* a trace the other way, or NULL */
+	const struct provcap_trace_query *query;
+	const struct provcap_trace *guide; /* see provcap_trace_search() */
 	GSequence *pending; /* visits, the best first */
-	GHashTable *arcs; /* those of the trace */
+	GHashTable *
+		edges; /* those of the trace, by their two nodes and their type */
+	struct visit visit; /* the one whose edges are being followed */
 };
 
-/* Negative if @a leaves more of history open than @b. */
+/* Returns a negative number if @a is the better moment, which lets more edges be followed. */
 static int compare_moments(const struct search *search, u64 a, u64 b)
 {
-	return search->question->backward ? COMPARE(b, a) : COMPARE(a, b);
+	return search->query->backward ? COMPARE(b, a) : COMPARE(a, b);
 }
 
 static int compare_visits(const void *first, const void *second, void *context)
@@ -37,22 +43,23 @@ static int compare_visits(const void *first, const void *second, void *context)
 	const struct visit *a = first, *b = second;
 	const struct search *search = context;
 
-	if (search->question->depth && a->depth != b->depth)
+	if (search->query->depth && a->depth != b->depth)
 		return COMPARE(a->depth, b->depth);
 	return compare_moments(search, a->moment, b->moment) ?:
-		       COMPARE(a->step->vertex->index, b->step->vertex->index);
+		       COMPARE(a->step->node->number, b->step->node->number);
 }
 
-static guint hash_arc(const void *key)
+static guint hash_edge(const void *key)
 {
-	const struct provcap_arc *arc = key;
+	const struct provcap_graph_edge *edge = key;
 
-	return (arc->from->index * 65599 + arc->to->index) * 31 + arc->type;
+	return (edge->from->number * 65599 + edge->to->number) * 31 +
+	       edge->type;
 }
 
-static gboolean arcs_alike(const void *first, const void *second)
+static gboolean edges_alike(const void *first, const void *second)
 {
-	const struct provcap_arc *a = first, *b = second;
+	const struct provcap_graph_edge *a = first, *b = second;
 
 	return a->from == b->from && a->to == b->to && a->type == b->type;
 }
@@ -65,22 +72,22 @@ static void free_step(void *data)
 	g_free(step);
 }
 
-/* Take @offer as the way to its vertex, if it is the first or the best yet. */
+/* Take @offer as the way to its node, if it is the first way or has a better moment. */
 static void reach(struct search *search, struct provcap_step offer, guint depth)
 {
 	struct provcap_trace *trace = search->trace;
 	struct provcap_step *step =
-		g_hash_table_lookup(trace->step_of, offer.vertex);
+		g_hash_table_lookup(trace->step_of, offer.node);
 	struct visit visit = { step, offer.moment, depth,
 			       offer.parent &&
-				       offer.via.type == PROVCAP_ARC_NETWORK };
+				       offer.via.type == PROVCAP_NETWORK_EDGE };
 
 	if (!step) {
 		visit.step = step = g_new0(struct provcap_step, 1);
 		g_ptr_array_add(trace->steps, step);
-		g_hash_table_insert(trace->step_of, offer.vertex, step);
+		g_hash_table_insert(trace->step_of, offer.node, step);
 		trace->too_large = trace->steps->len >
-				   search->question->most_steps;
+				   search->query->most_steps;
 	} else if (!offer.followed ||
 		   (step->followed &&
 		    compare_moments(search, offer.moment, step->moment) >= 0)) {
@@ -96,145 +103,176 @@ static void reach(struct search *search, struct provcap_step offer, guint depth)
 					 compare_visits, search);
 }
 
-/* Whether data can go on between @vertex, at @moment, and the guide's targets. */
+/* Whether @node, at @moment, lies on a path between our targets and those of the guide. */
 static bool is_on_the_way(const struct search *search,
-			  const struct provcap_vertex *vertex, u64 moment)
+			  const struct provcap_graph_node *node, u64 moment)
 {
 	const struct provcap_step *step =
 		search->guide ?
-			g_hash_table_lookup(search->guide->step_of, vertex) :
+			g_hash_table_lookup(search->guide->step_of, node) :
 			NULL;
 
 	if (!search->guide)
 		return true;
 	return step && (step->followed ? compare_moments(search, moment,
 							 step->moment) <= 0 :
-					 !search->question->backward);
+					 !search->query->backward);
 }
 
 static void follow(struct search *search, const struct visit *visit,
-		   const struct provcap_arc *arc, u64 moment)
+		   const struct provcap_graph_edge *edge, u64 moment)
 {
-	const struct provcap_question *question = search->question;
-	struct provcap_vertex *far = question->backward ? arc->from : arc->to;
-	struct provcap_arc *alike;
+	const struct provcap_trace_query *query = search->query;
+	struct provcap_graph_node *far = query->backward ? edge->from :
+							   edge->to;
+	struct provcap_graph_edge *alike;
 
-	/* Who deleted the target is worth a line, but is no origin of anything. */
-	if ((question->backward && !arc->carries_data && visit->depth) ||
+	/*
+	 * An edge that carries no data, such as a deletion, is shown where it leads to the
+	 * target itself. Further back it is of no interest, as nothing came along it.
+	 */
+	if ((query->backward && !edge->carries_data && visit->depth) ||
 	    !is_on_the_way(search, far, moment))
 		return;
-	if (question->depth && visit->depth == question->depth) {
+	if (query->depth && visit->depth == query->depth) {
 		search->trace->cut_short |=
 			!g_hash_table_contains(search->trace->step_of, far);
 		return;
 	}
-	alike = g_hash_table_lookup(search->arcs, arc);
+	alike = g_hash_table_lookup(search->edges, edge);
 	if (!alike) {
-		alike = g_memdup2(arc, sizeof(*arc));
-		g_hash_table_add(search->arcs, alike);
-		g_ptr_array_add(search->trace->arcs, alike);
-	} else if (arc->begin < alike->begin) {
-		*alike = *arc;
+		alike = g_memdup2(edge, sizeof(*edge));
+		g_hash_table_add(search->edges, alike);
+		g_ptr_array_add(search->trace->edges, alike);
+	} else if (edge->begin < alike->begin) {
+		*alike = *edge;
 	}
 	reach(search,
-	      (struct provcap_step){ .vertex = far,
+	      (struct provcap_step){ .node = far,
 				     .moment = moment,
-				     .via = *arc,
+				     .via = *edge,
 				     .parent = visit->step,
-				     .followed = arc->carries_data },
+				     .followed = edge->carries_data },
 	      visit->depth + 1);
 }
 
-/* Two hosts have no moments in common, so all of a connection counts at its other end. */
+/*
+ * Go on from a connection to its other end, in the journal of another host. Moments of two
+ * hosts cannot be compared, so the whole life of the connection counts there.
+ */
 static void cross_network(struct search *search, const struct visit *visit)
 {
-	const struct provcap_question *question = search->question;
-	struct provcap_vertex *socket = visit->step->vertex;
-	g_autoptr(GPtrArray) twins = g_ptr_array_new();
+	const struct provcap_trace_query *query = search->query;
+	struct provcap_graph_node *socket = visit->step->node;
+	g_autoptr(GPtrArray) matches = g_ptr_array_new();
 
-	for (guint i = 0; i < question->graphs->len; i++) {
-		if (question->graphs->pdata[i] != socket->graph)
-			provcap_twins_find(socket, question->graphs->pdata[i],
-					   twins);
+	for (guint i = 0; i < query->graphs->len; i++) {
+		if (query->graphs->pdata[i] != socket->graph)
+			provcap_match_peer(socket, query->graphs->pdata[i],
+					   matches);
 	}
-	for (guint i = 0; i < twins->len; i++) {
-		struct provcap_arc arc = { socket, twins->pdata[i],
-					   .time = socket->time,
-					   .type = PROVCAP_ARC_NETWORK,
-					   .carries_data = true };
+	for (guint i = 0; i < matches->len; i++) {
+		struct provcap_graph_edge edge = { socket, matches->pdata[i],
+						   .time = socket->time,
+						   .type = PROVCAP_NETWORK_EDGE,
+						   .carries_data = true };
 
-		if (question->backward) {
-			arc.from = arc.to;
-			arc.to = socket;
+		if (query->backward) {
+			edge.from = edge.to;
+			edge.to = socket;
 		}
-		follow(search, visit, &arc,
-		       question->backward ? PROVCAP_NEVER : 0);
+		follow(search, visit, &edge,
+		       query->backward ? PROVCAP_NEVER : 0);
 	}
 }
 
-/* Beyond an end there are only loops back to it. */
+/* A search for the paths to an end stops there, as any longer path would only loop back. */
 static bool is_end(const struct search *search, const struct visit *visit)
 {
 	const struct provcap_step *step =
 		search->guide ? g_hash_table_lookup(search->guide->step_of,
-						    visit->step->vertex) :
+						    visit->step->node) :
 				NULL;
 
 	return step && !step->parent && visit->depth;
 }
 
-static void settle(struct search *search, const struct visit *visit)
+static bool follow_if_in_window(void *context,
+				const struct provcap_graph_edge *edge,
+				bool ending)
 {
-	const struct provcap_question *question = search->question;
-	struct provcap_vertex *vertex = visit->step->vertex;
-	sqlite3_stmt *arcs = provcap_graph_arcs_at(vertex, question->backward,
-						   visit->moment);
-	struct provcap_arc arc;
+	struct search *search = context;
+	const struct provcap_trace_query *query = search->query;
+	const struct visit *visit = &search->visit;
+
+	if (edge->time <= query->until &&
+	    MAX(edge->time, edge->end_time) >= query->since)
+		follow(search, visit, edge,
+		       query->backward ? MIN(edge->end, visit->moment) :
+					 MAX(edge->begin, visit->moment));
+	return !search->trace->too_large;
+}
+
+static void follow_edges(struct search *search)
+{
+	const struct provcap_trace_query *query = search->query;
+	const struct visit *visit = &search->visit;
+	struct provcap_graph_node *node = visit->step->node;
+	struct provcap_edge_query edges = {
+		.scan = query->backward ? PROVCAP_EDGES_INTO :
+					  PROVCAP_EDGES_OUT_OF,
+		.node = node,
+		.moment = visit->moment,
+		.visit = follow_if_in_window,
+		.context = search,
+	};
 
 	visit->step->settled = true;
 	if (is_end(search, visit))
 		return;
-	while (!search->trace->too_large &&
-	       provcap_graph_next_arc(vertex->graph, arcs, &arc)) {
-		if (arc.time <= question->until &&
-		    MAX(arc.time, arc.end_time) >= question->since)
-			follow(search, visit, &arc,
-			       question->backward ?
-				       MIN(arc.end, visit->moment) :
-				       MAX(arc.begin, visit->moment));
-	}
-	if (vertex->kind == PROVCAP_NODE_SOCKET && !visit->from_twin &&
-	    question->graphs->len > 1)
+	provcap_scan_edges(node->graph, edges);
+	if (node->kind == PROVCAP_NODE_SOCKET && !visit->from_other_host &&
+	    query->graphs->len > 1)
 		cross_network(search, visit);
 }
 
+/*
+ * Fill in the steps and edges of a new trace. @guide is NULL, or a trace in the opposite
+ * direction, and then the search keeps to the paths that lead to the guide's targets.
+ */
 struct provcap_trace *
-provcap_trace_search(const struct provcap_question *question,
+provcap_trace_search(const struct provcap_trace_query *query,
 		     const struct provcap_trace *guide)
 {
 	struct provcap_trace *trace = g_new0(struct provcap_trace, 1);
 	g_autoptr(GSequence) pending = g_sequence_new(g_free);
-	g_autoptr(GHashTable) arcs = g_hash_table_new(hash_arc, arcs_alike);
-	struct search search = { trace, question, guide, pending, arcs };
+	g_autoptr(GHashTable) edges = g_hash_table_new(hash_edge, edges_alike);
+	struct search search = { .trace = trace,
+				 .query = query,
+				 .guide = guide,
+				 .pending = pending,
+				 .edges = edges };
 
-	trace->question = *question;
+	trace->query = *query;
 	trace->steps = g_ptr_array_new_with_free_func(free_step);
 	trace->step_of = g_hash_table_new(NULL, NULL);
-	trace->arcs = g_ptr_array_new_with_free_func(g_free);
-	for (guint i = 0; i < question->targets->len; i++)
+	trace->edges = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; i < query->targets->len; i++)
 		reach(&search,
 		      (struct provcap_step){
-			      .vertex = question->targets->pdata[i],
-			      .moment = question->backward ? PROVCAP_NEVER : 0,
+			      .node = query->targets->pdata[i],
+			      .moment = query->backward ? PROVCAP_NEVER : 0,
 			      .followed = true },
 		      0);
 	while (!trace->too_large && !g_sequence_is_empty(pending)) {
 		GSequenceIter *best = g_sequence_get_begin_iter(pending);
-		struct visit visit = *(struct visit *)g_sequence_get(best);
 
+		search.visit = *(struct visit *)g_sequence_get(best);
 		g_sequence_remove(best);
-		if (question->depth || visit.moment == visit.step->moment)
-			settle(&search, &visit);
+		/* A visit is out of date if its node has since got a better moment. */
+		if (query->depth ||
+		    search.visit.moment == search.visit.step->moment)
+			follow_edges(&search);
 	}
 	return trace;
 }

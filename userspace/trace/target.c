@@ -1,49 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses each form of target, and looks it up in the graphs. */
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "graph/store.h"
 #include "target.h"
+#include "util/error.h"
 
 #define OTHERS_MAX 10
 
-/* The first vertex that a name fits is taken. */
-static void offer(struct provcap_target *target, struct provcap_vertex *vertex)
+/* The first node that a name fits is traced. The others are only listed for the user. */
+static void offer(struct provcap_target *target,
+		  struct provcap_graph_node *node)
 {
 	if (!target->taken->len)
-		g_ptr_array_add(target->taken, vertex);
+		g_ptr_array_add(target->taken, node);
 	else if (target->others->len == OTHERS_MAX)
 		target->more = true;
-	else if (!g_ptr_array_find(target->taken, vertex, NULL) &&
-		 !g_ptr_array_find(target->others, vertex, NULL))
-		g_ptr_array_add(target->others, vertex);
+	else if (!g_ptr_array_find(target->taken, node, NULL) &&
+		 !g_ptr_array_find(target->others, node, NULL))
+		g_ptr_array_add(target->others, node);
 }
 
-static struct provcap_vertex *vertex_in(struct provcap_graph *graph,
-					sqlite3_stmt *row)
+/* Returns whether any node fits. A file may have had several such paths, so ask for more. */
+static bool offer_by_path(struct provcap_graph *graph,
+			  enum provcap_node_lookup lookup,
+			  const char *container, const char *path,
+			  struct provcap_target *target)
 {
-	return provcap_graph_vertex(graph, provcap_db_number(row, 0));
-}
+	struct provcap_node_query query = { .lookup = lookup,
+					    .container = container,
+					    .text = path,
+					    .limit = 2 * OTHERS_MAX };
+	g_autoptr(GPtrArray) nodes = provcap_find_nodes(graph, query);
 
-/* The host's files come first, and of those the latest. With @container, only its. */
-static bool offer_at_path(struct provcap_graph *graph, const char *container,
-			  const char *path, struct provcap_target *target)
-{
-	bool found = false;
-
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT vertex FROM path WHERE path = ?1 AND container = ifnull(?2, container)"
-		" ORDER BY container != '', moment DESC, vertex DESC LIMIT ?3",
-		"tti", path, container, 2 * OTHERS_MAX) {
-		offer(target, vertex_in(graph, row));
-		found = true;
-	}
-	return found;
+	for (guint i = 0; i < nodes->len; i++)
+		offer(target, nodes->pdata[i]);
+	return nodes->len;
 }
 
 /*
- * Journals hold real paths, so on the same machine a symlink can be followed. On
- * another, a relative path can only be the end of one, and finding that is slower.
+ * A journal holds real paths. On the machine that it was recorded on, a relative path or a
+ * symbolic link can be resolved to one. Elsewhere, a relative path is looked for as the end
+ * of a recorded path, which is slower.
  */
 static bool find_path(struct provcap_graph *graph, const char *path,
 		      struct provcap_target *target, GError **error)
@@ -51,17 +50,15 @@ static bool find_path(struct provcap_graph *graph, const char *path,
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	g_autofree char *end = g_canonicalize_filename(path, "/");
 	g_autofree char *real = realpath(path, NULL);
+	const char *spellings[] = { path, absolute, real, NULL };
 
-	if (offer_at_path(graph, NULL, path, target) ||
-	    offer_at_path(graph, NULL, absolute, target) ||
-	    (real && offer_at_path(graph, NULL, real, target)) || *path == '/')
-		return true;
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT vertex FROM path WHERE substr(CAST(path AS BLOB), -?2) = CAST(?1 AS BLOB)"
-		" ORDER BY moment DESC LIMIT ?3",
-		"tli", end, strlen(end), 2 * OTHERS_MAX)
-		offer(target, vertex_in(graph, row));
+	for (const char **each = spellings; *each; each++) {
+		if (offer_by_path(graph, PROVCAP_HAD_PATH, NULL, *each, target))
+			return true;
+	}
+	if (*path != '/')
+		offer_by_path(graph, PROVCAP_HAD_PATH_ENDING, NULL, end,
+			      target);
 	return true;
 }
 
@@ -70,42 +67,49 @@ static bool find_id(struct provcap_graph *graph, const char *text,
 {
 	const char *at = strchrnul(text, '@');
 	g_autofree char *id = g_strndup(text, at - text);
-	struct provcap_vertex *vertex = provcap_graph_find(graph, id);
+	struct provcap_node_key key;
+	struct provcap_graph_node *node =
+		provcap_node_key_parse(&key, id) ?
+			provcap_graph_find(graph, &key) :
+			NULL;
 
-	if (vertex && (!*at || !graph->position ||
-		       strtol(at + 1, NULL, 10) == graph->position))
-		offer(target, vertex);
+	if (node && (!*at || !graph->position ||
+		     strtol(at + 1, NULL, 10) == graph->position))
+		offer(target, node);
 	return true;
 }
 
-/* The last process to have had the pid, in each program that it ran. */
+/*
+ * Take the last process to have had the pid. It is a node for each program that it ran, so
+ * take nodes back to the one that a fork made. Earlier processes are listed by their last.
+ */
 static bool find_pid(struct provcap_graph *graph, const char *text,
 		     struct provcap_target *target, GError **error)
 {
 	bool whole = target->taken->len, starts = true;
+	g_autoptr(GPtrArray) nodes = NULL;
 	guint64 pid;
 
 	if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &pid, NULL))
 		return provcap_fail_usage(
 			error, "'%s' is not a pid: write pid:1234", text);
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT number FROM vertex WHERE pid = ? AND pid > 0 ORDER BY number DESC",
-		"l", pid) {
-		struct provcap_vertex *vertex = vertex_in(graph, row);
+	nodes = provcap_find_nodes(
+		graph, (struct provcap_node_query){ .lookup = PROVCAP_HAS_PID,
+						    .number = pid });
+	for (guint i = 0; i < nodes->len; i++) {
+		struct provcap_graph_node *node = nodes->pdata[i];
 
 		if (!whole)
-			g_ptr_array_insert(target->taken, 0, vertex);
+			g_ptr_array_insert(target->taken, 0, node);
 		else if (starts)
-			offer(target, vertex);
-		starts = vertex->born &&
-			 !(vertex->traits & PROVCAP_RAN_PROGRAM);
+			offer(target, node);
+		starts = node->born && !(node->traits & PROVCAP_RAN_PROGRAM);
 		whole |= starts;
 	}
 	return true;
 }
 
-/* Accepts ADDRESS, IPV4:PORT and [IPV6]:PORT. No port gives port zero. */
+/* Accepts ADDRESS, IPV4:PORT and [IPV6]:PORT. Without a port, the port is zero. */
 static bool parse_address(const char *text, struct provcap_address *address)
 {
 	g_autofree char *copy = g_strdup(text);
@@ -132,11 +136,15 @@ static bool parse_address(const char *text, struct provcap_address *address)
 	return true;
 }
 
-/* Every channel with that address at either end. */
+/* Take every socket that has the address at either end. */
 static bool find_ip(struct provcap_graph *graph, const char *text,
 		    struct provcap_target *target, GError **error)
 {
 	char least[PROVCAP_ADDRESS_MAX], most[PROVCAP_ADDRESS_MAX];
+	struct provcap_node_query query = { .lookup =
+						    PROVCAP_HAS_ADDRESS_BETWEEN,
+					    .text = least,
+					    .other = most };
 	struct provcap_address address;
 
 	if (!parse_address(text, &address))
@@ -144,50 +152,47 @@ static bool find_ip(struct provcap_graph *graph, const char *text,
 			error,
 			"'%s' is not an address: write ip:192.0.2.1, ip:192.0.2.1:80 or ip:[2001:db8::1]:80",
 			text);
-	/* As text, every port lies between 0 and a colon. */
+	/* Addresses are compared as text, in which any port sorts between "0" and ":". */
 	provcap_text_address(least, &address);
 	provcap_text_address(most, &address);
 	if (!address.port)
 		most[strlen(most) - 1] = ':';
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT number FROM vertex WHERE first BETWEEN ?1 AND ?2 UNION"
-		" SELECT number FROM vertex WHERE second BETWEEN ?1 AND ?2",
-		"tt", least, most)
-		g_ptr_array_add(target->taken, vertex_in(graph, row));
+	provcap_store_call(graph, find_nodes, &query, target->taken);
 	return true;
 }
 
-/* Every process of the container or, from NAME:PATH, its file with that path. */
+/* Take every process of the container or, for NAME:PATH, its file with that path. */
 static bool find_container(struct provcap_graph *graph, const char *text,
 			   struct provcap_target *target, GError **error)
 {
 	const char *path = strstr(text, ":/");
 	g_autofree char *name =
 		g_strndup(text, path ? (size_t)(path - text) : strlen(text));
+	g_autoptr(GPtrArray) containers =
+		g_ptr_array_new_with_free_func(provcap_container_unref);
 
-	provcap_db_for_each(each, graph->db,
-			    "SELECT id FROM container ORDER BY rowid DESC",
-			    "") {
-		const char *id = provcap_db_text(each, 0) ?: "";
+	provcap_store_call(graph, find_containers, NULL, containers);
+	for (guint i = 0; i < containers->len; i++) {
+		const struct provcap_container *container =
+			containers->pdata[i];
+		struct provcap_node_query processes = {
+			.lookup = PROVCAP_RUNS_IN,
+			.container = container->details[PROVCAP_CONTAINER_ID]
+		};
 
-		if (!provcap_container_is_called(
-			    provcap_graph_container(graph, id, NULL), name))
+		if (!provcap_container_is_called(container, name))
 			continue;
-		if (path) {
-			offer_at_path(graph, id, path + 1, target);
-			continue;
-		}
-		provcap_db_for_each(
-			row, graph->db,
-			"SELECT number FROM vertex WHERE container = ? AND kind = ?",
-			"ti", id, PROVCAP_NODE_PROCESS)
-			g_ptr_array_add(target->taken, vertex_in(graph, row));
+		if (path)
+			offer_by_path(graph, PROVCAP_HAD_PATH,
+				      processes.container, path + 1, target);
+		else
+			provcap_store_call(graph, find_nodes, &processes,
+					   target->taken);
 	}
 	return true;
 }
 
-/* What @text names in @graphs, of which the earlier come first. */
+/* Find what @text names in @graphs. Where only one node is taken, an earlier graph wins. */
 bool provcap_target_find(struct provcap_target *target, const GPtrArray *graphs,
 			 const char *text, GError **error)
 {

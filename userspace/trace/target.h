@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the nodes that a TARGET on the command line names. */
 #ifndef PROVCAP_TARGET_H
 #define PROVCAP_TARGET_H
 
 #include "graph/graph.h"
 
-/* Both hold vertices. */
 struct provcap_target {
+	/* The nodes to trace. */
 	GPtrArray *taken;
-	GPtrArray *
-		others; /* the first few that the name also fits, the latest first */
-	bool more; /* there are others besides */
+	/* The first few other nodes that the name fits, the latest first. */
+	GPtrArray *others;
+	bool more; /* the name fits yet more */
 };
 
 /* Call provcap_target_clear() whether or not this succeeds. */

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs a search, arranges what it found as a tree, and judges whether it is complete. */
+#include "graph/store.h"
 #include "trace.h"
 
-static int compare_arcs(const void *first, const void *second)
+static int compare_edges(const void *first, const void *second)
 {
-	const struct provcap_arc *a = *(void *const *)first;
-	const struct provcap_arc *b = *(void *const *)second;
+	const struct provcap_graph_edge *a = *(void *const *)first;
+	const struct provcap_graph_edge *b = *(void *const *)second;
 
 	return COMPARE(a->to->graph->position, b->to->graph->position) ?:
 		       COMPARE(a->begin, b->begin)		       ?:
-		       COMPARE(a->from->index, b->from->index)	       ?:
-		       COMPARE(a->to->index, b->to->index)	       ?:
+		       COMPARE(a->from->number, b->from->number)       ?:
+		       COMPARE(a->to->number, b->to->number)	       ?:
 		       COMPARE(a->type, b->type);
 }
 
@@ -17,46 +19,51 @@ static int compare_links(const void *first, const void *second)
 {
 	const struct provcap_link *a = first, *b = second;
 
-	return compare_arcs(&a->arc, &b->arc);
+	return compare_edges(&a->edge, &b->edge);
 }
 
-/* These only prepare for an arc that says more, such as a write or a send. */
-static bool is_preamble(const struct provcap_arc *arc)
+/* These edges usually come before one that says more, such as a write or a send. */
+static bool is_preamble(const struct provcap_graph_edge *edge)
 {
-	return arc->type == PROVCAP_EVENT_FILE_CREATE ||
-	       arc->type == PROVCAP_EVENT_FILE_TRUNCATE ||
-	       arc->type == PROVCAP_EVENT_SOCKET_CONNECT ||
-	       arc->type == PROVCAP_EVENT_SOCKET_ACCEPT;
+	return edge->type == PROVCAP_EVENT_FILE_CREATE ||
+	       edge->type == PROVCAP_EVENT_FILE_TRUNCATE ||
+	       edge->type == PROVCAP_EVENT_SOCKET_CONNECT ||
+	       edge->type == PROVCAP_EVENT_SOCKET_ACCEPT;
 }
 
 static guint hash_ends(const void *key)
 {
-	const struct provcap_arc *arc = key;
+	const struct provcap_graph_edge *edge = key;
 
-	return arc->from->index * 65599 + arc->to->index;
+	return edge->from->number * 65599 + edge->to->number;
 }
 
 static gboolean same_ends(const void *first, const void *second)
 {
-	const struct provcap_arc *a = first, *b = second;
+	const struct provcap_graph_edge *a = first, *b = second;
 
 	return a->from == b->from && a->to == b->to;
 }
 
-/* Called newest first. Of the arcs between two steps, one in the tree is best. */
-static void link_steps(struct provcap_trace *trace, struct provcap_arc *arc,
-		       GHashTable *linked)
+/*
+ * Link the two steps that @edge joins, unless they already are. This is called for the
+ * newest edge first. A child is linked by the edge that the search reached it by, unless
+ * that is only a preamble.
+ */
+static void link_steps(struct provcap_trace *trace,
+		       struct provcap_graph_edge *edge, GHashTable *linked)
 {
-	bool backward = trace->question.backward;
+	bool backward = trace->query.backward;
 	struct provcap_step *near = g_hash_table_lookup(
-		trace->step_of, backward ? arc->to : arc->from);
+		trace->step_of, backward ? edge->to : edge->from);
 	struct provcap_step *far = g_hash_table_lookup(
-		trace->step_of, backward ? arc->from : arc->to);
-	struct provcap_link link = { arc, far, far->parent == near };
+		trace->step_of, backward ? edge->from : edge->to);
+	struct provcap_link link = { edge, far, far->parent == near };
 
-	if (link.is_child && !(is_preamble(&far->via) && arc->carries_data))
-		link.arc = &far->via;
-	if (far != near->parent && far != near && g_hash_table_add(linked, arc))
+	if (link.is_child && !(is_preamble(&far->via) && edge->carries_data))
+		link.edge = &far->via;
+	if (far != near->parent && far != near &&
+	    g_hash_table_add(linked, edge))
 		g_array_append_val(near->links, link);
 }
 
@@ -69,11 +76,11 @@ static void arrange(struct provcap_trace *trace)
 
 		step->links =
 			g_array_new(FALSE, FALSE, sizeof(struct provcap_link));
-		provcap_graph_describe(step->vertex);
+		provcap_graph_describe(step->node);
 	}
-	g_ptr_array_sort(trace->arcs, compare_arcs);
-	for (guint i = trace->arcs->len; i--;)
-		link_steps(trace, trace->arcs->pdata[i], linked);
+	g_ptr_array_sort(trace->edges, compare_edges);
+	for (guint i = trace->edges->len; i--;)
+		link_steps(trace, trace->edges->pdata[i], linked);
 	for (guint i = 0; i < trace->steps->len; i++) {
 		struct provcap_step *step = trace->steps->pdata[i];
 
@@ -82,62 +89,68 @@ static void arrange(struct provcap_trace *trace)
 }
 
 /*
- * A missing record could be any arc, so each gap in a target's time counts. On a host
- * that has no target, all do.
+ * A missing record could have been any edge. So going backward, each gap before a target
+ * ended counts, and going forward, each gap since one began. On a host that has no target,
+ * every gap counts.
  */
 static void count_gaps(struct provcap_trace *trace, struct provcap_graph *graph)
 {
-	const struct provcap_question *question = &trace->question;
+	const struct provcap_trace_query *query = &trace->query;
+	g_autoptr(GArray) gaps =
+		g_array_new(FALSE, FALSE, sizeof(struct provcap_gap));
 	u64 first = PROVCAP_NEVER, last = 0;
 
-	for (guint i = 0; i < question->targets->len; i++) {
-		const struct provcap_vertex *target =
-			question->targets->pdata[i];
+	for (guint i = 0; i < query->targets->len; i++) {
+		const struct provcap_graph_node *target =
+			query->targets->pdata[i];
 
 		first = MIN(first, target->graph == graph ? target->born : 0);
 		last = MAX(last, target->graph == graph ? target->ended :
 							  PROVCAP_NEVER);
 	}
-	provcap_db_for_each(
-		row, graph->db,
-		"SELECT cause, total(lost) FROM gap WHERE began <= ? AND ended >= ? GROUP BY cause",
-		"ll", question->backward ? last : PROVCAP_NEVER,
-		question->backward ? 0 : first) {
-		trace->gaps |=
-			BIT(provcap_db_number(row, 0) % PROVCAP_GAP_CAUSES);
-		trace->lost += provcap_db_number(row, 1);
+	provcap_store_call(graph, find_gaps, query->backward ? 0 : first,
+			   query->backward ? last : PROVCAP_NEVER, gaps);
+	for (guint i = 0; i < gaps->len; i++) {
+		const struct provcap_gap *gap =
+			&g_array_index(gaps, struct provcap_gap, i);
+
+		trace->gaps |= BIT(gap->cause);
+		trace->lost += gap->lost;
 	}
 }
 
-/* Of all that the targets lead to, keep what leads to the ends; and trace only that. */
+/*
+ * Reduce @wide to the paths between its targets and its ends. A search back from the ends
+ * finds what lies on those paths, and then guides a new search from the targets.
+ */
 static struct provcap_trace *narrow(struct provcap_trace *wide)
 {
-	struct provcap_question reverse = wide->question;
+	struct provcap_trace_query reverse = wide->query;
 	struct provcap_trace *guide, *trace;
 
 	reverse.targets = reverse.ends;
 	reverse.backward = !reverse.backward;
 	reverse.depth = 0;
 	guide = provcap_trace_search(&reverse, wide);
-	trace = provcap_trace_search(&wide->question, guide);
+	trace = provcap_trace_search(&wide->query, guide);
 	trace->cut_short = wide->cut_short;
 	provcap_trace_free(guide);
 	provcap_trace_free(wide);
 	return trace;
 }
 
-/* The trace points into @question's arrays and graphs, which must outlive it. */
-struct provcap_trace *provcap_trace_run(const struct provcap_question *question)
+/* The trace points into @query's arrays and graphs, which must outlive it. */
+struct provcap_trace *provcap_trace_run(const struct provcap_trace_query *query)
 {
-	struct provcap_trace *trace = provcap_trace_search(question, NULL);
+	struct provcap_trace *trace = provcap_trace_search(query, NULL);
 
 	if (trace->too_large)
 		return trace;
-	if (question->ends)
+	if (query->ends)
 		trace = narrow(trace);
 	arrange(trace);
-	for (guint i = 0; i < question->graphs->len; i++)
-		count_gaps(trace, question->graphs->pdata[i]);
+	for (guint i = 0; i < query->graphs->len; i++)
+		count_gaps(trace, query->graphs->pdata[i]);
 	return trace;
 }
 
@@ -145,28 +158,28 @@ void provcap_trace_free(struct provcap_trace *trace)
 {
 	g_hash_table_unref(trace->step_of);
 	g_ptr_array_unref(trace->steps);
-	g_ptr_array_unref(trace->arcs);
+	g_ptr_array_unref(trace->edges);
 	g_free(trace);
 }
 
-/* Each reason why the trace may be incomplete. */
-GPtrArray *provcap_trace_doubts(const struct provcap_trace *trace)
+/* Returns a new array with a phrase for each reason why the trace may be incomplete. */
+GPtrArray *provcap_trace_gap_reasons(const struct provcap_trace *trace)
 {
 	static const char *const reasons[] = {
 		[PROVCAP_GAP_UNRECORDED] = "part of this time was not recorded",
 		[PROVCAP_GAP_POLICY] = "a policy was hiding events",
 		[PROVCAP_GAP_BLINDNESS] = "some hooks were not firing",
 	};
-	GPtrArray *doubts = g_ptr_array_new_with_free_func(g_free);
+	GPtrArray *gap_reasons = g_ptr_array_new_with_free_func(g_free);
 
 	for (int cause = 0; cause < PROVCAP_GAP_CAUSES; cause++) {
 		if (trace->gaps & BIT(cause))
 			g_ptr_array_add(
-				doubts,
+				gap_reasons,
 				cause == PROVCAP_GAP_LOSS ?
 					g_strdup_printf("%llu records were lost",
 							trace->lost) :
 					g_strdup(reasons[cause]));
 	}
-	return doubts;
+	return gap_reasons;
 }

@@ -1,58 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A trace: all that data can have come from, or gone to, in an order time allows. */
+/* A trace, which is all that data can have come from, or gone to, in time order. */
 #ifndef PROVCAP_TRACE_H
 #define PROVCAP_TRACE_H
 
 #include "graph/graph.h"
 
-struct provcap_question {
+struct provcap_trace_query {
 	const GPtrArray *graphs;
 	const GPtrArray *targets;
 	const GPtrArray *ends; /* unless NULL, only the paths to these count */
 	bool backward;
-	u64 since; /* by the clock of each host */
+	u64 since; /* this and @until are compared with each host's own clock */
 	u64 until;
-	guint depth; /* the most arcs in a row, or zero for any number */
-	guint most_steps; /* the search is given up beyond this */
+	guint depth; /* the most edges in a row, or zero for any number */
+	guint most_steps; /* the search gives up when it has reached more nodes */
 };
 
-/* A vertex that the trace has reached. The steps form one tree for each target. */
+/* A node that the trace has reached. The steps form one tree for each target. */
 struct provcap_step {
-	struct provcap_vertex *vertex;
-	/* Backward, the last moment that matters there; forward, the first. */
+	struct provcap_graph_node *node;
+	/* Going backward, the last moment that matters at the node; going forward, the first. */
 	u64 moment;
-	struct provcap_arc via; /* from the parent */
+	struct provcap_graph_edge via; /* the edge between it and its parent */
 	struct provcap_step *parent; /* NULL for a target */
-	GArray *links; /* to each neighbour but the parent once, oldest first */
-	bool followed; /* false if only an arc that carries no data leads here */
-	bool settled; /* its arcs have been followed, so its parent is final */
+	GArray *links; /* one to each neighbour other than its parent, the oldest first */
+	bool followed; /* false if only an edge that carries no data leads here */
+	bool settled; /* its edges have been followed, so its parent is final */
 };
 
+/* An edge of the trace, as seen from the step at its near end. */
 struct provcap_link {
-	const struct provcap_arc *arc;
+	const struct provcap_graph_edge *edge;
 	const struct provcap_step *step;
 	bool is_child; /* if not, @step is elsewhere in the tree */
 };
 
 struct provcap_trace {
-	struct provcap_question question;
-	GPtrArray *steps; /* each vertex once, the targets first */
-	GHashTable *step_of; /* by vertex */
-	GPtrArray *arcs; /* one for each pair and type, oldest first */
-	bool too_large; /* it was given up */
-	bool cut_short; /* by the depth */
-	guint gaps; /* a bit for the cause of each that could have changed the answer */
-	u64 lost; /* the records that are known to be missing in them */
+	struct provcap_trace_query query;
+	GPtrArray *steps; /* each node once, the targets first */
+	GHashTable *step_of; /* by node */
+	GPtrArray *edges; /* one for each pair and type, oldest first */
+	bool too_large; /* the search gave up */
+	bool cut_short; /* there is more beyond the depth asked for */
+	guint gaps; /* a bit for each cause of a gap that could have changed the answer */
+	u64 lost; /* the records that are known to be missing in those gaps */
 };
 
 struct provcap_trace *
-provcap_trace_run(const struct provcap_question *question);
-GPtrArray *provcap_trace_doubts(const struct provcap_trace *trace);
+provcap_trace_run(const struct provcap_trace_query *query);
+GPtrArray *provcap_trace_gap_reasons(const struct provcap_trace *trace);
 void provcap_trace_free(struct provcap_trace *trace);
 
-/* In search.c. This fills in steps and arcs, of which it follows only @guide's. */
+/* This is in search.c, and only provcap_trace_run() calls it. */
 struct provcap_trace *
-provcap_trace_search(const struct provcap_question *question,
+provcap_trace_search(const struct provcap_trace_query *query,
 		     const struct provcap_trace *guide);
 
 #endif

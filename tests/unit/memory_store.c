@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Implements graph/store.h with arrays and linear searches. Its edges refer to nodes by
+ * key. It has what the builder and the search need, and of the lookups of nodes only
+ * those that the builder makes.
+ */
+#include <check.h>
+
+#include "memory_store.h"
+
+struct stored_edge {
+	struct provcap_node_key from;
+	struct provcap_node_key to;
+	struct provcap_graph_edge edge; /* its pointers are not valid */
+};
+
+struct memory_store {
+	struct provcap_store store;
+	GArray *nodes; /* by number, from 1 */
+	GArray *edges;
+	GArray *gaps;
+	GHashTable *holders; /* the number of a node by the host's path */
+	GHashTable *values;
+	GStringChunk *strings;
+};
+
+static struct memory_store *memory_of(struct provcap_store *store)
+{
+	return (struct memory_store *)store;
+}
+
+static struct provcap_graph_node *load_node(struct provcap_store *store,
+					    u64 number,
+					    const struct provcap_node_key *key)
+{
+	const GArray *nodes = memory_of(store)->nodes;
+
+	for (guint i = 1; i < nodes->len; i++) {
+		const struct provcap_graph_node *node =
+			&g_array_index(nodes, struct provcap_graph_node, i);
+
+		if (key ? provcap_node_key_equal(key, &node->key) : i == number)
+			return provcap_graph_cache_node(store->graph, node);
+	}
+	return NULL;
+}
+
+static void put_node(struct provcap_store *store,
+		     const struct provcap_graph_node *node)
+{
+	struct memory_store *memory = memory_of(store);
+	struct provcap_graph_node copy = *node;
+	const char **strings[] = { &copy.name, &copy.command,
+				   &copy.addresses[0], &copy.addresses[1] };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
+		if (*strings[i])
+			*strings[i] = g_string_chunk_insert_const(
+				memory->strings, *strings[i]);
+	}
+	g_array_set_size(memory->nodes, store->graph->node_count + 1);
+	g_array_index(memory->nodes, struct provcap_graph_node, node->number) =
+		copy;
+}
+
+static void put_path(struct provcap_store *store, const char *container,
+		     const char *path, const struct provcap_graph_node *node)
+{
+	g_hash_table_replace(memory_of(store)->holders, g_strdup(path),
+			     GUINT_TO_POINTER(node->number));
+}
+
+static void find_nodes(struct provcap_store *store,
+		       const struct provcap_node_query *query, GPtrArray *nodes)
+{
+	g_autofree char *folder = g_strconcat(query->text, "/", NULL);
+	GHashTableIter iterator;
+	void *path, *number;
+
+	ck_assert(query->lookup == PROVCAP_HOLDS_PATH ||
+		  query->lookup == PROVCAP_HOLDS_PATH_BELOW);
+	g_hash_table_iter_init(&iterator, memory_of(store)->holders);
+	while (g_hash_table_iter_next(&iterator, &path, &number)) {
+		if (query->lookup == PROVCAP_HOLDS_PATH ?
+			    !strcmp(path, query->text) :
+			    g_str_has_prefix(path, folder))
+			g_ptr_array_add(
+				nodes,
+				provcap_graph_node(store->graph,
+						   GPOINTER_TO_UINT(number)));
+	}
+}
+
+static void remove_open_edge(struct provcap_store *store,
+			     const struct provcap_graph_edge *edge)
+{
+	GArray *edges = memory_of(store)->edges;
+
+	for (guint i = edges->len; i--;) {
+		const struct stored_edge *stored =
+			&g_array_index(edges, struct stored_edge, i);
+
+		if (stored->edge.open &&
+		    stored->edge.lasting == edge->lasting &&
+		    provcap_node_key_equal(&stored->from, &edge->from->key) &&
+		    provcap_node_key_equal(&stored->to, &edge->to->key))
+			g_array_remove_index(edges, i);
+	}
+}
+
+static void put_edge(struct provcap_store *store,
+		     const struct provcap_graph_edge *edge)
+{
+	struct stored_edge stored = { edge->from->key, edge->to->key, *edge };
+
+	if (edge->open)
+		remove_open_edge(store, edge);
+	g_array_append_val(memory_of(store)->edges, stored);
+}
+
+/* One call of a scan's visitor. */
+struct call {
+	u64 moment;
+	bool ending;
+	struct provcap_graph_edge edge;
+};
+
+/* The sort is stable, so closed edges that tie stay in the order in which they ended. */
+static int compare_calls(const void *first, const void *second)
+{
+	const struct call *a = first, *b = second;
+	const struct provcap_graph_edge *x = &a->edge, *y = &b->edge;
+
+	if (a->moment != b->moment || a->ending != b->ending)
+		return COMPARE(a->moment, b->moment) ?:
+			       COMPARE(a->ending, b->ending);
+	if (a->ending && x->begin != y->begin)
+		return COMPARE(x->begin, y->begin);
+	if (!x->open || !y->open)
+		return COMPARE(x->open, y->open);
+	if (x->to != y->to)
+		return COMPARE(x->to->number, y->to->number);
+	return COMPARE(x->from->number, y->from->number) ?:
+		       COMPARE(x->lasting, y->lasting);
+}
+
+static void plan_calls(GArray *calls, const struct provcap_edge_query *query,
+		       struct provcap_graph_edge edge)
+{
+	struct call begins = { edge.begin, false, edge };
+	struct call ends = { edge.end, query->scan == PROVCAP_EDGES_HISTORY,
+			     edge };
+
+	if (query->scan == PROVCAP_EDGES_OUT_OF) {
+		if (edge.from == query->node && edge.end >= query->moment)
+			g_array_append_val(calls, ends);
+	} else if (query->scan != PROVCAP_EDGES_INTO ||
+		   (edge.to == query->node && edge.begin <= query->moment)) {
+		g_array_append_val(calls, begins);
+	}
+	if (ends.ending && edge.end > edge.begin)
+		g_array_append_val(calls, ends);
+}
+
+static void scan_edges(struct provcap_store *store,
+		       const struct provcap_edge_query *query)
+{
+	g_autoptr(GArray) calls =
+		g_array_new(FALSE, FALSE, sizeof(struct call));
+	const GArray *edges = memory_of(store)->edges;
+	struct provcap_graph *graph = store->graph;
+
+	for (guint i = 0; i < edges->len; i++) {
+		struct stored_edge stored =
+			g_array_index(edges, struct stored_edge, i);
+
+		stored.edge.from = provcap_graph_find(graph, &stored.from);
+		stored.edge.to = provcap_graph_find(graph, &stored.to);
+		if (stored.edge.open) {
+			stored.edge.end = graph->moment;
+			stored.edge.end_time = graph->time;
+		}
+		plan_calls(calls, query, stored.edge);
+	}
+	g_array_sort(calls, compare_calls);
+	for (guint i = 0; i < calls->len; i++) {
+		const struct call *call = &g_array_index(
+			calls, struct call,
+			query->scan == PROVCAP_EDGES_INTO ? calls->len - 1 - i :
+							    i);
+
+		if (!query->visit(query->context, &call->edge, call->ending))
+			return;
+	}
+}
+
+static void put_gap(struct provcap_store *store, const struct provcap_gap *gap)
+{
+	GArray *gaps = memory_of(store)->gaps;
+
+	for (guint i = gaps->len; i--;) {
+		const struct provcap_gap *old =
+			&g_array_index(gaps, struct provcap_gap, i);
+
+		if (old->cause == gap->cause && old->begin == gap->begin)
+			g_array_remove_index(gaps, i);
+	}
+	g_array_append_val(gaps, *gap);
+}
+
+static void find_gaps(struct provcap_store *store, u64 begin, u64 end,
+		      GArray *found)
+{
+	const GArray *gaps = memory_of(store)->gaps;
+
+	for (guint i = 0; i < gaps->len; i++) {
+		struct provcap_gap gap =
+			g_array_index(gaps, struct provcap_gap, i);
+
+		if (gap.begin <= end && gap.end >= begin)
+			g_array_append_val(found, gap);
+	}
+}
+
+/* The keys of different tables differ in size, so one hash table serves for all. */
+static void put_value(struct provcap_store *store, enum provcap_table table,
+		      const void *key, size_t key_size, const void *value,
+		      size_t size)
+{
+	g_hash_table_replace(memory_of(store)->values,
+			     g_bytes_new(key, key_size),
+			     g_bytes_new(value, size));
+}
+
+static void get_value(struct provcap_store *store, enum provcap_table table,
+		      const void *key, size_t key_size, void *value,
+		      size_t size)
+{
+	g_autoptr(GBytes) bytes = g_bytes_new(key, key_size);
+	GBytes *found = g_hash_table_lookup(memory_of(store)->values, bytes);
+
+	if (found)
+		memcpy(value, g_bytes_get_data(found, NULL),
+		       MIN(size, g_bytes_get_size(found)));
+}
+
+struct provcap_store *memory_store_new(void)
+{
+	static const struct provcap_store_ops ops = {
+		.load_node = load_node,
+		.find_nodes = find_nodes,
+		.scan_edges = scan_edges,
+		.find_gaps = find_gaps,
+		.get_value = get_value,
+		.put_node = put_node,
+		.put_path = put_path,
+		.put_edge = put_edge,
+		.remove_open_edge = remove_open_edge,
+		.put_gap = put_gap,
+		.put_value = put_value,
+	};
+	struct memory_store *memory = g_new(struct memory_store, 1);
+
+	*memory = (struct memory_store){
+		.store.ops = &ops,
+		.nodes = g_array_new(FALSE, TRUE,
+				     sizeof(struct provcap_graph_node)),
+		.edges = g_array_new(FALSE, FALSE, sizeof(struct stored_edge)),
+		.gaps = g_array_new(FALSE, FALSE, sizeof(struct provcap_gap)),
+		.holders = g_hash_table_new_full(g_str_hash, g_str_equal,
+						 g_free, NULL),
+		.values = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+						(GDestroyNotify)g_bytes_unref,
+						(GDestroyNotify)g_bytes_unref),
+		.strings = g_string_chunk_new(1 << 12),
+	};
+	return &memory->store;
+}
+
+void memory_store_free(struct provcap_store *store)
+{
+	struct memory_store *memory = memory_of(store);
+
+	g_array_unref(memory->nodes);
+	g_array_unref(memory->edges);
+	g_array_unref(memory->gaps);
+	g_hash_table_unref(memory->holders);
+	g_hash_table_unref(memory->values);
+	g_string_chunk_free(memory->strings);
+	g_free(memory);
+}

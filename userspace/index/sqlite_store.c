@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The operations of graph/store.h, as SQL. Rows refer to nodes by number. */
+#include "sqlite_store.h"
+
+/*
+ * "path" has every node that ever had each path, and "holder" only the last. An edge is
+ * in "open_edge" until it ends, so the row ids of "edge" are in the order of ending.
+ */
+static const char schema[] =
+	"CREATE TABLE IF NOT EXISTS node(number INTEGER PRIMARY KEY, key UNIQUE, name, born,"
+	" ended, received, time, container, traits, pid, command, program, first, second);"
+	"CREATE INDEX IF NOT EXISTS by_pid ON node(pid) WHERE pid > 0;"
+	"CREATE INDEX IF NOT EXISTS by_container ON node(container) WHERE container NOT NULL;"
+	"CREATE INDEX IF NOT EXISTS by_first ON node(first, second) WHERE first NOT NULL;"
+	"CREATE INDEX IF NOT EXISTS by_second ON node(second) WHERE second NOT NULL;"
+	"CREATE TABLE IF NOT EXISTS edge(source, sink, lasting, began, ended, time, duration,"
+	" type, data);"
+	"CREATE INDEX IF NOT EXISTS by_sink ON edge(sink, began);"
+	"CREATE INDEX IF NOT EXISTS by_source ON edge(source, ended);"
+	"CREATE TABLE IF NOT EXISTS open_edge(source, sink, lasting, began, time, type,"
+	" PRIMARY KEY(sink, source, lasting)) WITHOUT ROWID;"
+	"CREATE INDEX IF NOT EXISTS open_by_source ON open_edge(source);"
+	"CREATE TABLE IF NOT EXISTS path(path, container, node, moment,"
+	" PRIMARY KEY(path, container, node)) WITHOUT ROWID;"
+	"CREATE TABLE IF NOT EXISTS holder(path, container, node,"
+	" PRIMARY KEY(container, path)) WITHOUT ROWID;"
+	"CREATE TABLE IF NOT EXISTS container(id PRIMARY KEY, name, image, pod, namespace);"
+	"CREATE TABLE IF NOT EXISTS gap(cause, began, ended, lost, PRIMARY KEY(cause, began));"
+	"CREATE TABLE IF NOT EXISTS value(kind, key, value, PRIMARY KEY(kind, key)) WITHOUT ROWID;";
+
+static struct provcap_db *db_of(struct provcap_store *store)
+{
+	return ((struct provcap_sqlite_store *)store)->db;
+}
+
+static struct provcap_graph_node *load_node(struct provcap_store *store,
+					    u64 number,
+					    const struct provcap_node_key *key)
+{
+	struct provcap_db *db = db_of(store);
+	sqlite3_stmt *row =
+		key ? provcap_db_query(db, "SELECT * FROM node WHERE key = ?",
+				       "b", key, sizeof(*key)) :
+		      provcap_db_query(db,
+				       "SELECT * FROM node WHERE number = ?",
+				       "l", number);
+	struct provcap_graph_node node;
+
+	if (!provcap_db_row(db, row))
+		return NULL;
+	node = (struct provcap_graph_node){
+		.number = provcap_db_number(row, 0),
+		.name = provcap_db_text(row, 2),
+		.born = provcap_db_number(row, 3),
+		.ended = provcap_db_number(row, 4),
+		.received = provcap_db_number(row, 5),
+		.time = provcap_db_number(row, 6),
+		.container = provcap_graph_container(store->graph,
+						     provcap_db_text(row, 7)),
+		.traits = provcap_db_number(row, 8),
+		.command = provcap_db_text(row, 10),
+		.addresses = { provcap_db_text(row, 12),
+			       provcap_db_text(row, 13) },
+	};
+	provcap_db_copy_blob(row, 1, &node.key, sizeof(node.key));
+	provcap_db_copy_blob(row, 11, &node.program, sizeof(node.program));
+	return provcap_graph_cache_node(store->graph, &node);
+}
+
+static void put_node(struct provcap_store *store,
+		     const struct provcap_graph_node *node)
+{
+	const struct provcap_container *container = node->container;
+
+	provcap_db_run(
+		db_of(store),
+		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"lbtlllltiltbtt", (u64)node->number, &node->key,
+		sizeof(node->key), node->name, node->born, node->ended,
+		node->received, node->time,
+		container ? container->details[PROVCAP_CONTAINER_ID] : NULL,
+		node->traits, (u64)node->pid, node->command,
+		node->program.file ? &node->program : NULL,
+		sizeof(node->program), node->addresses[0], node->addresses[1]);
+}
+
+#define NEARBY G_STRINGIFY(PROVCAP_NEARBY)
+
+/* The parameters are the query's container, text, other, number and limit, and a trait. */
+static const char *const lookups[] = {
+	[PROVCAP_HOLDS_PATH] =
+		"SELECT node FROM holder WHERE container = ?1 AND path = ?2 LIMIT ?5",
+	/* The character that sorts after a slash is a zero. */
+	[PROVCAP_HOLDS_PATH_BELOW] =
+		"SELECT node FROM holder WHERE container = ?1"
+		" AND path > ?2 || '/' AND path < ?2 || '0' LIMIT ?5",
+	[PROVCAP_HAD_PATH] =
+		"SELECT node FROM path WHERE path = ?2 AND container = ifnull(?1, container)"
+		" ORDER BY container != '', moment DESC, node DESC LIMIT ?5",
+	[PROVCAP_HAD_PATH_ENDING] =
+		"SELECT node FROM path WHERE CAST(?2 AS BLOB) ="
+		" substr(CAST(path AS BLOB), -length(CAST(?2 AS BLOB)))"
+		" ORDER BY moment DESC LIMIT ?5",
+	[PROVCAP_HAS_PID] = "SELECT number FROM node WHERE pid = ?4 AND pid > 0"
+			    " ORDER BY number DESC LIMIT ?5",
+	[PROVCAP_RUNS_IN] =
+		"SELECT number FROM node WHERE container = ?1 AND +pid > 0 LIMIT ?5",
+	[PROVCAP_HAS_ADDRESS_BETWEEN] =
+		"SELECT number FROM node WHERE first BETWEEN ?2 AND ?3 UNION"
+		" SELECT number FROM node WHERE second BETWEEN ?2 AND ?3 LIMIT ?5",
+	[PROVCAP_HAS_ADDRESSES] =
+		"SELECT number FROM node WHERE first = ?2 AND second = ?3"
+		" OR first = ?3 AND second = ?2 LIMIT ?5",
+	[PROVCAP_OPENED_BEFORE] =
+		"SELECT number FROM node WHERE number BETWEEN ?4 - " NEARBY
+		" AND ?4 - 1 AND traits & ?6 ORDER BY number DESC LIMIT ?5",
+	[PROVCAP_OPENED_AFTER] =
+		"SELECT number FROM node WHERE number BETWEEN ?4 + 1 AND ?4 + " NEARBY
+		" AND traits & ?6 ORDER BY number LIMIT ?5",
+};
+
+static void find_nodes(struct provcap_store *store,
+		       const struct provcap_node_query *query, GPtrArray *nodes)
+{
+	provcap_db_for_each(row, db_of(store), lookups[query->lookup], "tttlli",
+			    query->container, query->text, query->other,
+			    query->number,
+			    query->limit ? (s64)query->limit : (s64)-1,
+			    PROVCAP_OPENED)
+		g_ptr_array_add(nodes,
+				provcap_graph_node(store->graph,
+						   provcap_db_number(row, 0)));
+}
+
+static void put_path(struct provcap_store *store, const char *container,
+		     const char *path, const struct provcap_graph_node *node)
+{
+	provcap_db_run(db_of(store), "REPLACE INTO holder VALUES(?, ?, ?)",
+		       "ttl", path, container, (u64)node->number);
+	provcap_db_run(db_of(store), "REPLACE INTO path VALUES(?, ?, ?, ?)",
+		       "ttll", path, container, (u64)node->number,
+		       store->graph->moment);
+}
+
+/*
+ * Both tables of edges, with the same columns. ?3 and ?4 are the graph's last moment and
+ * its time. "serial" puts edges in the order of their ending, with the open ones last.
+ */
+#define OPEN_SERIAL "0x7fffffffffffffff"
+#define CLOSED(more) "SELECT *, rowid AS serial, " more " FROM edge"
+#define OPEN(more)                                                           \
+	"SELECT source, sink, lasting, began, ?3, time, ?4 - time, type, 1," \
+	" " OPEN_SERIAL ", " more " FROM open_edge"
+
+/* clang-format off */
+static const char *const scans[] = {
+	[PROVCAP_EDGES_INTO] =
+		CLOSED("0") " WHERE sink = ?1 AND began <= ?2 UNION ALL "
+		OPEN("0") " WHERE sink = ?1 AND began <= ?2"
+		" ORDER BY began DESC, serial DESC, source DESC, lasting DESC",
+	[PROVCAP_EDGES_OUT_OF] =
+		CLOSED("0") " WHERE source = ?1 AND ended >= ?2 UNION ALL "
+		OPEN("0") " WHERE source = ?1"
+		" ORDER BY ended, serial, sink, lasting",
+	[PROVCAP_EDGES_ALL] =
+		CLOSED("0") " UNION ALL " OPEN("0")
+		" ORDER BY began, serial, sink, source, lasting",
+	[PROVCAP_EDGES_HISTORY] =
+		CLOSED("0 AS ending, began AS moment") " UNION ALL "
+		CLOSED("1, ended") " WHERE ended > began UNION ALL "
+		OPEN("0, began") " UNION ALL "
+		OPEN("1, ?3") " WHERE ?3 > began"
+		" ORDER BY moment, ending, began, serial, sink, source, lasting",
+};
+/* clang-format on */
+
+static void scan_edges(struct provcap_store *store,
+		       const struct provcap_edge_query *query)
+{
+	struct provcap_graph *graph = store->graph;
+
+	provcap_db_for_each(row, db_of(store), scans[query->scan], "llll",
+			    (u64)(query->node ? query->node->number : 0),
+			    query->moment, graph->moment, graph->time) {
+		struct provcap_graph_edge edge = {
+			.from = provcap_graph_node(graph,
+						   provcap_db_number(row, 0)),
+			.to = provcap_graph_node(graph,
+						 provcap_db_number(row, 1)),
+			.lasting = provcap_db_number(row, 2) %
+				   PROVCAP_LASTING_LIMIT,
+			.begin = provcap_db_number(row, 3),
+			.end = provcap_db_number(row, 4),
+			.time = provcap_db_number(row, 5),
+			.end_time = provcap_db_number(row, 5) +
+				    provcap_db_number(row, 6),
+			.type = provcap_db_number(row, 7),
+			.carries_data = provcap_db_number(row, 8),
+			.open = provcap_db_number(row, 9) == PROVCAP_NEVER,
+		};
+
+		graph->damaged |= !provcap_event_info(edge.type) ||
+				  MAX(edge.from->number, edge.to->number) >
+					  graph->node_count;
+		if (graph->damaged || !query->visit(query->context, &edge,
+						    provcap_db_number(row, 10)))
+			return;
+	}
+}
+
+static void put_edge(struct provcap_store *store,
+		     const struct provcap_graph_edge *edge)
+{
+	u64 from = edge->from->number, to = edge->to->number;
+
+	if (edge->open)
+		provcap_db_run(
+			db_of(store),
+			"REPLACE INTO open_edge VALUES(?, ?, ?, ?, ?, ?)",
+			"llilli", from, to, edge->lasting, edge->begin,
+			edge->time, edge->type);
+	else
+		provcap_db_run(
+			db_of(store),
+			"INSERT INTO edge VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			"llillllii", from, to, edge->lasting, edge->begin,
+			edge->end, edge->time, edge->end_time - edge->time,
+			edge->type, edge->carries_data);
+}
+
+static void remove_open_edge(struct provcap_store *store,
+			     const struct provcap_graph_edge *edge)
+{
+	provcap_db_run(
+		db_of(store),
+		"DELETE FROM open_edge WHERE source = ? AND sink = ? AND lasting = ?",
+		"lli", (u64)edge->from->number, (u64)edge->to->number,
+		edge->lasting);
+}
+
+static void find_gaps(struct provcap_store *store, u64 begin, u64 end,
+		      GArray *gaps)
+{
+	provcap_db_for_each(row, db_of(store),
+			    "SELECT * FROM gap WHERE ended >= ? AND began <= ?",
+			    "ll", begin, end) {
+		struct provcap_gap gap = {
+			.cause = provcap_db_number(row, 0) % PROVCAP_GAP_CAUSES,
+			.begin = provcap_db_number(row, 1),
+			.end = provcap_db_number(row, 2),
+			.lost = provcap_db_number(row, 3),
+		};
+
+		g_array_append_val(gaps, gap);
+	}
+}
+
+static void put_gap(struct provcap_store *store, const struct provcap_gap *gap)
+{
+	provcap_db_run(db_of(store), "REPLACE INTO gap VALUES(?, ?, ?, ?)",
+		       "illl", gap->cause, gap->begin, gap->end, gap->lost);
+}
+
+static void find_containers(struct provcap_store *store, const char *id,
+			    GPtrArray *containers)
+{
+	const char *sql =
+		id ? "SELECT * FROM container WHERE id = ?" :
+		     "SELECT * FROM container WHERE id NOT NULL ORDER BY rowid DESC";
+
+	provcap_db_for_each(row, db_of(store), sql, "t", id) {
+		struct provcap_container *container = provcap_container_new();
+
+		for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
+			container->details[i] =
+				g_strdup(provcap_db_text(row, i));
+		g_ptr_array_add(containers, container);
+	}
+}
+
+static void put_container(struct provcap_store *store,
+			  const struct provcap_container *container)
+{
+	char *const *details = container->details;
+
+	provcap_db_run(db_of(store),
+		       "REPLACE INTO container VALUES(?, ?, ?, ?, ?)", "ttttt",
+		       details[PROVCAP_CONTAINER_ID],
+		       details[PROVCAP_CONTAINER_NAME],
+		       details[PROVCAP_CONTAINER_IMAGE],
+		       details[PROVCAP_CONTAINER_POD],
+		       details[PROVCAP_CONTAINER_NAMESPACE]);
+}
+
+static void get_value(struct provcap_store *store, enum provcap_table table,
+		      const void *key, size_t key_size, void *value,
+		      size_t size)
+{
+	provcap_db_for_each(
+		row, db_of(store),
+		"SELECT value FROM value WHERE kind = ? AND key = ?", "ib",
+		table, key, key_size)
+		provcap_db_copy_blob(row, 0, value, size);
+}
+
+static void put_value(struct provcap_store *store, enum provcap_table table,
+		      const void *key, size_t key_size, const void *value,
+		      size_t size)
+{
+	provcap_db_run(db_of(store), "REPLACE INTO value VALUES(?, ?, ?)",
+		       "ibb", table, key, key_size, value, size);
+}
+
+static const struct provcap_store_ops sqlite_ops = {
+	.load_node = load_node,
+	.find_nodes = find_nodes,
+	.scan_edges = scan_edges,
+	.find_gaps = find_gaps,
+	.find_containers = find_containers,
+	.get_value = get_value,
+	.put_node = put_node,
+	.put_path = put_path,
+	.put_edge = put_edge,
+	.remove_open_edge = remove_open_edge,
+	.put_gap = put_gap,
+	.put_container = put_container,
+	.put_value = put_value,
+};
+
+void provcap_sqlite_store_init(struct provcap_sqlite_store *store,
+			       struct provcap_db *db)
+{
+	*store = (struct provcap_sqlite_store){ { &sqlite_ops, NULL }, db };
+	provcap_db_run_script(db, schema);
+}
