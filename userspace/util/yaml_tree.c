@@ -99,7 +99,9 @@ static const char *add_scalar(struct loader *loader, const yaml_event_t *event,
 	size_t length = event->data.scalar.length;
 	char *text = g_strdup((const char *)event->data.scalar.value);
 	struct subtree scalar = {
-		.node = { PROVCAP_YAML_SCALAR, line, text },
+		.node = { .kind = PROVCAP_YAML_SCALAR,
+			  .line = line,
+			  .text = text },
 		.extent = { .nodes = 1, .text_bytes = length },
 	};
 
@@ -138,7 +140,7 @@ static const char *open_collection(struct loader *loader,
 				   enum provcap_yaml_kind kind,
 				   const yaml_char_t *anchor, unsigned int line)
 {
-	struct subtree empty = { .node = { kind, line },
+	struct subtree empty = { .node = { .kind = kind, .line = line },
 				 .extent = { .depth = 1, .nodes = 1 } };
 	const char *fault = account(loader, &empty.extent);
 	struct collection *collection = g_new(struct collection, 1);
