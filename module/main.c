@@ -12,7 +12,7 @@
 #include "hooks/hooks.h"
 #include "object/opaque_id.h"
 #include "policy/policy.h"
-#include "sgx/table.h"
+#include "arch/x86/sgx/table.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
 

@@ -10,7 +10,7 @@
 #include "hooks/hooks.h"
 #include "policy/policy.h"
 #include "recorder.h"
-#include "sgx/table.h"
+#include "arch/x86/sgx/table.h"
 #include "state/task_flags.h"
 
 static int get_layout(struct provcap_client *client, void *argument)

@@ -4,7 +4,7 @@
 
 #include "compat/compat.h"
 #include "object.h"
-#include "sgx/table.h"
+#include "arch/x86/sgx/table.h"
 #include "socket.h"
 #include "terminal.h"
 

@@ -7,8 +7,8 @@
 #include <uapi/asm/sgx.h>
 
 #include "flow/flow.h"
-#include "hooks.h"
-#include "sgx/table.h"
+#include "hooks/hooks.h"
+#include "table.h"
 #include "state/op_state.h"
 
 struct create_call {
