@@ -21,16 +21,16 @@ static const struct {
 	int (*start)(void);
 	void (*stop)(void);
 } parts[] = {
-	{ provcap_stream_start, provcap_stream_stop },
+	{ provcap_output_start, provcap_output_stop },
 	{ provcap_event_start, provcap_event_stop },
-	{ provcap_marks_start, provcap_marks_stop },
-	{ provcap_notes_start, provcap_notes_stop },
-	{ provcap_disguise_start, NULL },
+	{ provcap_task_flags_start, provcap_task_flags_stop },
+	{ provcap_op_state_start, provcap_op_state_stop },
+	{ provcap_opaque_id_start, NULL },
 	{ provcap_enclaves_start, provcap_enclaves_stop },
 	{ provcap_inflight_start, provcap_inflight_stop },
 	{ provcap_flow_start, provcap_flow_stop },
 	{ provcap_policy_start, provcap_policy_stop },
-	{ NULL, provcap_programs_stop },
+	{ NULL, provcap_exec_files_stop },
 	{ provcap_hooks_start, provcap_hooks_stop },
 	{ provcap_health_start, provcap_health_stop },
 	{ provcap_device_start, provcap_device_stop },

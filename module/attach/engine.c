@@ -60,10 +60,10 @@ static void on_test_return(void *state)
 }
 
 static const struct provcap_site test_sites[] = {
-	{ PROVCAP_LSM(ismaclabel, on_test), .ungated = true },
+	{ PROVCAP_LSM(ismaclabel, on_test), .any_cgroup = true },
 	{ PROVCAP_RETURN(security_ismaclabel, char, on_test_entry,
 			 on_test_return),
-	  .ungated = true },
+	  .any_cgroup = true },
 };
 
 static struct provcap_attachment lsm_test = { &test_sites[0] };

@@ -72,8 +72,9 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 static int locate(struct provcap_attachment *attachment)
 {
 	const struct provcap_site *site = attachment->site;
-	const char *prefix = site->kind == PROVCAP_SITE_LSM ? "bpf_lsm_" :
-							      site->scope;
+	const char *prefix = site->kind == PROVCAP_SITE_LSM ?
+				     "bpf_lsm_" :
+				     site->symbol_prefix;
 	char name[KSYM_NAME_LEN];
 	struct kprobe probe = { .symbol_name = name,
 				.flags = KPROBE_FLAG_DISABLED };

@@ -54,7 +54,7 @@ extern const struct provcap_method provcap_security_method;
 /* With preemption off. */
 static __always_inline bool provcap_site_runs(const struct provcap_site *site)
 {
-	return site->ungated || !provcap_filter_ends_hook();
+	return site->any_cgroup || !provcap_filter_skips_current();
 }
 
 #endif

@@ -87,7 +87,7 @@ static int attach(struct provcap_attachment *attachment)
 	const struct provcap_site *site = attachment->site;
 
 	snprintf(attachment->symbol, sizeof(attachment->symbol), "%s%s",
-		 site->scope ?: "", site->name);
+		 site->symbol_prefix ?: "", site->name);
 	return start_probe(attachment, on_entry, on_return, site->state_size);
 }
 
@@ -110,7 +110,7 @@ static void count_misses(struct provcap_attachment *attachment)
 
 	if (misses == attachment->misses_counted)
 		return;
-	provcap_stream_drop(events ? provcap_event_info(*events)->class :
+	provcap_output_drop(events ? provcap_event_info(*events)->class :
 				     PROVCAP_CLASS_SENSOR,
 			    PROVCAP_DROP_PROBE,
 			    misses - attachment->misses_counted);

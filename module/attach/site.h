@@ -39,11 +39,12 @@ struct provcap_site {
 	const u8 *events;
 	bool hot; /* it fires for every read or write */
 	/* It keeps state, or acts for another task, so no cgroup rule ends it. */
-	bool ungated;
+	bool any_cgroup;
 	/* For an LSM hook: the function that calls it, unless security_<name>. */
 	const char *caller;
 	bool cannot_refuse; /* that function returns nothing */
-	const char *scope; /* if not NULL, what a kprobe needs before its name */
+	const char *
+		symbol_prefix; /* if not NULL, what a kprobe needs before its name */
 	bool optional; /* a kernel that lacks it has no such events to miss */
 };
 

@@ -23,16 +23,16 @@ static int device_open(struct inode *inode, struct file *file)
 	client = kzalloc(sizeof(*client), GFP_KERNEL);
 	if (!client)
 		return -ENOMEM;
-	mutex_init(&client->log_lock);
+	mutex_init(&client->text_lock);
 	file->private_data = client;
-	provcap_mark(current, PROVCAP_MARK_READER);
+	provcap_task_flag_set(current, PROVCAP_TASK_READER);
 	return stream_open(inode, file);
 }
 
 /* If the process has another descriptor, its next use sets the mark again. */
 static int device_flush(struct file *file, fl_owner_t owner)
 {
-	provcap_unmark(current, PROVCAP_MARK_READER);
+	provcap_task_flag_clear(current, PROVCAP_TASK_READER);
 	return 0;
 }
 
@@ -43,8 +43,8 @@ static int device_release(struct inode *inode, struct file *file)
 
 	if (provcap_recorder_leave(client, PROVCAP_RECORDER_DEAD))
 		provcap_health_changed();
-	kvfree(client->log);
-	mutex_destroy(&client->log_lock);
+	kvfree(client->text);
+	mutex_destroy(&client->text_lock);
 	kfree(client);
 	return 0;
 }
@@ -54,15 +54,15 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EPERM;
 	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
-	return remap_vmalloc_range(vma, provcap_stream.memory, vma->vm_pgoff);
+	return remap_vmalloc_range(vma, provcap_output.memory, vma->vm_pgoff);
 }
 
 static __poll_t device_poll(struct file *file, poll_table *wait)
 {
 	const struct provcap_client *client = file->private_data;
 
-	poll_wait(file, &provcap_stream.readers, wait);
-	if (READ_ONCE(provcap_stream.announced_seq) > READ_ONCE(client->seq))
+	poll_wait(file, &provcap_output.readers, wait);
+	if (READ_ONCE(provcap_output.announced_seq) > READ_ONCE(client->seq))
 		return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }
@@ -72,7 +72,7 @@ static const struct file_operations operations = {
 	.open = device_open,
 	.flush = device_flush,
 	.release = device_release,
-	.read = provcap_log_read,
+	.read = provcap_device_read,
 	.mmap = device_mmap,
 	.poll = device_poll,
 	.unlocked_ioctl = provcap_ioctl,

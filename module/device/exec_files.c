@@ -9,7 +9,7 @@
 
 #define SLOTS 512
 /* A held file keeps its mount busy, so a slow recorder must not keep it long. */
-#define PATIENCE (5 * HZ)
+#define EXPIRY (5 * HZ)
 
 enum slot_state {
 	SLOT_FREE,
@@ -22,11 +22,11 @@ static struct slot {
 	int state;
 	struct file *file;
 	unsigned long since;
-	u64 fact; /* that this version has been offered */
+	u64 dedup_key; /* that this version has been offered */
 	struct provcap_program program;
 } slots[SLOTS];
 
-static bool offered; /* some slot may be full */
+static bool queued; /* some slot may be full */
 static bool wanted; /* a recorder is attached */
 
 /* As fstat() gives them, which for an overlay is from the layer below. */
@@ -47,21 +47,21 @@ void provcap_event_add_version(struct provcap_event *event, struct file *file)
 	provcap_event_add_number(event, PROVCAP_FIELD_CHANGED, changed);
 }
 
-static bool claim(struct slot *slot, int state)
+static bool claim_slot(struct slot *slot, int state)
 {
 	/* Pairs with the release in pass_on(). */
 	return READ_ONCE(slot->state) == state &&
 	       cmpxchg(&slot->state, state, SLOT_BUSY) == state;
 }
 
-static void pass_on(struct slot *slot, int state)
+static void release_slot(struct slot *slot, int state)
 {
 	/* Pairs with the cmpxchg by which the next user claims the slot. */
 	smp_store_release(&slot->state, state);
 }
 
 /* A user's daemon could leave the recorder waiting for ever in open(). */
-static bool is_served_by_a_user(struct file *file)
+static bool is_on_fuse(struct file *file)
 {
 	const struct inode *inode = compat_real_inode(file->f_path.dentry);
 
@@ -69,26 +69,27 @@ static bool is_served_by_a_user(struct file *file)
 }
 
 /* If no slot is free, the version is offered again when it is next run. */
-void provcap_programs_offer(struct file *file, const struct provcap_node *node,
-			    const struct provcap_process *process)
+void provcap_exec_files_queue(struct file *file,
+			      const struct provcap_node *node,
+			      const struct provcap_process *process)
 {
 	s64 size, changed;
-	u64 fact;
+	u64 dedup_key;
 
 	read_version(file, &size, &changed);
-	fact = provcap_fact(PROVCAP_EVENT_FILE_HASH, node,
-			    changed ^ ror64(size, 32));
+	dedup_key = provcap_dedup_key(PROVCAP_EVENT_FILE_HASH, node,
+				      changed ^ ror64(size, 32));
 	if (!READ_ONCE(wanted) ||
 	    provcap_filter_rules()->disabled[PROVCAP_EVENT_FILE_HASH] ||
-	    provcap_fact_known(fact) || is_served_by_a_user(file))
+	    provcap_dedup_seen(dedup_key) || is_on_fuse(file))
 		return;
 
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
-		if (!claim(slot, SLOT_FREE))
+		if (!claim_slot(slot, SLOT_FREE))
 			continue;
 		slot->file = get_file(file);
 		slot->since = jiffies;
-		slot->fact = fact;
+		slot->dedup_key = dedup_key;
 		slot->program = (struct provcap_program){
 			.process = *process,
 			.node = *node,
@@ -97,11 +98,11 @@ void provcap_programs_offer(struct file *file, const struct provcap_node *node,
 			.modified = compat_inode_modified(
 				compat_real_inode(file->f_path.dentry)),
 		};
-		provcap_fact_learn(fact);
-		pass_on(slot, SLOT_FULL);
-		/* Pairs with the xchg in provcap_programs_take(). */
-		smp_store_release(&offered, true);
-		provcap_stream_hurry();
+		provcap_dedup_add(dedup_key);
+		release_slot(slot, SLOT_FULL);
+		/* Pairs with the xchg in provcap_exec_files_take(). */
+		smp_store_release(&queued, true);
+		provcap_output_wake_now();
 		return;
 	}
 }
@@ -126,19 +127,19 @@ static int open_for_reading(const struct path *path)
 	return fd;
 }
 
-int provcap_programs_take(struct provcap_program *program)
+int provcap_exec_files_take(struct provcap_program *program)
 {
-	if (!xchg(&offered, false))
+	if (!xchg(&queued, false))
 		return -ENOENT;
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		struct file *file;
 
-		if (!claim(slot, SLOT_FULL))
+		if (!claim_slot(slot, SLOT_FULL))
 			continue;
-		WRITE_ONCE(offered, true);
+		WRITE_ONCE(queued, true);
 		file = slot->file;
 		*program = slot->program;
-		pass_on(slot, SLOT_FREE);
+		release_slot(slot, SLOT_FREE);
 
 		program->fd = open_for_reading(&file->f_path);
 		fput(file);
@@ -152,27 +153,27 @@ static void drop_older(unsigned long age)
 {
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		if (jiffies - data_race(slot->since) < age ||
-		    !claim(slot, SLOT_FULL))
+		    !claim_slot(slot, SLOT_FULL))
 			continue;
 		fput(slot->file);
-		provcap_fact_unlearn(slot->fact);
-		pass_on(slot, SLOT_FREE);
+		provcap_dedup_remove(slot->dedup_key);
+		release_slot(slot, SLOT_FREE);
 	}
 }
 
-void provcap_programs_expire(void)
+void provcap_exec_files_expire(void)
 {
-	drop_older(PATIENCE);
+	drop_older(EXPIRY);
 }
 
-void provcap_programs_enable(bool enable)
+void provcap_exec_files_enable(bool enable)
 {
 	WRITE_ONCE(wanted, enable);
 	if (!enable)
 		drop_older(0);
 }
 
-void provcap_programs_stop(void)
+void provcap_exec_files_stop(void)
 {
 	drop_older(0);
 }

@@ -12,12 +12,13 @@
 
 /* These two never sleep. */
 void provcap_event_add_version(struct provcap_event *event, struct file *file);
-void provcap_programs_offer(struct file *file, const struct provcap_node *node,
-			    const struct provcap_process *process);
+void provcap_exec_files_queue(struct file *file,
+			      const struct provcap_node *node,
+			      const struct provcap_process *process);
 
-void provcap_programs_enable(bool enable);
-int provcap_programs_take(struct provcap_program *program);
-void provcap_programs_expire(void);
-void provcap_programs_stop(void);
+void provcap_exec_files_enable(bool enable);
+int provcap_exec_files_take(struct provcap_program *program);
+void provcap_exec_files_expire(void);
+void provcap_exec_files_stop(void);
 
 #endif

@@ -32,7 +32,7 @@ static void on_change(struct work_struct *work);
 static DECLARE_WORK(change_work, on_change);
 
 /* Bring @latest up to date, and return the total of drops. */
-static u64 examine(void)
+static u64 refresh_status(void)
 {
 	u64 dropped;
 
@@ -43,12 +43,12 @@ static u64 examine(void)
 	provcap_policy_report(&latest);
 	provcap_recorder_report(&latest);
 
-	dropped = provcap_stream_dropped(latest.dropped);
-	latest.load_id = provcap_stream.layout.load_id;
-	latest.ring_bytes = provcap_stream.ring.cells * PROVCAP_CELL_SIZE;
-	latest.unread_bytes = provcap_stream_unread_bytes();
+	dropped = provcap_output_dropped(latest.dropped);
+	latest.load_id = provcap_output.layout.load_id;
+	latest.ring_bytes = provcap_output.ring.cells * PROVCAP_CELL_SIZE;
+	latest.unread_bytes = provcap_output_unread_bytes();
 	latest.emitted =
-		provcap_ring_head(&provcap_stream.ring).seq - 1 - dropped;
+		provcap_ring_head(&provcap_output.ring).seq - 1 - dropped;
 	if (provcap_flow_cache_enabled())
 		latest.state |= PROVCAP_STATUS_FLOW_CACHE;
 
@@ -107,7 +107,7 @@ static void record_heartbeat(void)
 	preempt_enable();
 }
 
-static void beat(void)
+static void send_heartbeat(void)
 {
 	recorded_alarms = latest.state & ALARMS;
 	record_heartbeat();
@@ -115,22 +115,22 @@ static void beat(void)
 }
 
 /* Whoever first finds that an alarm has changed has it recorded. */
-static bool beat_if_alarmed(void)
+static bool heartbeat_if_alarms_changed(void)
 {
 	if ((latest.state & ALARMS) == recorded_alarms)
 		return false;
-	beat();
+	send_heartbeat();
 	return true;
 }
 
 static void on_period(struct work_struct *work)
 {
-	provcap_programs_expire();
+	provcap_exec_files_expire();
 
 	mutex_lock(&health_lock);
-	history[oldest] = examine();
+	history[oldest] = refresh_status();
 	oldest = (oldest + 1) % ARRAY_SIZE(history);
-	beat();
+	send_heartbeat();
 	mutex_unlock(&health_lock);
 
 	schedule_delayed_work(&period_work, PERIOD);
@@ -139,8 +139,8 @@ static void on_period(struct work_struct *work)
 static void on_change(struct work_struct *work)
 {
 	mutex_lock(&health_lock);
-	examine();
-	if (!beat_if_alarmed())
+	refresh_status();
+	if (!heartbeat_if_alarms_changed())
 		provcap_netlink_publish(&latest);
 	mutex_unlock(&health_lock);
 }
@@ -153,16 +153,16 @@ void provcap_health_changed(void)
 void provcap_health_beat(void)
 {
 	mutex_lock(&health_lock);
-	examine();
-	beat();
+	refresh_status();
+	send_heartbeat();
 	mutex_unlock(&health_lock);
 }
 
 void provcap_health_report(struct provcap_status *status)
 {
 	mutex_lock(&health_lock);
-	examine();
-	beat_if_alarmed();
+	refresh_status();
+	heartbeat_if_alarms_changed();
 	*status = latest;
 	mutex_unlock(&health_lock);
 }

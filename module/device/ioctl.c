@@ -17,7 +17,7 @@ static int get_layout(struct provcap_client *client, void *argument)
 {
 	struct provcap_layout *layout = argument;
 
-	*layout = provcap_stream.layout;
+	*layout = provcap_output.layout;
 	return 0;
 }
 
@@ -34,7 +34,7 @@ static int attach(struct provcap_client *client, void *argument)
 
 static int advance(struct provcap_client *client, void *argument)
 {
-	struct provcap_head head = provcap_ring_head(&provcap_stream.ring);
+	struct provcap_head head = provcap_ring_head(&provcap_output.ring);
 	const struct provcap_cursor *cursor = argument;
 
 	if (cursor->position > head.position || cursor->seq > head.seq)
@@ -58,7 +58,7 @@ static int restate(struct provcap_client *client, void *argument)
 	if (restate->reserved || restate->next_pid > PID_MAX_LIMIT)
 		return -EINVAL;
 	if (!restate->next_pid) {
-		provcap_flow_forget();
+		provcap_flow_clear_cache();
 		provcap_policy_restate();
 		provcap_health_beat();
 	}
@@ -67,7 +67,7 @@ static int restate(struct provcap_client *client, void *argument)
 
 static int take_program(struct provcap_client *client, void *argument)
 {
-	return provcap_programs_take(argument);
+	return provcap_exec_files_take(argument);
 }
 
 static int set_policy(struct provcap_client *client, void *argument)
@@ -175,7 +175,7 @@ long provcap_ioctl(struct file *file, unsigned int number,
 	/* The descriptor may have been passed on, or privilege dropped. */
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
-	provcap_mark(current, PROVCAP_MARK_READER);
+	provcap_task_flag_set(current, PROVCAP_TASK_READER);
 
 	if (get_user(size, &user->size))
 		return -EFAULT;

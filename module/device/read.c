@@ -13,7 +13,7 @@
 #include "emit/output.h"
 #include "state/task_flags.h"
 
-struct provcap_log {
+struct provcap_text_reader {
 	struct provcap_reader reader;
 	size_t length; /* of @line */
 	size_t sent; /* how much of it has been read */
@@ -21,28 +21,30 @@ struct provcap_log {
 	char line[PROVCAP_LINE_MAX];
 };
 
-static bool next_line(struct provcap_log *log)
+static bool next_line(struct provcap_text_reader *text)
 {
-	struct provcap_record *record = (void *)log->record;
+	struct provcap_record *record = (void *)text->record;
 
-	if (!provcap_reader_next(&log->reader, record))
+	if (!provcap_reader_next(&text->reader, record))
 		return false;
-	log->length = provcap_text_record(log->line, record);
-	log->sent = 0;
+	text->length = provcap_text_record(text->line, record);
+	text->sent = 0;
 	return true;
 }
 
-static ssize_t copy_lines(struct provcap_log *log, char __user *buffer,
+static ssize_t copy_lines(struct provcap_text_reader *text, char __user *buffer,
 			  size_t size)
 {
 	size_t copied = 0;
 
-	while (copied < size && (log->sent < log->length || next_line(log))) {
-		size_t part = min(size - copied, log->length - log->sent);
+	while (copied < size &&
+	       (text->sent < text->length || next_line(text))) {
+		size_t part = min(size - copied, text->length - text->sent);
 
-		if (copy_to_user(buffer + copied, log->line + log->sent, part))
+		if (copy_to_user(buffer + copied, text->line + text->sent,
+				 part))
 			return copied ?: -EFAULT;
-		log->sent += part;
+		text->sent += part;
 		copied += part;
 		if (signal_pending(current))
 			break;
@@ -51,31 +53,31 @@ static ssize_t copy_lines(struct provcap_log *log, char __user *buffer,
 	return copied;
 }
 
-ssize_t provcap_log_read(struct file *file, char __user *buffer, size_t size,
-			 loff_t *offset)
+ssize_t provcap_device_read(struct file *file, char __user *buffer, size_t size,
+			    loff_t *offset)
 {
 	struct provcap_client *client = file->private_data;
-	struct provcap_log *log;
+	struct provcap_text_reader *text;
 	ssize_t result = -ENOMEM;
 
-	provcap_mark(current, PROVCAP_MARK_READER);
-	if (mutex_lock_interruptible(&client->log_lock))
+	provcap_task_flag_set(current, PROVCAP_TASK_READER);
+	if (mutex_lock_interruptible(&client->text_lock))
 		return -ERESTARTSYS;
 
-	if (!client->log) {
-		client->log =
-			kvzalloc(sizeof(*client->log), GFP_KERNEL_ACCOUNT);
-		if (client->log)
-			provcap_reader_start(&client->log->reader,
-					     &provcap_stream.ring, 0);
+	if (!client->text) {
+		client->text =
+			kvzalloc(sizeof(*client->text), GFP_KERNEL_ACCOUNT);
+		if (client->text)
+			provcap_reader_start(&client->text->reader,
+					     &provcap_output.ring, 0);
 	}
-	log = client->log;
-	if (log) {
-		result = copy_lines(log, buffer, size);
+	text = client->text;
+	if (text) {
+		result = copy_lines(text, buffer, size);
 		WRITE_ONCE(client->seq,
-			   log->sent < log->length ? 0 : log->reader.seq);
+			   text->sent < text->length ? 0 : text->reader.seq);
 	}
 
-	mutex_unlock(&client->log_lock);
+	mutex_unlock(&client->text_lock);
 	return result;
 }

@@ -29,13 +29,13 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		recorder.pid = current->tgid;
 
 		/* Its journal may end before the last recorder's cursor. */
-		cursor->position = provcap_ring_tail(&provcap_stream.ring);
+		cursor->position = provcap_ring_tail(&provcap_output.ring);
 		cursor->seq = recorder.seq;
 		/* What was stored is not held again, or it would crowd out the new. */
-		provcap_ring_hold(&provcap_stream.ring,
+		provcap_ring_hold(&provcap_output.ring,
 				  max(cursor->position, recorder.position));
-		provcap_programs_enable(true);
-		provcap_flow_forget();
+		provcap_exec_files_enable(true);
+		provcap_flow_clear_cache();
 		error = 0;
 	}
 	mutex_unlock(&recorder_lock);
@@ -55,7 +55,7 @@ bool provcap_recorder_advance(const struct provcap_client *client,
 		recorder.stalled = stalled;
 		recorder.seq = max(recorder.seq, cursor->seq);
 		recorder.position = cursor->position;
-		provcap_ring_hold(&provcap_stream.ring, cursor->position);
+		provcap_ring_hold(&provcap_output.ring, cursor->position);
 	}
 	mutex_unlock(&recorder_lock);
 	return changed;
@@ -76,11 +76,11 @@ bool provcap_recorder_leave(const struct provcap_client *client,
 		WRITE_ONCE(recorder.client, NULL);
 		recorder.state = state;
 		recorder.stalled = false;
-		provcap_programs_enable(false);
+		provcap_exec_files_enable(false);
 	}
 	if (left && state == PROVCAP_RECORDER_NONE) {
 		recorder.pid = 0;
-		provcap_ring_hold(&provcap_stream.ring, PROVCAP_HOLD_NOTHING);
+		provcap_ring_hold(&provcap_output.ring, PROVCAP_HOLD_NOTHING);
 	}
 	mutex_unlock(&recorder_lock);
 	return left;

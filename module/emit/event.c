@@ -60,9 +60,9 @@ void provcap_process_describe(struct provcap_process *process,
 	}
 }
 
-static void weigh_actor(struct provcap_event *event, struct cgroup *cgroup)
+static void check_actor(struct provcap_event *event, struct cgroup *cgroup)
 {
-	provcap_verdict_weigh_actor(&event->verdict, &event->header.process,
+	provcap_verdict_check_actor(&event->verdict, &event->header.process,
 				    cgroup);
 	/* With no scratch space, no path is built. */
 	event->scratch_left =
@@ -86,7 +86,7 @@ static void begin(struct provcap_event *event, u16 type,
 	event->verdict.filter = rcu_dereference_sched(provcap_hiding_filter);
 	if (unlikely(event->verdict.filter)) {
 		event->verdict.type = type;
-		weigh_actor(event, task ? task_dfl_cgroup(task) : NULL);
+		check_actor(event, task ? task_dfl_cgroup(task) : NULL);
 	}
 }
 
@@ -107,7 +107,7 @@ void provcap_event_begin_for(struct provcap_event *event, u16 type,
 void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup)
 {
 	if (event->verdict.filter && event->verdict.hidden)
-		weigh_actor(event, cgroup);
+		check_actor(event, cgroup);
 }
 
 bool provcap_event_wanted(struct provcap_event *event, struct file *file)
@@ -122,11 +122,11 @@ bool provcap_event_wanted(struct provcap_event *event, struct file *file)
 
 	path = file ? file_user_path(file) : NULL;
 	key = path ? provcap_verdict_file_key(verdict, path) : 0;
-	if (key && !provcap_verdict_recall(verdict, key)) {
+	if (key && !provcap_verdict_cache_lookup(verdict, key)) {
 		text = provcap_path_print(
 			path, event->scratch_left ? event->scratch : NULL);
-		provcap_verdict_weigh_path(verdict, path, &text);
-		provcap_verdict_remember(verdict, key);
+		provcap_verdict_check_path(verdict, path, &text);
+		provcap_verdict_cache_store(verdict, key);
 	}
 	return provcap_verdict_keeps(verdict);
 }
@@ -150,7 +150,7 @@ void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    struct provcap_text text)
 {
 	if (unlikely(event->verdict.filter))
-		provcap_verdict_weigh_path(&event->verdict, path, &text);
+		provcap_verdict_check_path(&event->verdict, path, &text);
 	provcap_event_add_text(event, id, text);
 }
 
@@ -195,7 +195,7 @@ bool provcap_event_submit(struct provcap_event *event)
 	if (unlikely(event->verdict.filter) &&
 	    !provcap_verdict_keeps(&event->verdict))
 		return false;
-	if (!provcap_stream_reserve(class, &event->header, event->task,
+	if (!provcap_output_reserve(class, &event->header, event->task,
 				    &reservation))
 		return false;
 
@@ -210,7 +210,7 @@ bool provcap_event_submit(struct provcap_event *event)
 		provcap_record_append(record, field->id, field->flags,
 				      event->fields[i].value, field->size);
 	}
-	provcap_stream_commit(class, &reservation);
+	provcap_output_commit(class, &reservation);
 	return true;
 }
 
@@ -219,13 +219,13 @@ bool provcap_event_submit_urgently(struct provcap_event *event)
 	bool submitted = provcap_event_submit(event);
 
 	if (!event->verdict.filter)
-		provcap_stream_hurry();
+		provcap_output_wake_now();
 	return submitted;
 }
 
 void provcap_event_lose(u16 type)
 {
-	provcap_stream_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,
+	provcap_output_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,
 			    1);
 }
 

@@ -28,7 +28,7 @@ MODULE_PARM_DESC(
 	ring_kb,
 	"Size of the ring in KiB, rounded up to a power of two (16 to 1048576, default 8192)");
 
-struct provcap_stream provcap_stream;
+struct provcap_output provcap_output;
 
 struct drop_counts {
 	u64 count[PROVCAP_CLASS_SLOTS][PROVCAP_DROP_SLOTS];
@@ -43,73 +43,73 @@ static struct provcap_fairness fairness;
  */
 static struct irq_work wake_work;
 
-static struct alarm_clock {
+static struct wake_timer {
 	struct irq_work arm_work;
 	struct hrtimer timer;
 	u64 delay;
-	bool promised; /* the timer is armed, or about to be */
-} usual = { .delay = WAKE_DELAY }, urgent = { .delay = URGENT_WAKE_DELAY };
+	bool pending; /* the timer is armed, or about to be */
+} normal = { .delay = WAKE_DELAY }, urgent = { .delay = URGENT_WAKE_DELAY };
 
 static void wake_readers(struct irq_work *work)
 {
-	u64 seq = provcap_ring_head(&provcap_stream.ring).seq;
-	u64 announced = READ_ONCE(provcap_stream.announced_seq);
+	u64 seq = provcap_ring_head(&provcap_output.ring).seq;
+	u64 announced = READ_ONCE(provcap_output.announced_seq);
 
 	/* Two CPUs may be here at once, and the later number must win. */
 	while (announced < seq &&
-	       !try_cmpxchg(&provcap_stream.announced_seq, &announced, seq))
+	       !try_cmpxchg(&provcap_output.announced_seq, &announced, seq))
 		;
-	wake_up_interruptible_all(&provcap_stream.readers);
+	wake_up_interruptible_all(&provcap_output.readers);
 }
 
 static enum hrtimer_restart on_wake_timer(struct hrtimer *timer)
 {
-	struct alarm_clock *clock =
-		container_of(timer, struct alarm_clock, timer);
+	struct wake_timer *wakeup =
+		container_of(timer, struct wake_timer, timer);
 
 	/* Pairs with the cmpxchg of the head that precedes promise_wake(). */
-	smp_store_mb(clock->promised, false);
+	smp_store_mb(wakeup->pending, false);
 	/* The other is about to ring, and one batch is cheaper than two. */
-	if (clock == &urgent || !READ_ONCE(urgent.promised))
+	if (wakeup == &urgent || !READ_ONCE(urgent.pending))
 		wake_readers(NULL);
 	return HRTIMER_NORESTART;
 }
 
 static void arm_wake_timer(struct irq_work *work)
 {
-	struct alarm_clock *clock =
-		container_of(work, struct alarm_clock, arm_work);
+	struct wake_timer *wakeup =
+		container_of(work, struct wake_timer, arm_work);
 
-	hrtimer_start(&clock->timer, ns_to_ktime(clock->delay),
+	hrtimer_start(&wakeup->timer, ns_to_ktime(wakeup->delay),
 		      HRTIMER_MODE_REL);
 }
 
-static void promise_wake(struct alarm_clock *clock)
+static void schedule_wakeup(struct wake_timer *wakeup)
 {
-	if (!READ_ONCE(urgent.promised) && !READ_ONCE(clock->promised) &&
-	    !xchg(&clock->promised, true))
-		irq_work_queue(&clock->arm_work);
+	if (!READ_ONCE(urgent.pending) && !READ_ONCE(wakeup->pending) &&
+	    !xchg(&wakeup->pending, true))
+		irq_work_queue(&wakeup->arm_work);
 }
 
-static void start_clock(struct alarm_clock *clock)
+static void init_wake_timer(struct wake_timer *wakeup)
 {
-	init_irq_work(&clock->arm_work, arm_wake_timer);
-	hrtimer_init(&clock->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	clock->timer.function = on_wake_timer;
+	init_irq_work(&wakeup->arm_work, arm_wake_timer);
+	hrtimer_init(&wakeup->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
+	wakeup->timer.function = on_wake_timer;
 }
 
-static void stop_clock(struct alarm_clock *clock)
+static void cancel_wake_timer(struct wake_timer *wakeup)
 {
-	irq_work_sync(&clock->arm_work);
-	hrtimer_cancel(&clock->timer);
+	irq_work_sync(&wakeup->arm_work);
+	hrtimer_cancel(&wakeup->timer);
 }
 
-void provcap_stream_drop(enum provcap_class class,
+void provcap_output_drop(enum provcap_class class,
 			 enum provcap_drop_cause cause, u32 count)
 {
-	provcap_ring_skip(&provcap_stream.ring, count);
+	provcap_ring_skip(&provcap_output.ring, count);
 	this_cpu_add(drops->count[class][cause], count);
-	promise_wake(&usual);
+	schedule_wakeup(&normal);
 }
 
 static u64 slice_of(struct task_struct *task)
@@ -130,7 +130,7 @@ static noinline bool admit(enum provcap_class class,
 			     task ? slice_of(task) : process->cgroup },
 		.sampleable = provcap_class_is_sampleable(class),
 		.size = DIV_ROUND_UP(header->size, PROVCAP_CELL_SIZE),
-		.ring_size = provcap_stream.ring.cells,
+		.ring_size = provcap_output.ring.cells,
 		.unread = unread,
 		.hold = hold,
 	};
@@ -138,17 +138,17 @@ static noinline bool admit(enum provcap_class class,
 
 	if (provcap_fairness_admit(&fairness, &demand, &cause))
 		return true;
-	provcap_stream_drop(class, cause, 1);
+	provcap_output_drop(class, cause, 1);
 	return false;
 }
 
 /* @task is the one that @header describes, or NULL if that is not at hand. */
-bool provcap_stream_reserve(enum provcap_class class,
+bool provcap_output_reserve(enum provcap_class class,
 			    const struct provcap_record *header,
 			    struct task_struct *task,
 			    struct provcap_reservation *reservation)
 {
-	struct provcap_ring *ring = &provcap_stream.ring;
+	struct provcap_ring *ring = &provcap_output.ring;
 	u64 hold = READ_ONCE(ring->hold);
 	s32 unread = PROVCAP_HEAD_POSITION(READ_ONCE(ring->control->head)) -
 		     (u32)hold;
@@ -161,32 +161,32 @@ bool provcap_stream_reserve(enum provcap_class class,
 		return false;
 	if (likely(provcap_ring_reserve(ring, header->size, reservation)))
 		return true;
-	provcap_stream_drop(class, PROVCAP_DROP_RING, 1);
+	provcap_output_drop(class, PROVCAP_DROP_RING, 1);
 	return false;
 }
 
-void provcap_stream_commit(enum provcap_class class,
+void provcap_output_commit(enum provcap_class class,
 			   const struct provcap_reservation *reservation)
 {
 	u64 end = reservation->position + reservation->cells;
 
-	provcap_ring_commit(&provcap_stream.ring, reservation);
+	provcap_ring_commit(&provcap_output.ring, reservation);
 	if ((reservation->position ^ end) >=
-	    provcap_stream.ring.cells / WAKE_SHARE)
+	    provcap_output.ring.cells / WAKE_SHARE)
 		irq_work_queue(&wake_work);
 	else
-		promise_wake(provcap_class_is_sampleable(class) ? &usual :
-								  &urgent);
+		schedule_wakeup(provcap_class_is_sampleable(class) ? &normal :
+								     &urgent);
 }
 
 /* Wake readers now: what they must look up for the last record will not last. */
-void provcap_stream_hurry(void)
+void provcap_output_wake_now(void)
 {
 	irq_work_queue(&wake_work);
 }
 
 /* Returns all drops since load, and adds them to @by_class unless it is NULL. */
-u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
+u64 provcap_output_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
 {
 	int cpu, class, cause;
 	u64 total = 0;
@@ -207,18 +207,18 @@ u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
 	return total;
 }
 
-u64 provcap_stream_unread_bytes(void)
+u64 provcap_output_unread_bytes(void)
 {
-	const struct provcap_ring *ring = &provcap_stream.ring;
+	const struct provcap_ring *ring = &provcap_output.ring;
 	u64 from = max(READ_ONCE(ring->hold), provcap_ring_tail(ring));
 	u64 head = provcap_ring_head(ring).position;
 
 	return head > from ? (head - from) * PROVCAP_CELL_SIZE : 0;
 }
 
-int provcap_stream_start(void)
+int provcap_output_start(void)
 {
-	struct provcap_stream *stream = &provcap_stream;
+	struct provcap_output *output = &provcap_output;
 
 	if (ring_kb < RING_KB_MIN || ring_kb > RING_KB_MAX) {
 		pr_err("ring_kb=%u is not between %d and %d\n", ring_kb,
@@ -226,34 +226,34 @@ int provcap_stream_start(void)
 		return -EINVAL;
 	}
 	ring_kb = roundup_pow_of_two(ring_kb);
-	provcap_ring_plan(&stream->layout,
+	provcap_ring_plan(&output->layout,
 			  ring_kb * (1024 / PROVCAP_CELL_SIZE));
-	stream->layout.load_id = get_random_u64();
+	output->layout.load_id = get_random_u64();
 	fairness.secret = get_random_u64();
 
 	drops = alloc_percpu(struct drop_counts);
-	stream->memory = vmalloc_user(stream->layout.map_size);
-	if (!drops || !stream->memory) {
-		vfree(stream->memory);
+	output->memory = vmalloc_user(output->layout.map_size);
+	if (!drops || !output->memory) {
+		vfree(output->memory);
 		free_percpu(drops);
 		return -ENOMEM;
 	}
-	provcap_ring_locate(&stream->ring, stream->memory, &stream->layout);
-	provcap_ring_start(&stream->ring);
+	provcap_ring_locate(&output->ring, output->memory, &output->layout);
+	provcap_ring_start(&output->ring);
 
-	init_waitqueue_head(&stream->readers);
+	init_waitqueue_head(&output->readers);
 	init_irq_work(&wake_work, wake_readers);
-	start_clock(&usual);
-	start_clock(&urgent);
+	init_wake_timer(&normal);
+	init_wake_timer(&urgent);
 	return 0;
 }
 
 /* No producer is left, so nothing can queue this work again. */
-void provcap_stream_stop(void)
+void provcap_output_stop(void)
 {
 	irq_work_sync(&wake_work);
-	stop_clock(&usual);
-	stop_clock(&urgent);
-	vfree(provcap_stream.memory);
+	cancel_wake_timer(&normal);
+	cancel_wake_timer(&urgent);
+	vfree(provcap_output.memory);
 	free_percpu(drops);
 }

@@ -7,7 +7,7 @@
 
 #include "common/ring.h"
 
-struct provcap_stream {
+struct provcap_output {
 	struct provcap_ring ring;
 	struct provcap_layout layout;
 	void *memory;
@@ -15,24 +15,24 @@ struct provcap_stream {
 	u64 announced_seq; /* readers have been woken for all before this */
 };
 
-extern struct provcap_stream provcap_stream;
+extern struct provcap_output provcap_output;
 
-int provcap_stream_start(void);
-void provcap_stream_stop(void);
+int provcap_output_start(void);
+void provcap_output_stop(void);
 
 /* Any context. Preemption must stay off from reserve to commit. */
-bool provcap_stream_reserve(enum provcap_class class,
+bool provcap_output_reserve(enum provcap_class class,
 			    const struct provcap_record *header,
 			    struct task_struct *task,
 			    struct provcap_reservation *reservation);
-void provcap_stream_commit(enum provcap_class class,
+void provcap_output_commit(enum provcap_class class,
 			   const struct provcap_reservation *reservation);
-void provcap_stream_drop(enum provcap_class class,
+void provcap_output_drop(enum provcap_class class,
 			 enum provcap_drop_cause cause, u32 count);
 
-void provcap_stream_hurry(void);
+void provcap_output_wake_now(void);
 
-u64 provcap_stream_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS]);
-u64 provcap_stream_unread_bytes(void);
+u64 provcap_output_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS]);
+u64 provcap_output_unread_bytes(void);
 
 #endif

@@ -20,25 +20,27 @@ static bool flow_cache = true;
 module_param(flow_cache, bool, 0444);
 MODULE_PARM_DESC(
 	flow_cache,
-	"Record a repeated read or write only when it is news (default on)");
+	"Record a repeated read or write only if its source has new data (default on)");
 
 static bool caching __read_mostly; /* by the parameter and the policy */
 static struct provcap_cache *cache __read_mostly;
 static DEFINE_PER_CPU(int, relayed_readers);
 
-static void record_news(struct task_struct *task,
-			const struct provcap_object *object,
-			enum provcap_direction direction,
-			struct provcap_flow *flow, int depth);
+static void record_uncached(struct task_struct *task,
+			    const struct provcap_object *object,
+			    enum provcap_direction direction,
+			    struct provcap_flow *flow, int depth);
 
-static __always_inline struct provcap_party task_party(struct task_struct *task)
+static __always_inline struct provcap_party
+task_endpoint(struct task_struct *task)
 {
 	struct provcap_node node = provcap_task_node(task);
 
 	return (struct provcap_party){
 		.key = provcap_cache_key(cache, &node),
 		.mapped_in = true,
-		.mapped_out = provcap_marked(task, PROVCAP_MARK_SHARES_MEMORY),
+		.mapped_out = provcap_task_flag_test(
+			task, PROVCAP_TASK_SHARES_MEMORY),
 	};
 }
 
@@ -47,11 +49,11 @@ static __always_inline void record(struct task_struct *task,
 				   const struct provcap_object *object, u64 key,
 				   enum provcap_direction direction, int depth)
 {
-	struct provcap_party party = { key, object->mapped, object->mapped };
+	struct provcap_party endpoint = { key, object->mapped, object->mapped };
 	struct provcap_flow flow;
 
-	flow.source = direction == PROVCAP_IN ? party : task_party(task);
-	flow.sink = direction == PROVCAP_IN ? task_party(task) : party;
+	flow.source = direction == PROVCAP_IN ? endpoint : task_endpoint(task);
+	flow.sink = direction == PROVCAP_IN ? task_endpoint(task) : endpoint;
 
 	/* Another host delivers with no hook: assume that it does each second. */
 	flow.period = 0;
@@ -60,9 +62,10 @@ static __always_inline void record(struct task_struct *task,
 
 	/* A reader of the device must not feed itself, cache or no cache. */
 	if (provcap_cache_lookup(cache, &flow) &&
-	    (READ_ONCE(caching) || provcap_marked(task, PROVCAP_MARK_READER)))
+	    (READ_ONCE(caching) ||
+	     provcap_task_flag_test(task, PROVCAP_TASK_READER)))
 		return;
-	record_news(task, object, direction, &flow, depth);
+	record_uncached(task, object, direction, &flow, depth);
 }
 
 static noinline void record_echo(struct task_struct *task,
@@ -86,9 +89,9 @@ static __always_inline void record_write(struct task_struct *task,
 }
 
 /* A send on a connection does not reach those who wait at the same end. */
-static u64 lane_key(const struct provcap_object *object, u64 key)
+static u64 inflight_key(const struct provcap_object *object, u64 key)
 {
-	return object->lane ? ~key : key;
+	return object->reverse ? ~key : key;
 }
 
 /*
@@ -98,23 +101,23 @@ static u64 lane_key(const struct provcap_object *object, u64 key)
 static bool find_relay(struct task_struct *reader, u64 read,
 		       struct provcap_object *sink)
 {
-	struct provcap_relay_note *note =
-		provcap_note_find(PROVCAP_NOTE_RELAY, reader);
+	struct provcap_relay_state *relay =
+		provcap_op_state_find(PROVCAP_OP_RELAY, reader);
 	unsigned int version;
 
-	if (!note)
+	if (!relay)
 		return false;
-	version = raw_seqcount_begin(&note->changes);
-	*sink = data_race(note->sink);
-	return data_race(note->read) == read &&
-	       !read_seqcount_retry(&note->changes, version);
+	version = raw_seqcount_begin(&relay->changes);
+	*sink = data_race(relay->sink);
+	return data_race(relay->read) == read &&
+	       !read_seqcount_retry(&relay->changes, version);
 }
 
 /* @object has received, and so will each thread that is waiting to read it. */
-static void reach_readers(const struct provcap_object *object, u64 key,
-			  int depth)
+static void record_inflight_readers(const struct provcap_object *object,
+				    u64 key, int depth)
 {
-	struct provcap_inflight_walk walk = { lane_key(object, key) };
+	struct provcap_inflight_walk walk = { inflight_key(object, key) };
 	struct task_struct *reader;
 	struct provcap_object other;
 
@@ -166,10 +169,10 @@ static noinline enum outcome submit(struct task_struct *task,
 	return provcap_event_submit(&event) ? RECORDED : DROPPED;
 }
 
-static noinline void record_news(struct task_struct *task,
-				 const struct provcap_object *object,
-				 enum provcap_direction direction,
-				 struct provcap_flow *flow, int depth)
+static noinline void record_uncached(struct task_struct *task,
+				     const struct provcap_object *object,
+				     enum provcap_direction direction,
+				     struct provcap_flow *flow, int depth)
 {
 	enum outcome outcome = submit(task, object, direction);
 
@@ -178,26 +181,26 @@ static noinline void record_news(struct task_struct *task,
 		return;
 	provcap_cache_deliver(cache, flow);
 	if (direction == PROVCAP_OUT)
-		reach_readers(object, flow->sink.key, depth);
+		record_inflight_readers(object, flow->sink.key, depth);
 	/* Last, or another thread could skip the flow and get ahead of us. */
 	if (outcome == RECORDED)
 		provcap_cache_remember(cache, flow);
 }
 
 /* One call both reads and writes, as sendfile() does, and may block between. */
-static noinline void note_relay(u64 read, const struct provcap_object *sink)
+static noinline void save_relay(u64 read, const struct provcap_object *sink)
 {
-	struct provcap_relay_note *note =
-		provcap_note_claim(PROVCAP_NOTE_RELAY, current);
+	struct provcap_relay_state *relay =
+		provcap_op_state_claim(PROVCAP_OP_RELAY, current);
 
-	if (!note) {
+	if (!relay) {
 		provcap_event_lose(provcap_object_event(sink, PROVCAP_OUT));
 		return;
 	}
-	raw_write_seqcount_begin(&note->changes);
-	note->read = read;
-	provcap_object_copy_lasting(&note->sink, sink);
-	raw_write_seqcount_end(&note->changes);
+	raw_write_seqcount_begin(&relay->changes);
+	relay->read = read;
+	provcap_object_copy_detached(&relay->sink, sink);
+	raw_write_seqcount_end(&relay->changes);
 	/* Pairs with the increment of this process's generation by a writer. */
 	smp_mb();
 }
@@ -209,7 +212,8 @@ void provcap_flow(const struct provcap_object *object,
 	u64 read;
 
 	if (direction == PROVCAP_IN) {
-		if (unlikely(!provcap_inflight_enter(lane_key(object, key))))
+		if (unlikely(
+			    !provcap_inflight_enter(inflight_key(object, key))))
 			provcap_event_lose(
 				provcap_object_event(object, PROVCAP_IN));
 		record(current, object, key, PROVCAP_IN, 0);
@@ -218,7 +222,7 @@ void provcap_flow(const struct provcap_object *object,
 
 	read = provcap_inflight_own(false);
 	if (unlikely(read))
-		note_relay(read, object);
+		save_relay(read, object);
 	record_write(current, object, key, 0);
 }
 
@@ -249,8 +253,8 @@ static __always_inline bool is_repeat(const struct inode *inode,
 	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(file.key) :
 				      provcap_inflight_may_own())
 		return false;
-	flow.source = direction == PROVCAP_IN ? file : task_party(current);
-	flow.sink = direction == PROVCAP_IN ? task_party(current) : file;
+	flow.source = direction == PROVCAP_IN ? file : task_endpoint(current);
+	flow.sink = direction == PROVCAP_IN ? task_endpoint(current) : file;
 	return provcap_cache_lookup(cache, &flow) && READ_ONCE(caching);
 }
 
@@ -274,7 +278,7 @@ void provcap_flow_relay(struct file *out)
 		return;
 	read = provcap_inflight_own(true);
 	if (read)
-		note_relay(read, &sink);
+		save_relay(read, &sink);
 	else if (provcap_inflight_displaced())
 		provcap_event_lose(provcap_object_event(&sink, PROVCAP_OUT));
 	record_write(current, &sink, provcap_cache_key(cache, &sink.node), 0);
@@ -287,18 +291,19 @@ void provcap_flow_into(struct task_struct *task,
 	       PROVCAP_IN, 0);
 }
 
-void provcap_flow_adopt(struct task_struct *thread, struct file *file)
+void provcap_flow_add_blocked_read(struct task_struct *thread,
+				   struct file *file)
 {
 	struct provcap_object object;
 
 	if (provcap_object_of_file(&object, file, PROVCAP_IN))
-		provcap_inflight_adopt(
+		provcap_inflight_add_blocked(
 			thread,
-			lane_key(&object,
-				 provcap_cache_key(cache, &object.node)));
+			inflight_key(&object,
+				     provcap_cache_key(cache, &object.node)));
 }
 
-void provcap_flow_reached(const struct provcap_node *node, bool mapped)
+void provcap_flow_node_received(const struct provcap_node *node, bool mapped)
 {
 	struct provcap_party sink = { provcap_cache_key(cache, node), mapped,
 				      mapped };
@@ -306,43 +311,43 @@ void provcap_flow_reached(const struct provcap_node *node, bool mapped)
 	provcap_cache_touch(cache, &sink);
 }
 
-void provcap_flow_reached_task(struct task_struct *task)
+void provcap_flow_task_received(struct task_struct *task)
 {
-	struct provcap_party sink = task_party(task);
+	struct provcap_party sink = task_endpoint(task);
 
 	provcap_cache_touch(cache, &sink);
 }
 
-void provcap_flow_renew(const struct provcap_node *node)
+void provcap_flow_new_channel(const struct provcap_node *node)
 {
 	provcap_cache_renew(cache, provcap_cache_key(cache, node));
 }
 
-u64 provcap_fact(u16 type, const struct provcap_node *node, u64 detail)
+u64 provcap_dedup_key(u16 type, const struct provcap_node *node, u64 detail)
 {
 	return provcap_cache_mix(provcap_cache_key(cache, node) + type,
 				 detail ^ cache->secret[1]);
 }
 
-u64 provcap_fact_between(u16 type, const struct provcap_node *node,
-			 const struct provcap_node *other)
+u64 provcap_dedup_key_of_pair(u16 type, const struct provcap_node *node,
+			      const struct provcap_node *other)
 {
-	return provcap_fact(type, node, provcap_cache_key(cache, other));
+	return provcap_dedup_key(type, node, provcap_cache_key(cache, other));
 }
 
-bool provcap_fact_known(u64 fact)
+bool provcap_dedup_seen(u64 key)
 {
-	return provcap_cache_knows(cache, fact);
+	return provcap_cache_knows(cache, key);
 }
 
-void provcap_fact_learn(u64 fact)
+void provcap_dedup_add(u64 key)
 {
-	provcap_cache_learn(cache, fact);
+	provcap_cache_learn(cache, key);
 }
 
-void provcap_fact_unlearn(u64 fact)
+void provcap_dedup_remove(u64 key)
 {
-	provcap_cache_unlearn(cache, fact);
+	provcap_cache_unlearn(cache, key);
 }
 
 bool provcap_flow_cache_enabled(void)
@@ -356,7 +361,7 @@ void provcap_flow_allow_cache(bool allowed)
 }
 
 /* Have every flow recorded anew, for a reader who has not seen the past. */
-void provcap_flow_forget(void)
+void provcap_flow_clear_cache(void)
 {
 	provcap_cache_clear(cache);
 }

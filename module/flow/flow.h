@@ -10,7 +10,7 @@ void provcap_flow_stop(void);
 
 bool provcap_flow_cache_enabled(void);
 void provcap_flow_allow_cache(bool allowed);
-void provcap_flow_forget(void);
+void provcap_flow_clear_cache(void);
 
 /* Task context, with preemption off. These record the flow if it is news. */
 void provcap_flow(const struct provcap_object *object,
@@ -22,23 +22,24 @@ void provcap_flow_relay(struct file *out);
 void provcap_flow_into(struct task_struct *task,
 		       const struct provcap_object *object);
 /* @thread has been reading @file since before there were hooks. */
-void provcap_flow_adopt(struct task_struct *thread, struct file *file);
+void provcap_flow_add_blocked_read(struct task_struct *thread,
+				   struct file *file);
 
 /* Any context. Call after submitting any other event that carries data. */
-void provcap_flow_reached(const struct provcap_node *node, bool mapped);
-void provcap_flow_reached_task(struct task_struct *task);
+void provcap_flow_node_received(const struct provcap_node *node, bool mapped);
+void provcap_flow_task_received(struct task_struct *task);
 /* Any context. Call after submitting a PROVCAP_RECORD_NEW_CHANNEL. */
-void provcap_flow_renew(const struct provcap_node *node);
+void provcap_flow_new_channel(const struct provcap_node *node);
 
 /*
  * Facts: events that say nothing new when repeated. One that is learnt may be
  * forgotten at any time, and is whenever the flows are.
  */
-u64 provcap_fact(u16 type, const struct provcap_node *node, u64 detail);
-u64 provcap_fact_between(u16 type, const struct provcap_node *node,
-			 const struct provcap_node *other);
-bool provcap_fact_known(u64 fact);
-void provcap_fact_learn(u64 fact);
-void provcap_fact_unlearn(u64 fact);
+u64 provcap_dedup_key(u16 type, const struct provcap_node *node, u64 detail);
+u64 provcap_dedup_key_of_pair(u16 type, const struct provcap_node *node,
+			      const struct provcap_node *other);
+bool provcap_dedup_seen(u64 key);
+void provcap_dedup_add(u64 key);
+void provcap_dedup_remove(u64 key);
 
 #endif

@@ -82,7 +82,7 @@ bool provcap_inflight_enter(u64 key)
 }
 
 /* @thread began to read @key before there were hooks, unless one has seen it. */
-void provcap_inflight_adopt(struct task_struct *thread, u64 key)
+void provcap_inflight_add_blocked(struct task_struct *thread, u64 key)
 {
 	u64 *latest = inflight_latest(thread->pid), old = READ_ONCE(*latest);
 	u64 read;

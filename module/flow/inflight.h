@@ -26,7 +26,7 @@ void provcap_inflight_stop(void);
 
 bool provcap_inflight_enter(u64 key);
 void provcap_inflight_leave(void);
-void provcap_inflight_adopt(struct task_struct *thread, u64 key);
+void provcap_inflight_add_blocked(struct task_struct *thread, u64 key);
 u64 provcap_inflight_own(bool relaying);
 bool provcap_inflight_displaced(void);
 struct task_struct *provcap_inflight_next(struct provcap_inflight_walk *walk);

@@ -47,7 +47,8 @@ static void on_truncated(const struct change_call *call)
 	provcap_event_add_number(&event, PROVCAP_FIELD_SIZE,
 				 i_size_read(inode));
 	provcap_event_submit(&event);
-	provcap_flow_reached(&node, provcap_dentry_mapped(call->path->dentry));
+	provcap_flow_node_received(&node,
+				   provcap_dentry_mapped(call->path->dentry));
 }
 
 static void on_chmod_done(const struct change_call *call)
@@ -77,7 +78,7 @@ static void on_chown_done(const struct change_call *call)
 }
 
 /* An overlay stores a user's attribute of such a name with the word doubled. */
-static bool is_overlays_own(const char *name)
+static bool is_overlay_xattr(const char *name)
 {
 	name = strchrnul(name, '.');
 	return str_has_prefix(name, ".overlay.") &&
@@ -88,11 +89,11 @@ static bool is_overlays_own(const char *name)
  * An overlay repeats the call on the layer below, which has the file's identity,
  * and keeps attributes of its own there.
  */
-static bool is_users_xattr(const struct dentry *dentry, const char *name)
+static bool is_user_xattr(const struct dentry *dentry, const char *name)
 {
 	if (provcap_in_kernel_thread() || dentry->d_flags & DCACHE_OP_REAL)
 		return false;
-	return !provcap_under_borrowed_cred() || !is_overlays_own(name);
+	return !provcap_creds_overridden() || !is_overlay_xattr(name);
 }
 
 /* No hook for attributes knows the mount. */
@@ -121,10 +122,10 @@ static void on_xattr_set(struct dentry *dentry, const char *name)
 {
 	struct provcap_node node;
 
-	if (!is_users_xattr(dentry, name))
+	if (!is_user_xattr(dentry, name))
 		return;
 	record_xattr(PROVCAP_EVENT_FILE_SETXATTR, dentry, name, &node);
-	provcap_flow_reached(&node, provcap_dentry_mapped(dentry));
+	provcap_flow_node_received(&node, provcap_dentry_mapped(dentry));
 }
 
 /* "ls -l" reads the labels and ACLs of every file, and they hold no free text. */
@@ -135,10 +136,10 @@ static void on_xattr_get(struct dentry *dentry, const char *name)
 	if (!str_has_prefix(name, XATTR_USER_PREFIX) &&
 	    !str_has_prefix(name, XATTR_TRUSTED_PREFIX))
 		return;
-	if (!is_users_xattr(dentry, name))
+	if (!is_user_xattr(dentry, name))
 		return;
 	record_xattr(PROVCAP_EVENT_FILE_GETXATTR, dentry, name, &node);
-	provcap_flow_reached_task(current);
+	provcap_flow_task_received(current);
 }
 
 const struct provcap_site provcap_attribute_sites[] = {

@@ -49,11 +49,11 @@ static void on_populated(struct cgroup *cgroup, const char *path, int populated)
 
 const struct provcap_site provcap_cgroup_sites[] = {
 	{ PROVCAP_TRACEPOINT(cgroup_mkdir, on_create),
-	  PROVCAP_FOR(EVENT(CGROUP_CREATE)), .ungated = true },
+	  PROVCAP_FOR(EVENT(CGROUP_CREATE)), .any_cgroup = true },
 	{ PROVCAP_TRACEPOINT(cgroup_attach_task, on_move),
-	  PROVCAP_FOR(EVENT(CGROUP_MOVE)), .ungated = true },
+	  PROVCAP_FOR(EVENT(CGROUP_MOVE)), .any_cgroup = true },
 	{ PROVCAP_TRACEPOINT(cgroup_notify_populated, on_populated),
 	  PROVCAP_FOR(EVENT(CGROUP_FILL), EVENT(CGROUP_EMPTY)),
-	  .ungated = true },
+	  .any_cgroup = true },
 	{},
 };

@@ -76,22 +76,23 @@ static void on_capable(const struct cred *cred,
 {
 	struct provcap_node process;
 	struct provcap_event event;
-	u64 fact;
+	u64 key;
 
-	if (options & CAP_OPT_NOAUDIT || !provcap_in_user_call() ||
+	if (options & CAP_OPT_NOAUDIT || !provcap_in_user_task() ||
 	    cred != current_real_cred() || capability > CAP_LAST_CAP)
 		return;
 
 	process = provcap_task_node(current);
-	fact = provcap_fact(PROVCAP_EVENT_CAPABILITY_USE, &process, capability);
-	if (provcap_fact_known(fact))
+	key = provcap_dedup_key(PROVCAP_EVENT_CAPABILITY_USE, &process,
+				capability);
+	if (provcap_dedup_seen(key))
 		return;
 
 	provcap_event_begin(&event, PROVCAP_EVENT_CAPABILITY_USE);
 	provcap_event_add_string(&event, PROVCAP_FIELD_CAPABILITY,
 				 capability_names[capability] ?: "unknown");
 	if (provcap_event_submit(&event))
-		provcap_fact_learn(fact);
+		provcap_dedup_add(key);
 }
 
 const struct provcap_site provcap_credential_sites[] = {

@@ -24,13 +24,13 @@ void provcap_record_tracing(struct task_struct *tracee,
 	struct provcap_event event;
 	struct provcap_node node;
 
-	provcap_mark(tracee, PROVCAP_MARK_SHARES_MEMORY);
-	provcap_mark(tracer, PROVCAP_MARK_SHARES_MEMORY);
+	provcap_task_flag_set(tracee, PROVCAP_TASK_SHARES_MEMORY);
+	provcap_task_flag_set(tracer, PROVCAP_TASK_SHARES_MEMORY);
 	begin_on(&event, PROVCAP_EVENT_PROCESS_TRACE, tracer, &node, tracee);
 	event.header.flags |= PROVCAP_RECORD_TWO_WAY;
 	provcap_event_submit(&event);
-	provcap_flow_reached_task(tracee);
-	provcap_flow_reached_task(tracer);
+	provcap_flow_task_received(tracee);
+	provcap_flow_task_received(tracer);
 }
 
 /* Under the task list lock, like the hook above. */
@@ -61,9 +61,9 @@ static void on_access_check(struct task_struct *target, unsigned int mode)
 {
 	if (!(mode & PTRACE_MODE_ATTACH))
 		return;
-	if (provcap_in_call(process_vm_readv))
+	if (provcap_in_syscall(process_vm_readv))
 		record_memory(target, PROVCAP_IN);
-	else if (provcap_in_call(process_vm_writev))
+	else if (provcap_in_syscall(process_vm_writev))
 		record_memory(target, PROVCAP_OUT);
 }
 
@@ -104,7 +104,7 @@ static void on_signal(struct task_struct *target, struct kernel_siginfo *info,
 	struct provcap_event event;
 	struct provcap_node node;
 
-	if (!signal || cred || !provcap_in_user_call() ||
+	if (!signal || cred || !provcap_in_user_task() ||
 	    same_thread_group(target, current))
 		return;
 	begin_on(&event, PROVCAP_EVENT_PROCESS_SIGNAL, current, &node, target);
@@ -114,9 +114,9 @@ static void on_signal(struct task_struct *target, struct kernel_siginfo *info,
 
 const struct provcap_site provcap_debug_sites[] = {
 	{ PROVCAP_FUNCTION(__ptrace_unlink, on_untrace),
-	  PROVCAP_FOR(EVENT(PROCESS_UNTRACE)), .ungated = true },
+	  PROVCAP_FOR(EVENT(PROCESS_UNTRACE)), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(__ptrace_link, provcap_record_tracing),
-	  PROVCAP_FOR(EVENT(PROCESS_TRACE)), .ungated = true },
+	  PROVCAP_FOR(EVENT(PROCESS_TRACE)), .any_cgroup = true },
 	{ PROVCAP_LSM(ptrace_access_check, on_access_check),
 	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
 	{ PROVCAP_FUNCTION(mem_rw, on_proc_mem),

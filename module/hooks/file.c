@@ -8,7 +8,7 @@
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
-/* How many threads have a PROVCAP_NOTE_COPY_UP. */
+/* How many threads have a PROVCAP_OP_COPY_UP. */
 static atomic_t copying_up;
 
 /* The file that an overlay is copying up for the current thread, or NULL. */
@@ -16,20 +16,20 @@ static __always_inline const struct provcap_node *copy_up_source(void)
 {
 	if (likely(!atomic_read(&copying_up)))
 		return NULL;
-	return provcap_note_find(PROVCAP_NOTE_COPY_UP, current);
+	return provcap_op_state_find(PROVCAP_OP_COPY_UP, current);
 }
 
 /* With no room for the note, the copy shows as the process's read and write. */
 static void on_copy_up(struct dentry *dentry)
 {
-	bool noted = copy_up_source();
+	bool counted = copy_up_source();
 	struct provcap_node *source =
-		provcap_note_claim(PROVCAP_NOTE_COPY_UP, current);
+		provcap_op_state_claim(PROVCAP_OP_COPY_UP, current);
 
 	if (!source)
 		return;
 	provcap_node_of_dentry(source, dentry);
-	if (!noted)
+	if (!counted)
 		atomic_inc(&copying_up);
 }
 
@@ -38,7 +38,7 @@ static void on_cred_returned(void)
 {
 	if (!copy_up_source())
 		return;
-	provcap_note_release(PROVCAP_NOTE_COPY_UP, current);
+	provcap_op_state_release(PROVCAP_OP_COPY_UP, current);
 	atomic_dec(&copying_up);
 }
 
@@ -52,7 +52,7 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
 	provcap_event_add_node(&event, PROVCAP_FIELD_SOURCE, source);
 	provcap_event_submit(&event);
-	provcap_flow_reached(&node, false);
+	provcap_flow_node_received(&node, false);
 }
 
 /*
@@ -65,12 +65,12 @@ static __always_inline bool is_program_being_loaded(const struct file *file)
 	return unlikely(file->f_flags & __FMODE_EXEC) &&
 	       S_ISREG(file_inode(file)->i_mode) &&
 	       (current->in_execve ||
-		provcap_marked(current, PROVCAP_MARK_READER) ||
-		provcap_in_call(execve) || provcap_in_call(execveat));
+		provcap_task_flag_test(current, PROVCAP_TASK_READER) ||
+		provcap_in_syscall(execve) || provcap_in_syscall(execveat));
 }
 
 /* An overlay repeats each operation on a backing file. */
-static __always_inline bool is_own_doing(const struct file *file)
+static __always_inline bool is_process_access(const struct file *file)
 {
 	return !provcap_in_kernel_thread() && !compat_is_backing_file(file) &&
 	       !is_program_being_loaded(file);
@@ -87,7 +87,7 @@ static u16 open_event(const struct file *file)
 {
 	if (file->f_mode & FMODE_CREATED || file->f_flags & __O_TMPFILE)
 		return PROVCAP_EVENT_FILE_CREATE;
-	if (provcap_in_call(open_by_handle_at))
+	if (provcap_in_syscall(open_by_handle_at))
 		return PROVCAP_EVENT_FILE_OPEN_BY_HANDLE;
 	return PROVCAP_EVENT_FILE_OPEN;
 }
@@ -103,10 +103,10 @@ static void on_open(struct file *file)
 			record_copy_up(file, source);
 		return;
 	}
-	if (!is_own_doing(file))
+	if (!is_process_access(file))
 		return;
 	/* An overlay lists a directory by opening each layer's. */
-	if (S_ISDIR(file_inode(file)->i_mode) && provcap_under_borrowed_cred())
+	if (S_ISDIR(file_inode(file)->i_mode) && provcap_creds_overridden())
 		return;
 
 	provcap_node_of_file(&node, file);
@@ -118,13 +118,13 @@ static void on_open(struct file *file)
 	provcap_event_submit(&event);
 
 	if (event.header.type == PROVCAP_EVENT_FILE_CREATE)
-		provcap_flow_reached(&node, false);
+		provcap_flow_node_received(&node, false);
 }
 
 /* Also for sockets: sendfile() and splice() can bypass the socket hooks. */
 static void on_permission(struct file *file, int mask)
 {
-	if (is_own_doing(file) && !copy_up_source())
+	if (is_process_access(file) && !copy_up_source())
 		provcap_flow_file(file,
 				  mask & MAY_WRITE ? PROVCAP_OUT : PROVCAP_IN);
 }
@@ -140,8 +140,8 @@ static void record_descriptor(u16 type, struct file *file, int number)
 	struct provcap_object object;
 	struct provcap_event event;
 
-	provcap_object_name_file(&object, file);
-	object.fresh = false;
+	provcap_object_describe_file(&object, file);
+	object.new_channel = false;
 	provcap_event_begin(&event, type);
 	provcap_event_add_object(&event, &object);
 	if (number >= 0)
@@ -172,7 +172,8 @@ static void on_receive(struct file *file)
 }
 
 const struct provcap_site provcap_file_sites[] = {
-	{ PROVCAP_FUNCTION(revert_creds, on_cred_returned), .ungated = true },
+	{ PROVCAP_FUNCTION(revert_creds, on_cred_returned),
+	  .any_cgroup = true },
 	{ PROVCAP_LSM(inode_copy_up, on_copy_up) },
 	{ PROVCAP_LSM(file_open, on_open),
 	  PROVCAP_FOR(EVENT(FILE_OPEN), EVENT(FILE_CREATE),

@@ -57,19 +57,19 @@ static inline bool provcap_in_kernel_thread(void)
 }
 
 /* Whether a user's own call led here, and not an interrupt or a kernel thread. */
-static inline bool provcap_in_user_call(void)
+static inline bool provcap_in_user_task(void)
 {
 	return in_task() && !provcap_in_kernel_thread();
 }
 
-static inline int provcap_current_call(void)
+static inline int provcap_current_syscall(void)
 {
 	return syscall_get_nr(current, current_pt_regs());
 }
 
 static inline bool provcap_call_is(int number, int ia32_number)
 {
-	int current_number = provcap_current_call();
+	int current_number = provcap_current_syscall();
 
 	if (in_ia32_syscall())
 		return current_number == ia32_number;
@@ -77,10 +77,10 @@ static inline bool provcap_call_is(int number, int ia32_number)
 }
 
 /* For a site that several system calls share. */
-#define provcap_in_call(name) provcap_call_is(__NR_##name, __NR_ia32_##name)
+#define provcap_in_syscall(name) provcap_call_is(__NR_##name, __NR_ia32_##name)
 
 /* A filesystem such as overlayfs is acting for the process, on its own files. */
-static inline bool provcap_under_borrowed_cred(void)
+static inline bool provcap_creds_overridden(void)
 {
 	return current_cred() != current_real_cred();
 }

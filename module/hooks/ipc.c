@@ -14,10 +14,10 @@ struct msg_msg;
 static void identify_sysv_queue(struct provcap_object *object,
 				const struct kern_ipc_perm *queue)
 {
-	provcap_object_init(object, PROVCAP_MEDIUM_QUEUE, NULL);
+	provcap_object_init(object, PROVCAP_OBJECT_QUEUE, NULL);
 	object->node = (struct provcap_node){
 		.kind = PROVCAP_NODE_QUEUE,
-		.volume = provcap_disguise_pointer(queue),
+		.volume = provcap_opaque_id_of_pointer(queue),
 		.number = queue->id,
 	};
 }
@@ -53,7 +53,7 @@ static void record_posix_queue(int descriptor, enum provcap_direction direction)
 	if (file->f_mode & mode &&
 	    !strcmp(file_inode(file)->i_sb->s_type->name, "mqueue") &&
 	    provcap_object_of_file(&object, file, direction)) {
-		object.medium = PROVCAP_MEDIUM_QUEUE;
+		object.type = PROVCAP_OBJECT_QUEUE;
 		provcap_flow(&object, direction);
 	}
 	fput(file);
@@ -81,15 +81,15 @@ static void on_new_terminal(void *filesystem, int index,
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &input);
 	provcap_event_add_node(&event, PROVCAP_FIELD_OUTPUT, &output);
 	provcap_event_submit(&event);
-	provcap_flow_renew(&input);
-	provcap_flow_renew(&output);
+	provcap_flow_new_channel(&input);
+	provcap_flow_new_channel(&output);
 }
 
 const struct provcap_site provcap_ipc_sites[] = {
 	{ PROVCAP_LSM(msg_queue_msgsnd, on_sysv_send),
 	  PROVCAP_FOR(EVENT(QUEUE_SEND)) },
 	{ PROVCAP_LSM(msg_queue_msgrcv, on_sysv_receive),
-	  PROVCAP_FOR(EVENT(QUEUE_RECEIVE)), .ungated = true },
+	  PROVCAP_FOR(EVENT(QUEUE_RECEIVE)), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(do_mq_timedsend, on_posix_send),
 	  PROVCAP_FOR(EVENT(QUEUE_SEND)) },
 	{ PROVCAP_FUNCTION(do_mq_timedreceive, on_posix_receive),

@@ -21,7 +21,8 @@ static void on_module(unsigned long state, struct module *module)
 
 	if (state == MODULE_STATE_LIVE)
 		provcap_event_begin(&event, PROVCAP_EVENT_MODULE_LOAD);
-	else if (state == MODULE_STATE_GOING && provcap_in_call(delete_module))
+	else if (state == MODULE_STATE_GOING &&
+		 provcap_in_syscall(delete_module))
 		provcap_event_begin(&event, PROVCAP_EVENT_MODULE_UNLOAD);
 	else
 		return;

@@ -18,26 +18,27 @@ static bool is_shared(const struct vm_area_struct *vma)
 	return vma->vm_flags & VM_MAYSHARE;
 }
 
-static bool identify(struct provcap_object *object,
-		     const struct vm_area_struct *vma)
+static bool identify_file(struct provcap_object *object,
+			  const struct vm_area_struct *vma)
 {
 	return vma->vm_file &&
 	       provcap_object_of_file(object, vma->vm_file, PROVCAP_IN) &&
-	       object->medium == PROVCAP_MEDIUM_FILE;
+	       object->type == PROVCAP_OBJECT_FILE;
 }
 
-static u64 private_mapping(struct task_struct *task,
-			   const struct provcap_node *file)
+static u64 private_mapping_key(struct task_struct *task,
+			       const struct provcap_node *file)
 {
 	struct provcap_node process = provcap_task_node(task);
 
-	return provcap_fact_between(PROVCAP_EVENT_FILE_MAP, &process, file);
+	return provcap_dedup_key_of_pair(PROVCAP_EVENT_FILE_MAP, &process,
+					 file);
 }
 
 /* The record of an exec stands for the mappings of its program and loader. */
 void provcap_imply_mapping(const struct provcap_node *file)
 {
-	provcap_fact_learn(private_mapping(current, file));
+	provcap_dedup_add(private_mapping_key(current, file));
 }
 
 /* A library is mapped in several pieces, and only the first is news. */
@@ -47,18 +48,18 @@ void provcap_record_mapping(struct task_struct *task,
 	bool writes = is_shared(vma) && vma->vm_flags & VM_WRITE;
 	struct provcap_object object;
 	struct provcap_event event;
-	u64 fact;
+	u64 key;
 
-	if (!identify(&object, vma))
+	if (!identify_file(&object, vma))
 		return;
 	/* Code in an enclave can read all the memory of the process that runs it. */
 	writes |= object.node.kind == PROVCAP_NODE_ENCLAVE;
-	fact = private_mapping(task, &object.node);
-	if (!is_shared(vma) && provcap_fact_known(fact))
+	key = private_mapping_key(task, &object.node);
+	if (!is_shared(vma) && provcap_dedup_seen(key))
 		return;
 
 	if (writes)
-		provcap_mark(task, PROVCAP_MARK_SHARES_MEMORY);
+		provcap_task_flag_set(task, PROVCAP_TASK_SHARES_MEMORY);
 	provcap_event_begin_for(&event, PROVCAP_EVENT_FILE_MAP, task);
 	if (writes)
 		event.header.flags |= PROVCAP_RECORD_TWO_WAY;
@@ -68,11 +69,11 @@ void provcap_record_mapping(struct task_struct *task,
 	provcap_event_add_string(&event, PROVCAP_FIELD_SHARING,
 				 is_shared(vma) ? "shared" : "private");
 	if (provcap_event_submit(&event) && !is_shared(vma))
-		provcap_fact_learn(fact);
+		provcap_dedup_add(key);
 
-	provcap_flow_reached_task(task);
+	provcap_flow_task_received(task);
 	if (writes)
-		provcap_flow_reached(&object.node, true);
+		provcap_flow_node_received(&object.node, true);
 }
 
 /* Loading a library also maps a file executable, and that is routine. */
@@ -82,8 +83,8 @@ static bool is_unusual_code(const struct vm_area_struct *vma)
 
 	return vma->vm_flags & VM_EXEC &&
 	       (!file || !file_inode(file)->i_nlink ||
-		vma->vm_flags & VM_WRITE || provcap_in_call(mprotect) ||
-		provcap_in_call(pkey_mprotect));
+		vma->vm_flags & VM_WRITE || provcap_in_syscall(mprotect) ||
+		provcap_in_syscall(pkey_mprotect));
 }
 
 static void record_code(const struct vm_area_struct *vma)
@@ -93,17 +94,17 @@ static void record_code(const struct vm_area_struct *vma)
 	unsigned int access = vma->vm_flags & (VM_READ | VM_WRITE);
 	struct provcap_object object;
 	struct provcap_event event;
-	u64 fact;
+	u64 key;
 
 	/* A JIT compiler does this to the same pages again and again. */
-	fact = provcap_fact(PROVCAP_EVENT_MEMORY_EXECUTABLE, &process,
-			    (vma->vm_start | access) ^
-				    ror64(vma->vm_end - vma->vm_start, 32));
-	if (provcap_fact_known(fact))
+	key = provcap_dedup_key(PROVCAP_EVENT_MEMORY_EXECUTABLE, &process,
+				(vma->vm_start | access) ^
+					ror64(vma->vm_end - vma->vm_start, 32));
+	if (provcap_dedup_seen(key))
 		return;
 
 	provcap_event_begin(&event, PROVCAP_EVENT_MEMORY_EXECUTABLE);
-	if (identify(&object, vma))
+	if (identify_file(&object, vma))
 		provcap_event_add_object(&event, &object);
 	provcap_event_add_number(&event, PROVCAP_FIELD_ADDRESS, vma->vm_start);
 	provcap_event_add_number(&event, PROVCAP_FIELD_LENGTH,
@@ -111,7 +112,7 @@ static void record_code(const struct vm_area_struct *vma)
 	provcap_event_add_string(&event, PROVCAP_FIELD_ACCESS,
 				 accesses[access]);
 	if (provcap_event_submit(&event))
-		provcap_fact_learn(fact);
+		provcap_dedup_add(key);
 }
 
 /* After mmap(), mprotect() and shmat(), and when the heap or a stack grows. */
@@ -152,7 +153,7 @@ static void on_unmap(struct mmu_gather *tlb, void *tree,
 	struct provcap_event event;
 
 	if (!first || !is_shared(first) || first->vm_mm != current->mm ||
-	    !identify(&object, first) ||
+	    !identify_file(&object, first) ||
 	    still_shares(current->mm, file_inode(first->vm_file)))
 		return;
 
@@ -160,7 +161,7 @@ static void on_unmap(struct mmu_gather *tlb, void *tree,
 	provcap_event_add_object(&event, &object);
 	provcap_event_submit(&event);
 	/* What last came through the mapping is in the file, mapped or not. */
-	provcap_flow_reached(&object.node, false);
+	provcap_flow_node_received(&object.node, false);
 }
 
 const struct provcap_site provcap_mapping_sites[] = {

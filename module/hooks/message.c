@@ -11,20 +11,20 @@
 #include "object/socket.h"
 
 /* A socket with no file is the kernel's own, such as a filesystem's. */
-static bool is_users(const struct socket *socket)
+static bool is_user_socket(const struct socket *socket)
 {
-	return provcap_in_user_call() && socket && socket->file;
+	return provcap_in_user_task() && socket && socket->file;
 }
 
 static void on_send(struct socket *socket)
 {
-	if (is_users(socket))
+	if (is_user_socket(socket))
 		provcap_flow_file(socket->file, PROVCAP_OUT);
 }
 
 static void on_receive(struct socket *socket)
 {
-	if (is_users(socket))
+	if (is_user_socket(socket))
 		provcap_flow_file(socket->file, PROVCAP_IN);
 }
 
@@ -40,17 +40,17 @@ static void on_unix_datagram(struct socket *socket, struct socket *other)
 	struct provcap_object object;
 	struct provcap_event event;
 
-	if (!is_users(socket) || !other)
+	if (!is_user_socket(socket) || !other)
 		return;
 	provcap_object_of_unix(&object, socket->sk, other->sk, other->sk);
-	if (!provcap_in_call(connect)) {
+	if (!provcap_in_syscall(connect)) {
 		provcap_flow(&object, PROVCAP_OUT);
 		return;
 	}
 	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_CONNECT);
 	provcap_event_add_object(&event, &object);
 	provcap_event_submit(&event);
-	provcap_flow_reached(&object.node, false);
+	provcap_flow_node_received(&object.node, false);
 }
 
 static void record_datagram(const struct sock *sk, const struct sk_buff *skb,
@@ -58,7 +58,7 @@ static void record_datagram(const struct sock *sk, const struct sk_buff *skb,
 {
 	struct provcap_object object;
 
-	if (!sk || !sk_fullsock(sk) || !is_users(sk->sk_socket))
+	if (!sk || !sk_fullsock(sk) || !is_user_socket(sk->sk_socket))
 		return;
 	provcap_object_of_datagram(&object, sk, skb, direction);
 	provcap_flow(&object, direction);

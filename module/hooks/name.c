@@ -37,17 +37,18 @@ struct link_call {
 	const char *target;
 };
 
-static void note_mount(const struct path *parent, const struct dentry *dentry)
+static void save_mount(const struct path *parent, const struct dentry *dentry)
 {
-	struct provcap_name_note *note;
+	struct provcap_name_state *saved;
 
 	if (provcap_in_kernel_thread())
 		return;
-	note = provcap_note_claim(PROVCAP_NOTE_NAME, current);
-	if (note)
-		*note = (struct provcap_name_note){ dentry, parent->mnt,
-						    current_cred(),
-						    provcap_current_call() };
+	saved = provcap_op_state_claim(PROVCAP_OP_NAME, current);
+	if (saved)
+		*saved = (struct provcap_name_state){
+			dentry, parent->mnt, current_cred(),
+			provcap_current_syscall()
+		};
 	else
 		provcap_event_lose(PROVCAP_EVENT_FILE_UNLINK);
 }
@@ -57,16 +58,16 @@ static void note_mknod(const struct path *parent, const struct dentry *dentry,
 		       umode_t mode)
 {
 	if (S_ISREG(mode) || !(mode & S_IFMT)) {
-		if (!provcap_in_call(mknod) && !provcap_in_call(mknodat))
+		if (!provcap_in_syscall(mknod) && !provcap_in_syscall(mknodat))
 			return;
 	}
-	note_mount(parent, dentry);
+	save_mount(parent, dentry);
 }
 
 static void note_link(struct dentry *old, const struct path *parent,
 		      const struct dentry *dentry)
 {
-	note_mount(parent, dentry);
+	save_mount(parent, dentry);
 }
 
 /*
@@ -75,17 +76,17 @@ static void note_link(struct dentry *old, const struct path *parent,
  */
 static struct vfsmount *take_mount(const struct dentry *dentry)
 {
-	struct provcap_name_note *note =
-		provcap_note_find(PROVCAP_NOTE_NAME, current);
+	struct provcap_name_state *saved =
+		provcap_op_state_find(PROVCAP_OP_NAME, current);
 	struct vfsmount *mount;
 
-	if (!note)
+	if (!saved)
 		return NULL;
-	mount = note->mount;
-	if (note->dentry != dentry || note->cred != current_cred() ||
-	    note->call != provcap_current_call())
+	mount = saved->mount;
+	if (saved->dentry != dentry || saved->cred != current_cred() ||
+	    saved->call != provcap_current_syscall())
 		mount = NULL;
-	provcap_note_release(PROVCAP_NOTE_NAME, current);
+	provcap_op_state_release(PROVCAP_OP_NAME, current);
 	return mount;
 }
 
@@ -157,8 +158,8 @@ static bool on_link(struct name_call *call, struct dentry *old, void *idmap,
  * Returns the new inode. Some filesystems, such as cgroup's, leave the dentry
  * empty for a later lookup; the record then has a path and no node.
  */
-static struct inode *begin_made(struct provcap_event *event, u16 type,
-				struct name_call *call)
+static struct inode *begin_creation(struct provcap_event *event, u16 type,
+				    struct name_call *call)
 {
 	struct inode *inode = d_inode(call->path.dentry);
 
@@ -175,7 +176,7 @@ static void on_mkdir_done(struct name_call *call)
 {
 	struct provcap_event event;
 	struct inode *inode =
-		begin_made(&event, PROVCAP_EVENT_FILE_MKDIR, call);
+		begin_creation(&event, PROVCAP_EVENT_FILE_MKDIR, call);
 
 	if (inode)
 		provcap_event_add_number(&event, PROVCAP_FIELD_MODE,
@@ -187,7 +188,7 @@ static void on_mknod_done(struct name_call *call)
 {
 	struct provcap_event event;
 	struct inode *inode =
-		begin_made(&event, PROVCAP_EVENT_FILE_MKNOD, call);
+		begin_creation(&event, PROVCAP_EVENT_FILE_MKNOD, call);
 
 	if (inode)
 		provcap_event_add_number(&event, PROVCAP_FIELD_MODE,
@@ -205,7 +206,7 @@ static void on_symlink_done(struct link_call *call)
 {
 	struct provcap_event event;
 
-	begin_made(&event, PROVCAP_EVENT_FILE_SYMLINK, &call->name);
+	begin_creation(&event, PROVCAP_EVENT_FILE_SYMLINK, &call->name);
 	provcap_event_add_string(&event, PROVCAP_FIELD_LINK_TARGET,
 				 call->target);
 	provcap_event_submit(&event);
@@ -214,12 +215,13 @@ static void on_symlink_done(struct link_call *call)
 static void on_link_done(struct name_call *call)
 {
 	struct provcap_event event;
-	struct inode *inode = begin_made(&event, PROVCAP_EVENT_FILE_LINK, call);
+	struct inode *inode =
+		begin_creation(&event, PROVCAP_EVENT_FILE_LINK, call);
 
 	provcap_event_submit(&event);
 	if (inode)
-		provcap_flow_reached(&call->node,
-				     provcap_dentry_mapped(call->path.dentry));
+		provcap_flow_node_received(
+			&call->node, provcap_dentry_mapped(call->path.dentry));
 }
 
 /* The parent is locked, so the name cannot change. */
@@ -269,7 +271,7 @@ static void record_move(const struct rename_end *from,
 		provcap_event_add_node(&event, PROVCAP_FIELD_REPLACED,
 				       replaced);
 	provcap_event_submit(&event);
-	provcap_flow_reached(&node, provcap_dentry_mapped(from->dentry));
+	provcap_flow_node_received(&node, provcap_dentry_mapped(from->dentry));
 }
 
 static void on_renamed(const struct rename_call *call)
@@ -281,20 +283,20 @@ static void on_renamed(const struct rename_call *call)
 
 /* No vfs_* probe may ever run without the hook that renews its note. */
 const struct provcap_site provcap_name_sites[] = {
-	{ PROVCAP_LSM(path_rmdir, note_mount), PROVCAP_FOR(EVENT(FILE_RMDIR)),
-	  .ungated = true },
-	{ PROVCAP_LSM(path_mkdir, note_mount), PROVCAP_FOR(EVENT(FILE_MKDIR)),
-	  .ungated = true },
+	{ PROVCAP_LSM(path_rmdir, save_mount), PROVCAP_FOR(EVENT(FILE_RMDIR)),
+	  .any_cgroup = true },
+	{ PROVCAP_LSM(path_mkdir, save_mount), PROVCAP_FOR(EVENT(FILE_MKDIR)),
+	  .any_cgroup = true },
 	{ PROVCAP_LSM(path_mknod, note_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)),
-	  .ungated = true },
-	{ PROVCAP_LSM(path_symlink, note_mount),
-	  PROVCAP_FOR(EVENT(FILE_SYMLINK)), .ungated = true },
+	  .any_cgroup = true },
+	{ PROVCAP_LSM(path_symlink, save_mount),
+	  PROVCAP_FOR(EVENT(FILE_SYMLINK)), .any_cgroup = true },
 	{ PROVCAP_LSM(path_link, note_link), PROVCAP_FOR(EVENT(FILE_LINK)),
-	  .ungated = true },
-	{ PROVCAP_LSM(path_unlink, note_mount), PROVCAP_FOR(EVENT(FILE_UNLINK)),
-	  .ungated = true },
-	{ PROVCAP_LSM(path_rename, note_mount), PROVCAP_FOR(EVENT(FILE_RENAME)),
-	  .ungated = true },
+	  .any_cgroup = true },
+	{ PROVCAP_LSM(path_unlink, save_mount), PROVCAP_FOR(EVENT(FILE_UNLINK)),
+	  .any_cgroup = true },
+	{ PROVCAP_LSM(path_rename, save_mount), PROVCAP_FOR(EVENT(FILE_RENAME)),
+	  .any_cgroup = true },
 	{ PROVCAP_RETURN(vfs_unlink, struct name_call, on_remove, on_unlinked),
 	  PROVCAP_FOR(EVENT(FILE_UNLINK)) },
 	{ PROVCAP_RETURN(vfs_rename, struct rename_call, on_rename, on_renamed),

@@ -48,7 +48,7 @@ static void on_switch(struct task_struct *task, struct nsproxy *new)
 {
 	struct provcap_event event;
 
-	if (!new || task != current || !provcap_in_call(setns))
+	if (!new || task != current || !provcap_in_syscall(setns))
 		return;
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_SETNS);
 	add_namespaces(&event, new);
@@ -109,7 +109,7 @@ static bool on_move_mount(struct mount_call *call, struct path *from,
 		.type = from->mnt->mnt_sb->s_type->name,
 		.flags = MS_MOVE,
 	};
-	return provcap_in_call(move_mount);
+	return provcap_in_syscall(move_mount);
 }
 
 static void on_mounted(const struct mount_call *call)
@@ -132,37 +132,37 @@ static void on_mounted(const struct mount_call *call)
 static bool on_umount(struct flags_call *call, struct path *path, int flags)
 {
 	call->flags = (unsigned int)flags;
-	provcap_note_path(path);
+	provcap_op_state_save_path(path);
 	return true;
 }
 
 static void on_pivot_check(const struct path *old, const struct path *new)
 {
-	provcap_note_path(new);
+	provcap_op_state_save_path(new);
 }
 
-static void record_noted(u16 type, const struct flags_call *call)
+static void record_saved_path(u16 type, const struct flags_call *call)
 {
 	struct provcap_event event;
 
 	provcap_event_begin(&event, type);
-	provcap_event_add_noted_path(&event, PROVCAP_FIELD_FILE,
+	provcap_event_add_saved_path(&event, PROVCAP_FIELD_FILE,
 				     PROVCAP_FIELD_PATH);
 	if (call)
 		provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS,
 					 call->flags);
 	provcap_event_submit(&event);
-	provcap_note_release(PROVCAP_NOTE_PATH, current);
+	provcap_op_state_release(PROVCAP_OP_PATH, current);
 }
 
 static void on_umounted(const struct flags_call *call)
 {
-	record_noted(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
+	record_saved_path(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
 }
 
 static void on_pivoted(void)
 {
-	record_noted(PROVCAP_EVENT_FILESYSTEM_PIVOT_ROOT, NULL);
+	record_saved_path(PROVCAP_EVENT_FILESYSTEM_PIVOT_ROOT, NULL);
 }
 
 const struct provcap_site provcap_namespace_sites[] = {
@@ -184,6 +184,6 @@ const struct provcap_site provcap_namespace_sites[] = {
 	{ PROVCAP_FUNCTION(chroot_fs_refs, on_pivoted),
 	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)) },
 	{ PROVCAP_LSM(sb_pivotroot, on_pivot_check),
-	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)), .ungated = true },
+	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)), .any_cgroup = true },
 	{},
 };

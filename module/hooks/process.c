@@ -21,18 +21,18 @@ static void on_new_task(struct task_struct *child, unsigned long clone_flags)
 	if (clone_flags & CLONE_THREAD)
 		return;
 
-	for (int mark = 0; mark < PROVCAP_MARK_COUNT; mark++)
-		provcap_unmark(child, mark);
+	for (int flag = 0; flag < PROVCAP_TASK_FLAG_COUNT; flag++)
+		provcap_task_flag_clear(child, flag);
 	if (provcap_in_kernel_thread())
 		return;
 
 	if (clone_flags & CLONE_VM ||
-	    provcap_marked(current, PROVCAP_MARK_SHARES_MEMORY))
-		provcap_mark(child, PROVCAP_MARK_SHARES_MEMORY);
+	    provcap_task_flag_test(current, PROVCAP_TASK_SHARES_MEMORY))
+		provcap_task_flag_set(child, PROVCAP_TASK_SHARES_MEMORY);
 	/* After a vfork the only thread of a parent is asleep, and cannot receive. */
 	if (clone_flags & CLONE_VM &&
 	    (!(clone_flags & CLONE_VFORK) || !thread_group_empty(current)))
-		provcap_mark(current, PROVCAP_MARK_SHARES_MEMORY);
+		provcap_task_flag_set(current, PROVCAP_TASK_SHARES_MEMORY);
 
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_FORK);
 	provcap_event_concerns(&event, task_dfl_cgroup(child));
@@ -52,9 +52,9 @@ static void on_exec_check(struct linux_binprm *bprm)
 	if (bprm->interp != bprm->filename)
 		return;
 	if (memcmp(bprm->buf, ELFMAG, SELFMAG))
-		provcap_note_path(&bprm->file->f_path);
+		provcap_op_state_save_path(&bprm->file->f_path);
 	else
-		provcap_note_release(PROVCAP_NOTE_PATH, current);
+		provcap_op_state_release(PROVCAP_OP_PATH, current);
 }
 
 /* A program that has a loader starts there. */
@@ -113,7 +113,7 @@ static void record_exec(struct linux_binprm *bprm)
 	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, &bprm->file->f_path);
 	provcap_event_add_version(&event, bprm->file);
 	if (bprm->interp != bprm->filename)
-		provcap_event_add_noted_path(&event, PROVCAP_FIELD_SCRIPT,
+		provcap_event_add_saved_path(&event, PROVCAP_FIELD_SCRIPT,
 					     PROVCAP_FIELD_SCRIPT_PATH);
 	add_loader(&event, &loader, &program);
 	provcap_event_add_node(&event, PROVCAP_FIELD_PREVIOUS, &previous);
@@ -127,18 +127,18 @@ static void record_exec(struct linux_binprm *bprm)
 		provcap_imply_mapping(&program);
 		provcap_imply_mapping(&loader);
 	}
-	provcap_programs_offer(bprm->file, &program, &event.header.process);
+	provcap_exec_files_queue(bprm->file, &program, &event.header.process);
 }
 
 static void on_exec(struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
-	provcap_unmark(task, PROVCAP_MARK_READER);
+	provcap_task_flag_clear(task, PROVCAP_TASK_READER);
 	if (!task->ptrace && list_empty(&task->ptraced))
-		provcap_unmark(task, PROVCAP_MARK_SHARES_MEMORY);
-	if (!provcap_filter_ends_hook())
+		provcap_task_flag_clear(task, PROVCAP_TASK_SHARES_MEMORY);
+	if (!provcap_filter_skips_current())
 		record_exec(bprm);
-	provcap_note_release(PROVCAP_NOTE_PATH, task);
+	provcap_op_state_release(PROVCAP_OP_PATH, task);
 }
 
 static void on_thread_exit(struct task_struct *task)
@@ -147,15 +147,15 @@ static void on_thread_exit(struct task_struct *task)
 	struct provcap_event event;
 	int code = task->exit_code;
 
-	provcap_notes_release_thread(task);
+	provcap_op_state_release_thread(task);
 	provcap_inflight_leave();
 
 	/* More than one of the last threads may see that none is left alive. */
 	if (provcap_in_kernel_thread() || atomic_read(&signal->live) ||
-	    !provcap_mark(task, PROVCAP_MARK_EXITED))
+	    !provcap_task_flag_set(task, PROVCAP_TASK_EXITED))
 		return;
 
-	if (provcap_filter_ends_hook())
+	if (provcap_filter_skips_current())
 		return;
 	if (signal->flags & SIGNAL_GROUP_EXIT)
 		code = signal->group_exit_code;
@@ -171,12 +171,12 @@ static void on_thread_exit(struct task_struct *task)
 }
 
 const struct provcap_site provcap_process_sites[] = {
-	{ PROVCAP_TRACEPOINT(task_newtask, on_new_task), .ungated = true },
+	{ PROVCAP_TRACEPOINT(task_newtask, on_new_task), .any_cgroup = true },
 	{ PROVCAP_TRACEPOINT(sched_process_exit, on_thread_exit),
-	  .ungated = true },
-	{ PROVCAP_TRACEPOINT(sched_process_exec, on_exec), .ungated = true },
+	  .any_cgroup = true },
+	{ PROVCAP_TRACEPOINT(sched_process_exec, on_exec), .any_cgroup = true },
 	{ PROVCAP_LSM(bprm_check_security, on_exec_check),
-	  PROVCAP_FOR(EVENT(PROCESS_EXEC)), .ungated = true,
+	  PROVCAP_FOR(EVENT(PROCESS_EXEC)), .any_cgroup = true,
 	  .caller = "security_bprm_check" },
 	{},
 };

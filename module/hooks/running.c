@@ -46,8 +46,8 @@ static struct task_struct *get_next_process(u32 *pid)
 /* Well before the point from which the busiest processes are shed. */
 static bool recorder_must_read(void)
 {
-	return provcap_stream_unread_bytes() >
-	       provcap_stream.ring.cells * PROVCAP_CELL_SIZE / 4;
+	return provcap_output_unread_bytes() >
+	       provcap_output.ring.cells * PROVCAP_CELL_SIZE / 4;
 }
 
 /*
@@ -124,7 +124,7 @@ static void add_cgroup(struct provcap_event *event, struct task_struct *task)
 }
 
 /* Under RCU, with preemption off. @task is alive. */
-static void record_present(struct task_struct *task, struct mm_struct *mm,
+static void record_running(struct task_struct *task, struct mm_struct *mm,
 			   struct file *exe, struct provcap_text argv,
 			   u64 exec_count)
 {
@@ -155,8 +155,8 @@ static void record_present(struct task_struct *task, struct mm_struct *mm,
 	    READ_ONCE(task->mm) == mm) {
 		provcap_event_submit(&event);
 		if (exe)
-			provcap_programs_offer(exe, &program,
-					       &event.header.process);
+			provcap_exec_files_queue(exe, &program,
+						 &event.header.process);
 	}
 }
 
@@ -188,7 +188,7 @@ static bool is_reading_call(long number)
 }
 
 /* No hook has seen a read that was already waiting when the module was loaded. */
-static void adopt_read(struct task_struct *thread)
+static void add_blocked_read(struct task_struct *thread)
 {
 	const struct pt_regs *regs;
 	struct file *file = NULL;
@@ -202,7 +202,7 @@ static void adopt_read(struct task_struct *thread)
 			file = files_lookup_fd_locked(
 				thread->files, READ_ONCE_NOCHECK(regs->di));
 		if (file && file->f_mode & FMODE_READ)
-			provcap_flow_adopt(thread, file);
+			provcap_flow_add_blocked_read(thread, file);
 		spin_unlock(&thread->files->file_lock);
 	}
 	task_unlock(thread);
@@ -214,7 +214,7 @@ static void describe_threads(struct task_struct *task)
 
 	rcu_read_lock();
 	for_each_thread(task, thread) {
-		adopt_read(thread);
+		add_blocked_read(thread);
 		preempt_disable();
 		if (READ_ONCE(thread->ptrace) && pid_alive(thread))
 			provcap_record_tracing(thread,
@@ -241,7 +241,7 @@ static void describe(struct task_struct *task, char *buffer, int *shared_ticks)
 	rcu_read_lock();
 	preempt_disable();
 	if (pid_alive(task))
-		record_present(task, mm, exe, argv, exec_count);
+		record_running(task, mm, exe, argv, exec_count);
 	preempt_enable();
 	rcu_read_unlock();
 

@@ -26,32 +26,32 @@ static void on_create(struct socket *socket, int family, int type, int protocol,
 	struct provcap_object object;
 	struct provcap_event event;
 
-	if (kernel || !socket->sk || !provcap_in_user_call())
+	if (kernel || !socket->sk || !provcap_in_user_task())
 		return;
 
-	provcap_object_name_sock(&object, socket->sk);
-	object.fresh = family == AF_UNIX;
+	provcap_object_describe_sock(&object, socket->sk);
+	object.new_channel = family == AF_UNIX;
 	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_CREATE);
 	provcap_event_add_object(&event, &object);
 	provcap_event_add_number(&event, PROVCAP_FIELD_FAMILY, family);
 	provcap_event_add_number(&event, PROVCAP_FIELD_SOCKET_TYPE, type);
 	provcap_event_submit(&event);
-	if (object.fresh)
-		provcap_flow_renew(&object.node);
+	if (object.new_channel)
+		provcap_flow_new_channel(&object.node);
 }
 
 /* A socket with no file is the kernel's own. */
 static bool on_call(struct socket_call *call, struct socket *socket)
 {
 	call->socket = socket;
-	return socket->file && provcap_in_user_call();
+	return socket->file && provcap_in_user_task();
 }
 
 static void on_bound(const struct socket_call *call)
 {
 	struct provcap_object object;
 
-	provcap_object_name_sock(&object, call->socket->sk);
+	provcap_object_describe_sock(&object, call->socket->sk);
 	record_socket(PROVCAP_EVENT_SOCKET_BIND, &object);
 }
 
@@ -59,7 +59,7 @@ static void on_listening(const struct socket_call *call)
 {
 	struct provcap_object object;
 
-	provcap_object_name_sock(&object, call->socket->sk);
+	provcap_object_describe_sock(&object, call->socket->sk);
 	record_socket(PROVCAP_EVENT_SOCKET_LISTEN, &object);
 }
 
@@ -69,12 +69,12 @@ static void on_unix_connect(struct sock *sk, struct sock *listener,
 {
 	struct provcap_object object;
 
-	if (!provcap_in_user_call())
+	if (!provcap_in_user_task())
 		return;
 	provcap_object_of_unix(&object, sk, listener, accepted);
-	object.fresh = true;
+	object.new_channel = true;
 	record_socket(PROVCAP_EVENT_SOCKET_CONNECT, &object);
-	provcap_flow_renew(&object.node);
+	provcap_flow_new_channel(&object.node);
 }
 
 /* In the accepting task, with the socket locked and bottom halves off. */
@@ -82,11 +82,11 @@ static void on_graft(struct sock *sk, struct socket *parent)
 {
 	struct provcap_object object;
 
-	if (!provcap_in_user_call() || !parent->file ||
+	if (!provcap_in_user_task() || !parent->file ||
 	    !provcap_object_of_sock(&object, sk, PROVCAP_IN))
 		return;
 	record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
-	provcap_flow_reached_task(current);
+	provcap_flow_task_received(current);
 }
 
 const struct provcap_site provcap_socket_sites[] = {

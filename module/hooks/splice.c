@@ -39,10 +39,10 @@ static void on_pipe_lookup(struct file *file)
 
 	if (!is_pipe(file))
 		return;
-	if (provcap_in_call(vmsplice))
+	if (provcap_in_syscall(vmsplice))
 		provcap_flow_file(file, writes ? PROVCAP_OUT : PROVCAP_IN);
 	else if (writes &&
-		 (provcap_in_call(sendfile) ||
+		 (provcap_in_syscall(sendfile) ||
 		  provcap_call_is(__NR_sendfile, __NR_ia32_sendfile64)))
 		provcap_flow_relay(file);
 }

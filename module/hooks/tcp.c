@@ -10,10 +10,10 @@
 /* In the caller, with the socket locked and its port chosen; before the SYN. */
 static void on_connecting(struct sock *sk)
 {
-	struct provcap_connect_note *note;
+	struct provcap_connect_state *pending;
 	struct provcap_object socket;
 
-	if (!provcap_in_user_call() ||
+	if (!provcap_in_user_task() ||
 	    !provcap_object_of_sock(&socket, sk, PROVCAP_OUT))
 		return;
 
@@ -21,42 +21,42 @@ static void on_connecting(struct sock *sk)
 	if (tcp_sk(sk)->fastopen_req)
 		provcap_flow(&socket, PROVCAP_OUT);
 
-	note = provcap_note_claim(PROVCAP_NOTE_CONNECT, sk);
-	if (!note) {
+	pending = provcap_op_state_claim(PROVCAP_OP_CONNECT, sk);
+	if (!pending) {
 		provcap_event_lose(PROVCAP_EVENT_SOCKET_CONNECT);
 		return;
 	}
-	provcap_process_describe(&note->process, current);
-	note->socket = socket;
+	provcap_process_describe(&pending->process, current);
+	pending->socket = socket;
 }
 
 /* With the socket locked, and usually in a softirq: current is a bystander. */
 static void on_state_change(struct sock *sk, int old_state, int new_state)
 {
-	struct provcap_connect_note *note;
+	struct provcap_connect_state *pending;
 	struct provcap_event event;
 
 	/* A simultaneous open passes through SYN_RECV. */
 	if ((old_state != TCP_SYN_SENT && old_state != TCP_SYN_RECV) ||
 	    new_state == TCP_SYN_SENT || new_state == TCP_SYN_RECV)
 		return;
-	note = provcap_note_find(PROVCAP_NOTE_CONNECT, sk);
-	if (!note)
+	pending = provcap_op_state_find(PROVCAP_OP_CONNECT, sk);
+	if (!pending)
 		return;
 
 	if (new_state == TCP_ESTABLISHED) {
 		provcap_event_begin_as(&event, PROVCAP_EVENT_SOCKET_CONNECT,
-				       &note->process);
-		provcap_event_add_object(&event, &note->socket);
+				       &pending->process);
+		provcap_event_add_object(&event, &pending->socket);
 		provcap_event_submit(&event);
-		provcap_flow_renew(&note->socket.node);
+		provcap_flow_new_channel(&pending->socket.node);
 	}
-	provcap_note_release(PROVCAP_NOTE_CONNECT, sk);
+	provcap_op_state_release(PROVCAP_OP_CONNECT, sk);
 }
 
 const struct provcap_site provcap_tcp_sites[] = {
 	{ PROVCAP_TRACEPOINT(inet_sock_set_state, on_state_change),
-	  .ungated = true },
+	  .any_cgroup = true },
 	{ PROVCAP_FUNCTION(tcp_connect, on_connecting),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT), EVENT(SOCKET_SEND)) },
 	{},

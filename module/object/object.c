@@ -47,8 +47,8 @@ static void identify_inode(struct provcap_object *object, struct file *file,
 			   const struct inode *inode)
 {
 	provcap_object_init(object,
-			    S_ISFIFO(inode->i_mode) ? PROVCAP_MEDIUM_PIPE :
-						      PROVCAP_MEDIUM_FILE,
+			    S_ISFIFO(inode->i_mode) ? PROVCAP_OBJECT_PIPE :
+						      PROVCAP_OBJECT_FILE,
 			    file);
 	provcap_node_of_inode(&object->node, inode);
 	object->mapped = mapping_mapped(inode->i_mapping);
@@ -71,7 +71,7 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 		if (provcap_object_of_terminal(object, file, direction))
 			return true;
 		if (unlikely(provcap_is_enclave(file))) {
-			provcap_object_init(object, PROVCAP_MEDIUM_FILE, file);
+			provcap_object_init(object, PROVCAP_OBJECT_FILE, file);
 			object->node = provcap_enclave_node(file->private_data);
 			object->mapped = true;
 			return true;
@@ -90,12 +90,13 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 }
 
 /* Any open file, for a record that is about it and not about its data. */
-void provcap_object_name_file(struct provcap_object *object, struct file *file)
+void provcap_object_describe_file(struct provcap_object *object,
+				  struct file *file)
 {
 	struct socket *socket = sock_from_file(file);
 
 	if (socket && socket->sk)
-		provcap_object_name_sock(object, socket->sk);
+		provcap_object_describe_sock(object, socket->sk);
 	else
 		identify_inode(object, file, real_inode(file));
 }
@@ -104,19 +105,19 @@ void provcap_object_name_file(struct provcap_object *object, struct file *file)
 void provcap_object_of_task(struct provcap_object *object,
 			    struct task_struct *task)
 {
-	provcap_object_init(object, PROVCAP_MEDIUM_MEMORY, NULL);
+	provcap_object_init(object, PROVCAP_OBJECT_MEMORY, NULL);
 	object->node = provcap_task_node(task);
 	object->mapped = true;
 }
 
 /* A copy that points to nothing which the end of the hook could free. */
-void provcap_object_copy_lasting(struct provcap_object *copy,
-				 const struct provcap_object *object)
+void provcap_object_copy_detached(struct provcap_object *copy,
+				  const struct provcap_object *object)
 {
 	*copy = *object;
 	copy->file = NULL;
 	copy->socket.local.name = copy->socket.remote.name = NULL;
-	copy->fresh = false;
+	copy->new_channel = false;
 }
 
 /* Turn @object, as the current process writes it, into what @reader reads. */
@@ -125,14 +126,14 @@ void provcap_object_for_reader(struct provcap_object *view,
 			       struct task_struct *reader)
 {
 	*view = *object;
-	view->fresh = false;
+	view->new_channel = false;
 
 	/* In other mounts, or from a terminal's other side, its path differs. */
 	if (READ_ONCE(reader->nsproxy) != current->nsproxy ||
-	    object->medium == PROVCAP_MEDIUM_TERMINAL)
+	    object->type == PROVCAP_OBJECT_TERMINAL)
 		view->file = NULL;
 
-	if (object->medium == PROVCAP_MEDIUM_SOCKET) {
+	if (object->type == PROVCAP_OBJECT_SOCKET) {
 		swap(view->socket.local, view->socket.remote);
 		view->socket.inode = 0;
 	}
@@ -143,37 +144,37 @@ u16 provcap_object_event(const struct provcap_object *object,
 			 enum provcap_direction direction)
 {
 	static const u16 types[][2] = {
-		[PROVCAP_MEDIUM_FILE] = { PROVCAP_EVENT_FILE_READ,
+		[PROVCAP_OBJECT_FILE] = { PROVCAP_EVENT_FILE_READ,
 					  PROVCAP_EVENT_FILE_WRITE },
-		[PROVCAP_MEDIUM_PIPE] = { PROVCAP_EVENT_PIPE_READ,
+		[PROVCAP_OBJECT_PIPE] = { PROVCAP_EVENT_PIPE_READ,
 					  PROVCAP_EVENT_PIPE_WRITE },
-		[PROVCAP_MEDIUM_SOCKET] = { PROVCAP_EVENT_SOCKET_RECEIVE,
+		[PROVCAP_OBJECT_SOCKET] = { PROVCAP_EVENT_SOCKET_RECEIVE,
 					    PROVCAP_EVENT_SOCKET_SEND },
-		[PROVCAP_MEDIUM_TERMINAL] = { PROVCAP_EVENT_TERMINAL_READ,
+		[PROVCAP_OBJECT_TERMINAL] = { PROVCAP_EVENT_TERMINAL_READ,
 					      PROVCAP_EVENT_TERMINAL_WRITE },
-		[PROVCAP_MEDIUM_QUEUE] = { PROVCAP_EVENT_QUEUE_RECEIVE,
+		[PROVCAP_OBJECT_QUEUE] = { PROVCAP_EVENT_QUEUE_RECEIVE,
 					   PROVCAP_EVENT_QUEUE_SEND },
-		[PROVCAP_MEDIUM_MEMORY] = { PROVCAP_EVENT_MEMORY_READ,
+		[PROVCAP_OBJECT_MEMORY] = { PROVCAP_EVENT_MEMORY_READ,
 					    PROVCAP_EVENT_MEMORY_WRITE },
-		[PROVCAP_MEDIUM_ENCLAVE] = { PROVCAP_EVENT_ENCLAVE_READ,
+		[PROVCAP_OBJECT_ENCLAVE] = { PROVCAP_EVENT_ENCLAVE_READ,
 					     PROVCAP_EVENT_ENCLAVE_ADD },
 	};
 
-	return types[object->medium][direction];
+	return types[object->type][direction];
 }
 
 void provcap_event_add_object(struct provcap_event *event,
 			      const struct provcap_object *object)
 {
-	if (object->fresh)
+	if (object->new_channel)
 		event->header.flags |= PROVCAP_RECORD_NEW_CHANNEL;
 
-	if (object->medium == PROVCAP_MEDIUM_SOCKET) {
+	if (object->type == PROVCAP_OBJECT_SOCKET) {
 		provcap_event_add_socket(event, object);
-	} else if (object->medium == PROVCAP_MEDIUM_MEMORY) {
+	} else if (object->type == PROVCAP_OBJECT_MEMORY) {
 		provcap_event_add_node(event, PROVCAP_FIELD_TARGET,
 				       &object->node);
-	} else if (object->medium == PROVCAP_MEDIUM_ENCLAVE) {
+	} else if (object->type == PROVCAP_OBJECT_ENCLAVE) {
 		provcap_event_add_node(event, PROVCAP_FIELD_ENCLAVE,
 				       &object->node);
 	} else {

@@ -18,14 +18,14 @@ enum provcap_direction {
 };
 
 /* What kind of record a flow makes. */
-enum provcap_medium {
-	PROVCAP_MEDIUM_FILE,
-	PROVCAP_MEDIUM_PIPE,
-	PROVCAP_MEDIUM_SOCKET,
-	PROVCAP_MEDIUM_TERMINAL,
-	PROVCAP_MEDIUM_QUEUE,
-	PROVCAP_MEDIUM_MEMORY, /* of another process */
-	PROVCAP_MEDIUM_ENCLAVE, /* as it is built; a mapping of it is a file's */
+enum provcap_object_type {
+	PROVCAP_OBJECT_FILE,
+	PROVCAP_OBJECT_PIPE,
+	PROVCAP_OBJECT_SOCKET,
+	PROVCAP_OBJECT_TERMINAL,
+	PROVCAP_OBJECT_QUEUE,
+	PROVCAP_OBJECT_MEMORY, /* of another process */
+	PROVCAP_OBJECT_ENCLAVE, /* as it is built; a mapping of it is a file's */
 };
 
 /* One of the two is set, or neither. */
@@ -45,24 +45,24 @@ struct provcap_object {
 	struct provcap_node node;
 	/* Gives the path. NULL in a copy that may outlive the file. */
 	struct file *file;
-	u8 medium;
+	u8 type;
 	bool mapped; /* some process has it in memory */
 	bool remote; /* data may arrive in it with no hook */
-	bool fresh; /* see PROVCAP_RECORD_NEW_CHANNEL */
+	bool new_channel; /* see PROVCAP_RECORD_NEW_CHANNEL */
 	bool echoes; /* it is a terminal's input, and is copied to the output */
-	bool lane; /* which way the data goes, in a channel that has two */
-	struct provcap_socket socket; /* only for PROVCAP_MEDIUM_SOCKET */
+	bool reverse; /* which way the data goes, in a channel that has two */
+	struct provcap_socket socket; /* only for PROVCAP_OBJECT_SOCKET */
 };
 
 /* Set all of @object but its node and socket. */
 static inline void provcap_object_init(struct provcap_object *object,
-				       enum provcap_medium medium,
+				       enum provcap_object_type type,
 				       struct file *file)
 {
 	object->file = file;
-	object->medium = medium;
-	object->mapped = object->remote = object->fresh = false;
-	object->echoes = object->lane = false;
+	object->type = type;
+	object->mapped = object->remote = object->new_channel = false;
+	object->echoes = object->reverse = false;
 }
 
 static inline void provcap_node_of_inode(struct provcap_node *node,
@@ -95,10 +95,11 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			    enum provcap_direction direction);
 void provcap_object_of_task(struct provcap_object *object,
 			    struct task_struct *task);
-void provcap_object_name_file(struct provcap_object *object, struct file *file);
+void provcap_object_describe_file(struct provcap_object *object,
+				  struct file *file);
 
-void provcap_object_copy_lasting(struct provcap_object *copy,
-				 const struct provcap_object *object);
+void provcap_object_copy_detached(struct provcap_object *copy,
+				  const struct provcap_object *object);
 void provcap_object_for_reader(struct provcap_object *view,
 			       const struct provcap_object *object,
 			       struct task_struct *reader);

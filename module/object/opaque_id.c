@@ -7,13 +7,13 @@
 
 static siphash_aligned_key_t key __read_mostly;
 
-int provcap_disguise_start(void)
+int provcap_opaque_id_start(void)
 {
 	get_random_bytes(&key, sizeof(key));
 	return 0;
 }
 
-u64 provcap_disguise(const void *bytes, size_t size)
+u64 provcap_opaque_id(const void *bytes, size_t size)
 {
 	return siphash(bytes, size, &key);
 }

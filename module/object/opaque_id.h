@@ -8,14 +8,14 @@
 
 #include <linux/types.h>
 
-int provcap_disguise_start(void);
+int provcap_opaque_id_start(void);
 
 /* Any context. @bytes are 8-byte aligned. */
-u64 provcap_disguise(const void *bytes, size_t size);
+u64 provcap_opaque_id(const void *bytes, size_t size);
 
-static inline u64 provcap_disguise_pointer(const void *pointer)
+static inline u64 provcap_opaque_id_of_pointer(const void *pointer)
 {
-	return provcap_disguise(&pointer, sizeof(pointer));
+	return provcap_opaque_id(&pointer, sizeof(pointer));
 }
 
 #endif

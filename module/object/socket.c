@@ -40,7 +40,7 @@ static u64 host_number(const struct provcap_address *address)
 	memcpy(words, address->bytes, sizeof(words));
 	if (address->family == AF_INET)
 		return words[0];
-	return provcap_disguise(words, sizeof(words));
+	return provcap_opaque_id(words, sizeof(words));
 }
 
 static bool is_loopback(const struct provcap_address *address)
@@ -70,7 +70,7 @@ static void identify_inet(struct provcap_object *object, const struct sock *sk,
 		      (host == other_host && port > other_port);
 	bool lower = !higher && (host != other_host || port != other_port);
 
-	object->lane = direction == PROVCAP_IN ? higher : lower;
+	object->reverse = direction == PROVCAP_IN ? higher : lower;
 	if (higher) {
 		swap(host, other_host);
 		swap(port, other_port);
@@ -131,7 +131,7 @@ static void begin_socket(struct provcap_object *object, const struct sock *sk)
 {
 	struct socket *socket = sk->sk_socket;
 
-	provcap_object_init(object, PROVCAP_MEDIUM_SOCKET, NULL);
+	provcap_object_init(object, PROVCAP_OBJECT_SOCKET, NULL);
 	object->socket = (struct provcap_socket){
 		.protocol = protocol_of(sk),
 		.inode = socket ? SOCK_INODE(socket)->i_ino : 0,
@@ -180,7 +180,7 @@ static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 	}
 	identify_inet(object, sk, direction);
 	/* A send may come before the connection that it waits for. */
-	object->fresh = READ_ONCE(sk->sk_state) == TCP_SYN_SENT;
+	object->new_channel = READ_ONCE(sk->sk_state) == TCP_SYN_SENT;
 	return true;
 }
 
@@ -200,7 +200,7 @@ void provcap_object_of_unix(struct provcap_object *object, struct sock *sk,
 	object->socket.remote.name = name_of(peer);
 	object->node = (struct provcap_node){
 		.kind = PROVCAP_NODE_SOCKET,
-		.number = provcap_disguise_pointer(receiver),
+		.number = provcap_opaque_id_of_pointer(receiver),
 		.generation = AF_UNIX,
 	};
 }
@@ -261,7 +261,8 @@ bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
 }
 
 /* Any socket, for a record that is about it and not about its data. */
-void provcap_object_name_sock(struct provcap_object *object, struct sock *sk)
+void provcap_object_describe_sock(struct provcap_object *object,
+				  struct sock *sk)
 {
 	if (!is_udp(sk)) {
 		provcap_object_of_sock(object, sk, PROVCAP_IN);

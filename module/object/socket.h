@@ -15,7 +15,8 @@ void provcap_object_of_datagram(struct provcap_object *object,
 				const struct sock *sk,
 				const struct sk_buff *skb,
 				enum provcap_direction direction);
-void provcap_object_name_sock(struct provcap_object *object, struct sock *sk);
+void provcap_object_describe_sock(struct provcap_object *object,
+				  struct sock *sk);
 
 void provcap_event_add_socket(struct provcap_event *event,
 			      const struct provcap_object *object);

@@ -13,7 +13,7 @@ struct provcap_node provcap_terminal_node(const struct tty_struct *tty,
 {
 	return (struct provcap_node){
 		.kind = PROVCAP_NODE_TERMINAL,
-		.number = provcap_disguise_pointer(tty),
+		.number = provcap_opaque_id_of_pointer(tty),
 		.generation = output,
 	};
 }
@@ -48,7 +48,7 @@ bool provcap_object_of_terminal(struct provcap_object *object,
 	if (!tty)
 		return false;
 	master = is_master(tty);
-	provcap_object_init(object, PROVCAP_MEDIUM_TERMINAL, file);
+	provcap_object_init(object, PROVCAP_OBJECT_TERMINAL, file);
 	object->node = provcap_terminal_node(
 		master ? tty->link : tty, master == (direction == PROVCAP_IN));
 	object->echoes = master && direction == PROVCAP_OUT &&

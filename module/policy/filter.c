@@ -16,7 +16,7 @@
 	 RULE(EXCLUDE_COMM) | RULE(EXCLUDE_UID) | RULE(DISABLE) | \
 	 RULE(SAMPLE))
 
-#define PLACE_MASK 3ULL
+#define MATCH_MASK 3ULL
 
 static struct provcap_filter __rcu *current_filter __read_mostly;
 struct provcap_filter __rcu *provcap_hiding_filter __read_mostly;
@@ -24,11 +24,11 @@ struct provcap_filter __rcu *provcap_cgroup_filter __read_mostly;
 
 DEFINE_PER_CPU(u64, provcap_filtered);
 static DEFINE_PER_CPU(u64, sampled);
-static DEFINE_PER_CPU(struct rnd_state, dice);
+static DEFINE_PER_CPU(struct rnd_state, sampling_rng);
 
 void provcap_filter_start(void)
 {
-	prandom_seed_full_state(&dice);
+	prandom_seed_full_state(&sampling_rng);
 }
 
 /* Process context. The last filter may be freed after a grace period. */
@@ -105,7 +105,7 @@ static bool excludes_actor(const struct provcap_rules *rules,
 }
 
 /* This comes first. @cgroup is NULL if an earlier hook has already let it pass. */
-void provcap_verdict_weigh_actor(struct provcap_verdict *verdict,
+void provcap_verdict_check_actor(struct provcap_verdict *verdict,
 				 const struct provcap_process *process,
 				 struct cgroup *cgroup)
 {
@@ -113,7 +113,7 @@ void provcap_verdict_weigh_actor(struct provcap_verdict *verdict,
 	struct provcap_filter *filter = verdict->filter;
 	const struct provcap_rules *rules = &filter->rules;
 
-	verdict->place = PROVCAP_PLACE_NONE;
+	verdict->match = PROVCAP_MATCH_NONE;
 	verdict->hidden = rules->disabled[verdict->type] ||
 			  (cgroup && rules->kinds & CGROUP_RULES &&
 			   class != PROVCAP_CLASS_SENSOR &&
@@ -134,7 +134,7 @@ void provcap_verdict_weigh_actor(struct provcap_verdict *verdict,
  * mount namespace with anything at any path, and can use its files from outside.
  * The host's root is the kernel's own, which init shares.
  */
-static bool is_hosts(const struct path *path)
+static bool is_host_path(const struct path *path)
 {
 	struct path root = data_race(current->fs->root);
 
@@ -145,44 +145,45 @@ static bool is_hosts(const struct path *path)
 	return path_is_under(path, &root);
 }
 
-static enum provcap_place place_of(const struct provcap_rules *rules, u16 type,
-				   const struct path *path,
-				   const struct provcap_text *text)
+static enum provcap_path_match match_path(const struct provcap_rules *rules,
+					  u16 type, const struct path *path,
+					  const struct provcap_text *text)
 {
 	u32 kinds;
 
 	/* Its start is missing, so it could be anywhere. */
 	if (text->flags & PROVCAP_VALUE_TRUNCATED)
 		return rules->kinds & RULE(ALWAYS_INCLUDE_PATH) ?
-			       PROVCAP_PLACE_ALWAYS :
-			       PROVCAP_PLACE_ORDINARY;
+			       PROVCAP_MATCH_ALWAYS :
+			       PROVCAP_MATCH_ORDINARY;
 
 	kinds = provcap_rules_match(rules, PROVCAP_TREE_PATHS, text->bytes,
 				    text->size);
 	if (kinds & RULE(ALWAYS_INCLUDE_PATH))
-		return PROVCAP_PLACE_ALWAYS;
+		return PROVCAP_MATCH_ALWAYS;
 	if (!kinds &&
 	    (!rules->confined[type] ||
 	     provcap_rules_match(rules, PROVCAP_TREE_INCLUDE_ONLY + type,
 				 text->bytes, text->size)))
-		return PROVCAP_PLACE_ORDINARY;
-	return rules->kinds & RULE(EXCLUDE_IN_ALL_MOUNTS) || is_hosts(path) ?
-		       PROVCAP_PLACE_EXCLUDED :
-		       PROVCAP_PLACE_ORDINARY;
+		return PROVCAP_MATCH_ORDINARY;
+	return rules->kinds & RULE(EXCLUDE_IN_ALL_MOUNTS) ||
+			       is_host_path(path) ?
+		       PROVCAP_MATCH_EXCLUDED :
+		       PROVCAP_MATCH_ORDINARY;
 }
 
 /* @text is how current spells @path, or a name in it. */
-void provcap_verdict_weigh_path(struct provcap_verdict *verdict,
+void provcap_verdict_check_path(struct provcap_verdict *verdict,
 				const struct path *path,
 				const struct provcap_text *text)
 {
 	const struct provcap_rules *rules = &verdict->filter->rules;
-	enum provcap_place place;
+	enum provcap_path_match match;
 
 	if (verdict->hidden || !(rules->kinds & PATH_RULES))
 		return;
-	place = place_of(rules, verdict->type, path, text);
-	verdict->place = max_t(u8, verdict->place, place);
+	match = match_path(rules, verdict->type, path, text);
+	verdict->match = max_t(u8, verdict->match, match);
 }
 
 /*
@@ -210,38 +211,38 @@ u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		key = provcap_cache_mix(key ^ words[i] ^ secret, secret | 1);
-	return key | PLACE_MASK;
+	return key | MATCH_MASK;
 }
 
-static u64 *place_slot(const struct provcap_verdict *verdict, u64 key)
+static u64 *match_slot(const struct provcap_verdict *verdict, u64 key)
 {
-	return &verdict->filter->places[(key >> 32) % PROVCAP_FILTER_PLACES];
+	return &verdict->filter->matches[(key >> 32) % PROVCAP_FILTER_MATCHES];
 }
 
-bool provcap_verdict_recall(struct provcap_verdict *verdict, u64 key)
+bool provcap_verdict_cache_lookup(struct provcap_verdict *verdict, u64 key)
 {
-	u64 word = READ_ONCE(*place_slot(verdict, key));
+	u64 word = READ_ONCE(*match_slot(verdict, key));
 
-	if ((word | PLACE_MASK) != key)
+	if ((word | MATCH_MASK) != key)
 		return false;
-	verdict->place = word & PLACE_MASK;
+	verdict->match = word & MATCH_MASK;
 	return true;
 }
 
-void provcap_verdict_remember(const struct provcap_verdict *verdict, u64 key)
+void provcap_verdict_cache_store(const struct provcap_verdict *verdict, u64 key)
 {
-	WRITE_ONCE(*place_slot(verdict, key),
-		   (key & ~PLACE_MASK) | verdict->place);
+	WRITE_ONCE(*match_slot(verdict, key),
+		   (key & ~MATCH_MASK) | verdict->match);
 }
 
 static bool is_always_included(const struct provcap_verdict *verdict,
 			       enum provcap_class class)
 {
 	/* A file whose path is not known, as for an attribute, could be anywhere. */
-	if (verdict->place == PROVCAP_PLACE_NONE)
+	if (verdict->match == PROVCAP_MATCH_NONE)
 		return class == PROVCAP_CLASS_FILE &&
 		       verdict->filter->rules.kinds & RULE(ALWAYS_INCLUDE_PATH);
-	return verdict->place == PROVCAP_PLACE_ALWAYS;
+	return verdict->match == PROVCAP_MATCH_ALWAYS;
 }
 
 /* This comes last, and counts the event if it is not kept. */
@@ -252,13 +253,14 @@ bool provcap_verdict_keeps(struct provcap_verdict *verdict)
 
 	if (verdict->hidden || !is_always_included(verdict, class)) {
 		if (verdict->hidden || verdict->actor_excluded ||
-		    verdict->place == PROVCAP_PLACE_EXCLUDED) {
+		    verdict->match == PROVCAP_MATCH_EXCLUDED) {
 			this_cpu_inc(provcap_filtered);
 			return false;
 		}
 		if (kept < PROVCAP_SAMPLE_ALL &&
-		    reciprocal_scale(prandom_u32_state(this_cpu_ptr(&dice)),
-				     PROVCAP_SAMPLE_ALL) >= kept) {
+		    reciprocal_scale(
+			    prandom_u32_state(this_cpu_ptr(&sampling_rng)),
+			    PROVCAP_SAMPLE_ALL) >= kept) {
 			this_cpu_inc(sampled);
 			return false;
 		}

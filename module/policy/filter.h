@@ -11,7 +11,7 @@
 #include "common/rules.h"
 
 #define PROVCAP_FILTER_CGROUPS 512
-#define PROVCAP_FILTER_PLACES 2048
+#define PROVCAP_FILTER_MATCHES 2048
 
 struct provcap_text;
 
@@ -21,15 +21,15 @@ struct provcap_filter {
 	struct provcap_rules rules;
 	u64 secret;
 	u64 cgroups[PROVCAP_FILTER_CGROUPS]; /* twice the id, plus 1 if excluded */
-	u64 places[PROVCAP_FILTER_PLACES];
+	u64 matches[PROVCAP_FILTER_MATCHES];
 };
 
 /* Where an event's paths lie. Of two, the later in this list counts. */
-enum provcap_place {
-	PROVCAP_PLACE_NONE,
-	PROVCAP_PLACE_EXCLUDED,
-	PROVCAP_PLACE_ORDINARY,
-	PROVCAP_PLACE_ALWAYS,
+enum provcap_path_match {
+	PROVCAP_MATCH_NONE,
+	PROVCAP_MATCH_EXCLUDED,
+	PROVCAP_MATCH_ORDINARY,
+	PROVCAP_MATCH_ALWAYS,
 };
 
 /* What is known so far about one event. */
@@ -37,7 +37,7 @@ struct provcap_verdict {
 	/* NULL once the event is sure to be kept. */
 	struct provcap_filter *filter;
 	u16 type;
-	u8 place;
+	u8 match;
 	bool hidden; /* whatever its place */
 	bool actor_excluded; /* by comm or uid */
 };
@@ -67,7 +67,7 @@ static inline bool provcap_filter_excludes(struct provcap_filter *filter,
 }
 
 /* Whether a cgroup rule excludes current, so that its hook need not even start. */
-static inline bool provcap_filter_ends_hook(void)
+static inline bool provcap_filter_skips_current(void)
 {
 	struct provcap_filter *filter =
 		rcu_dereference_sched(provcap_cgroup_filter);
@@ -80,16 +80,17 @@ static inline bool provcap_filter_ends_hook(void)
 }
 
 /* Each of these is only for a verdict that has a filter. */
-void provcap_verdict_weigh_actor(struct provcap_verdict *verdict,
+void provcap_verdict_check_actor(struct provcap_verdict *verdict,
 				 const struct provcap_process *process,
 				 struct cgroup *cgroup);
-void provcap_verdict_weigh_path(struct provcap_verdict *verdict,
+void provcap_verdict_check_path(struct provcap_verdict *verdict,
 				const struct path *path,
 				const struct provcap_text *text);
 u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
 			     const struct path *path);
-bool provcap_verdict_recall(struct provcap_verdict *verdict, u64 key);
-void provcap_verdict_remember(const struct provcap_verdict *verdict, u64 key);
+bool provcap_verdict_cache_lookup(struct provcap_verdict *verdict, u64 key);
+void provcap_verdict_cache_store(const struct provcap_verdict *verdict,
+				 u64 key);
 bool provcap_verdict_keeps(struct provcap_verdict *verdict);
 
 #endif

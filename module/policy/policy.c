@@ -54,8 +54,8 @@ static void add_rules(struct provcap_event *event,
 	provcap_event_add(event, PROVCAP_FIELD_POLICY_RULES, flags, text, size);
 }
 
-static void announce(const char *action, const struct provcap_rules *old,
-		     const struct provcap_rules *new)
+static void record_policy(const char *action, const struct provcap_rules *old,
+			  const struct provcap_rules *new)
 {
 	struct provcap_event event;
 
@@ -80,7 +80,7 @@ static void install(struct provcap_filter *filter)
 	provcap_filter_install(filter);
 	provcap_flow_allow_cache(!provcap_rules_have(
 		&filter->rules, PROVCAP_RULE_NO_FLOW_CACHE));
-	provcap_flow_forget();
+	provcap_flow_clear_cache();
 }
 
 /*
@@ -101,10 +101,10 @@ static int replace(const struct provcap_rules *rules)
 
 	generation++;
 	if (rules->hides_flows)
-		announce("apply", &old->rules, rules);
+		record_policy("apply", &old->rules, rules);
 	install(new);
 	if (!rules->hides_flows)
-		announce("apply", &old->rules, rules);
+		record_policy("apply", &old->rules, rules);
 
 	provcap_detach_unwanted(rules->disabled);
 	kvfree_rcu(old, rcu);
@@ -182,7 +182,7 @@ void provcap_policy_lock(void)
 	if (!locked) {
 		locked = true;
 		__module_get(THIS_MODULE);
-		announce("lock", &in_force->rules, &in_force->rules);
+		record_policy("lock", &in_force->rules, &in_force->rules);
 	}
 	mutex_unlock(&policy_lock);
 }
@@ -192,7 +192,7 @@ void provcap_policy_restate(void)
 {
 	mutex_lock(&policy_lock);
 	if (in_force->rules.count || locked)
-		announce("restate", &in_force->rules, &in_force->rules);
+		record_policy("restate", &in_force->rules, &in_force->rules);
 	mutex_unlock(&policy_lock);
 }
 

@@ -13,19 +13,19 @@
 
 #include "object/object.h"
 
-enum provcap_note_kind {
-	PROVCAP_NOTE_NAME,
-	PROVCAP_NOTE_PATH,
-	PROVCAP_NOTE_COPY_UP, /* a struct provcap_node: the file being copied */
-	PROVCAP_NOTE_RELAY,
-	PROVCAP_NOTE_ENCLAVE,
+enum provcap_op_state_kind {
+	PROVCAP_OP_NAME,
+	PROVCAP_OP_PATH,
+	PROVCAP_OP_COPY_UP, /* a struct provcap_node: the file being copied */
+	PROVCAP_OP_RELAY,
+	PROVCAP_OP_ENCLAVE,
 	/* The kinds above belong to threads, those below to sockets. */
-	PROVCAP_NOTE_CONNECT,
-	PROVCAP_NOTE_KINDS
+	PROVCAP_OP_CONNECT,
+	PROVCAP_OP_KINDS
 };
 
 /* The mount through which @dentry is about to be made, moved or removed. */
-struct provcap_name_note {
+struct provcap_name_state {
 	const struct dentry *dentry;
 	struct vfsmount *mount;
 	const struct cred *cred;
@@ -33,21 +33,21 @@ struct provcap_name_note {
 };
 
 /* A path that will be gone when the operation is certain, such as a script's. */
-struct provcap_path_note {
+struct provcap_path_state {
 	struct provcap_node node;
 	struct provcap_text path;
 	char buffer[PROVCAP_PATH_ROOM];
 };
 
 /* Where a thread passes on what its read in flight brings. */
-struct provcap_relay_note {
+struct provcap_relay_state {
 	seqcount_t changes; /* other threads read this note */
 	u64 read;
 	struct provcap_object sink;
 };
 
 /* The TCS page that a thread is adding or, with no @key, the signature it offers. */
-struct provcap_enclave_note {
+struct provcap_enclave_state {
 	const void *key;
 	u64 tcs;
 	u8 mrenclave[32];
@@ -57,20 +57,22 @@ struct provcap_enclave_note {
 };
 
 /* Who asked for a connection that is not yet established. */
-struct provcap_connect_note {
+struct provcap_connect_state {
 	struct provcap_process process;
 	struct provcap_object socket;
 };
 
-int provcap_notes_start(void);
-void provcap_notes_stop(void);
+int provcap_op_state_start(void);
+void provcap_op_state_stop(void);
 
-void *provcap_note_claim(enum provcap_note_kind kind, const void *owner);
-void *provcap_note_find(enum provcap_note_kind kind, const void *owner);
-void provcap_note_release(enum provcap_note_kind kind, const void *owner);
-void provcap_note_path(const struct path *path);
-void provcap_event_add_noted_path(struct provcap_event *event, u16 node_id,
+void *provcap_op_state_claim(enum provcap_op_state_kind kind,
+			     const void *owner);
+void *provcap_op_state_find(enum provcap_op_state_kind kind, const void *owner);
+void provcap_op_state_release(enum provcap_op_state_kind kind,
+			      const void *owner);
+void provcap_op_state_save_path(const struct path *path);
+void provcap_event_add_saved_path(struct provcap_event *event, u16 node_id,
 				  u16 path_id);
-void provcap_notes_release_thread(const struct task_struct *thread);
+void provcap_op_state_release_thread(const struct task_struct *thread);
 
 #endif

@@ -4,16 +4,16 @@
 
 #include "task_flags.h"
 
-unsigned long *provcap_marks __read_mostly;
+unsigned long *provcap_task_flags __read_mostly;
 
-int provcap_marks_start(void)
+int provcap_task_flags_start(void)
 {
-	provcap_marks =
-		vzalloc(BITS_TO_BYTES(PID_MAX_LIMIT * PROVCAP_MARK_COUNT));
-	return provcap_marks ? 0 : -ENOMEM;
+	provcap_task_flags =
+		vzalloc(BITS_TO_BYTES(PID_MAX_LIMIT * PROVCAP_TASK_FLAG_COUNT));
+	return provcap_task_flags ? 0 : -ENOMEM;
 }
 
-void provcap_marks_stop(void)
+void provcap_task_flags_stop(void)
 {
-	vfree(provcap_marks);
+	vfree(provcap_task_flags);
 }

@@ -9,47 +9,48 @@
 #include <linux/bitops.h>
 #include <linux/sched.h>
 
-enum provcap_mark {
+enum provcap_task_flag {
 	/* Its exit is recorded. */
-	PROVCAP_MARK_EXITED,
+	PROVCAP_TASK_EXITED,
 	/* It reads the device, so its own flows are always cached. */
-	PROVCAP_MARK_READER,
+	PROVCAP_TASK_READER,
 	/* It shares memory that it can write. */
-	PROVCAP_MARK_SHARES_MEMORY,
-	PROVCAP_MARK_COUNT
+	PROVCAP_TASK_SHARES_MEMORY,
+	PROVCAP_TASK_FLAG_COUNT
 };
 
-extern unsigned long *provcap_marks;
+extern unsigned long *provcap_task_flags;
 
-int provcap_marks_start(void);
-void provcap_marks_stop(void);
+int provcap_task_flags_start(void);
+void provcap_task_flags_stop(void);
 
-static inline long provcap_mark_bit(const struct task_struct *task,
-				    enum provcap_mark mark)
+static inline long provcap_task_flag_bit(const struct task_struct *task,
+					 enum provcap_task_flag flag)
 {
-	return (long)task->tgid * PROVCAP_MARK_COUNT + mark;
+	return (long)task->tgid * PROVCAP_TASK_FLAG_COUNT + flag;
 }
 
-static inline bool provcap_marked(const struct task_struct *task,
-				  enum provcap_mark mark)
+static inline bool provcap_task_flag_test(const struct task_struct *task,
+					  enum provcap_task_flag flag)
 {
-	unsigned long bit = provcap_mark_bit(task, mark);
+	unsigned long bit = provcap_task_flag_bit(task, flag);
 
 	/* Unlike test_bit(), this leaves no code where the answer is not used. */
-	return provcap_marks[BIT_WORD(bit)] & BIT_MASK(bit);
+	return provcap_task_flags[BIT_WORD(bit)] & BIT_MASK(bit);
 }
 
 /* Returns whether this call is the one that set the mark. */
-static inline bool provcap_mark(const struct task_struct *task,
-				enum provcap_mark mark)
+static inline bool provcap_task_flag_set(const struct task_struct *task,
+					 enum provcap_task_flag flag)
 {
-	return !test_and_set_bit(provcap_mark_bit(task, mark), provcap_marks);
+	return !test_and_set_bit(provcap_task_flag_bit(task, flag),
+				 provcap_task_flags);
 }
 
-static inline void provcap_unmark(const struct task_struct *task,
-				  enum provcap_mark mark)
+static inline void provcap_task_flag_clear(const struct task_struct *task,
+					   enum provcap_task_flag flag)
 {
-	clear_bit(provcap_mark_bit(task, mark), provcap_marks);
+	clear_bit(provcap_task_flag_bit(task, flag), provcap_task_flags);
 }
 
 #endif

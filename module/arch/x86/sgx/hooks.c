@@ -33,8 +33,8 @@ static void set_state(struct provcap_enclave *enclave, u32 state)
 		;
 }
 
-static void add_shape(struct provcap_event *event, u64 base, u64 size,
-		      u64 attributes)
+static void add_layout(struct provcap_event *event, u64 base, u64 size,
+		       u64 attributes)
 {
 	provcap_event_add_number(event, PROVCAP_FIELD_ENCLAVE_BASE, base);
 	provcap_event_add_number(event, PROVCAP_FIELD_ENCLAVE_SIZE, size);
@@ -64,8 +64,8 @@ static void record(u16 type, const void *key)
 	provcap_event_begin(&event, type);
 	provcap_event_add_node(&event, PROVCAP_FIELD_ENCLAVE, &node);
 	if (enclave && enclave->state & PROVCAP_ENCLAVE_CREATED)
-		add_shape(&event, enclave->base, enclave->size,
-			  enclave->attributes);
+		add_layout(&event, enclave->base, enclave->size,
+			   enclave->attributes);
 	if (enclave && enclave->state & PROVCAP_ENCLAVE_INITIALIZED) {
 		add_hash(&event, PROVCAP_FIELD_MRENCLAVE, enclave->mrenclave);
 		add_hash(&event, PROVCAP_FIELD_MRSIGNER, enclave->mrsigner);
@@ -75,7 +75,7 @@ static void record(u16 type, const void *key)
 					 enclave->svn);
 	}
 	provcap_event_submit(&event);
-	provcap_flow_reached(&node, true);
+	provcap_flow_node_received(&node, true);
 }
 
 static bool on_open(struct file_call *call, struct inode *inode,
@@ -133,35 +133,35 @@ static void on_created(struct create_call *call)
 /* A page is about to be added, which may yet fail. */
 static void on_page(const void *key, unsigned long offset, u64 secinfo_flags)
 {
-	struct provcap_enclave_note *note;
+	struct provcap_enclave_state *saved;
 
-	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 	if ((secinfo_flags & SGX_SECINFO_PAGE_TYPE_MASK) != SGX_SECINFO_TCS)
 		return;
-	note = provcap_note_claim(PROVCAP_NOTE_ENCLAVE, current);
-	if (note)
-		*note = (struct provcap_enclave_note){ key, offset };
+	saved = provcap_op_state_claim(PROVCAP_OP_ENCLAVE, current);
+	if (saved)
+		*saved = (struct provcap_enclave_state){ key, offset };
 	else
 		set_state(provcap_enclave_find(key), PROVCAP_ENCLAVE_MORE_TCS);
 }
 
 static void on_page_added(void)
 {
-	const struct provcap_enclave_note *note =
-		provcap_note_find(PROVCAP_NOTE_ENCLAVE, current);
+	const struct provcap_enclave_state *saved =
+		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
 	struct provcap_enclave *enclave;
 
 	/* A fault that brings a page back also comes here. */
-	if (!note || !note->key || !provcap_in_call(ioctl))
+	if (!saved || !saved->key || !provcap_in_syscall(ioctl))
 		return;
-	enclave = provcap_enclave_find(note->key);
+	enclave = provcap_enclave_find(saved->key);
 	if (enclave && enclave->tcs_count < PROVCAP_ENCLAVE_TCS_MAX) {
-		enclave->tcs[enclave->tcs_count] = note->tcs;
+		enclave->tcs[enclave->tcs_count] = saved->tcs;
 		WRITE_ONCE(enclave->tcs_count, enclave->tcs_count + 1);
 	} else {
 		set_state(enclave, PROVCAP_ENCLAVE_MORE_TCS);
 	}
-	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 }
 
 /* @modulus lies in the driver's copy of SIGSTRUCT. */
@@ -169,45 +169,45 @@ static void on_signature(void *algorithm, const u8 *modulus)
 {
 	const struct sgx_sigstruct *signature =
 		(const void *)modulus - offsetof(struct sgx_sigstruct, modulus);
-	struct provcap_enclave_note *note =
-		provcap_note_claim(PROVCAP_NOTE_ENCLAVE, current);
+	struct provcap_enclave_state *saved =
+		provcap_op_state_claim(PROVCAP_OP_ENCLAVE, current);
 
-	if (!note)
+	if (!saved)
 		return;
-	*note = (struct provcap_enclave_note){
+	*saved = (struct provcap_enclave_state){
 		.product_id = signature->body.isvprodid,
 		.svn = signature->body.isvsvn,
 	};
-	memcpy(note->mrenclave, signature->body.mrenclave,
-	       sizeof(note->mrenclave));
+	memcpy(saved->mrenclave, signature->body.mrenclave,
+	       sizeof(saved->mrenclave));
 }
 
 static void on_signer(const u8 *hash)
 {
-	struct provcap_enclave_note *note =
-		provcap_note_find(PROVCAP_NOTE_ENCLAVE, current);
+	struct provcap_enclave_state *saved =
+		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
 
-	if (note)
-		memcpy(note->mrsigner, hash, sizeof(note->mrsigner));
+	if (saved)
+		memcpy(saved->mrsigner, hash, sizeof(saved->mrsigner));
 }
 
 static void take_identity(struct provcap_enclave *enclave)
 {
-	const struct provcap_enclave_note *note =
-		provcap_note_find(PROVCAP_NOTE_ENCLAVE, current);
+	const struct provcap_enclave_state *saved =
+		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
 
-	if (!note || !enclave) {
+	if (!saved || !enclave) {
 		provcap_event_lose(PROVCAP_EVENT_ENCLAVE_INIT);
 	} else {
-		memcpy(enclave->mrenclave, note->mrenclave,
-		       sizeof(note->mrenclave));
-		memcpy(enclave->mrsigner, note->mrsigner,
-		       sizeof(note->mrsigner));
-		enclave->product_id = note->product_id;
-		enclave->svn = note->svn;
+		memcpy(enclave->mrenclave, saved->mrenclave,
+		       sizeof(saved->mrenclave));
+		memcpy(enclave->mrsigner, saved->mrsigner,
+		       sizeof(saved->mrsigner));
+		enclave->product_id = saved->product_id;
+		enclave->svn = saved->svn;
 		set_state(enclave, PROVCAP_ENCLAVE_INITIALIZED);
 	}
-	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 }
 
 /* Adding is a write, and is recorded first: a call that fails may have added some. */
@@ -217,10 +217,10 @@ static bool on_ioctl(struct file_call *call, struct file *file,
 	struct provcap_object object;
 
 	*call = (struct file_call){ file, command };
-	provcap_note_release(PROVCAP_NOTE_ENCLAVE, current);
+	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 	if (command != SGX_IOC_ENCLAVE_ADD_PAGES)
 		return true;
-	provcap_object_init(&object, PROVCAP_MEDIUM_ENCLAVE, NULL);
+	provcap_object_init(&object, PROVCAP_OBJECT_ENCLAVE, NULL);
 	object.node = provcap_enclave_node(file->private_data);
 	object.mapped = true;
 	provcap_flow(&object, PROVCAP_OUT);
@@ -248,8 +248,8 @@ static void on_ioctl_done(struct file_call *call)
 }
 
 /* These keep the table, so no policy detaches them. */
-#define DRIVER                                           \
-	.scope = provcap_enclave_scope, .ungated = true, \
+#define DRIVER                                                          \
+	.symbol_prefix = provcap_sgx_symbol_prefix, .any_cgroup = true, \
 	.optional = !IS_ENABLED(CONFIG_X86_SGX)
 
 const struct provcap_site provcap_enclave_sites[] = {

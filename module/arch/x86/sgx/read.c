@@ -148,7 +148,7 @@ static void record_read(const struct provcap_enclave_read *read)
 	provcap_event_add_string(&event, PROVCAP_FIELD_OUTCOME,
 				 outcomes[read->outcome].name);
 	provcap_event_submit(&event);
-	provcap_flow_reached_task(current);
+	provcap_flow_task_received(current);
 	preempt_enable();
 }
 

@@ -20,14 +20,14 @@ static atomic64_t last_serial;
 static const struct file_operations *held_operations;
 
 const struct file_operations *provcap_enclave_operations __read_mostly;
-char provcap_enclave_scope[MODULE_NAME_LEN + 1];
+char provcap_sgx_symbol_prefix[MODULE_NAME_LEN + 1];
 
 /* With no slot there is no serial, and a later enclave may get the same node. */
 static struct provcap_node make_node(const void *key, u64 serial)
 {
 	return (struct provcap_node){
 		.kind = PROVCAP_NODE_ENCLAVE,
-		.number = provcap_disguise_pointer(key),
+		.number = provcap_opaque_id_of_pointer(key),
 		.generation = serial,
 	};
 }
@@ -113,7 +113,8 @@ static void find_driver(void)
 		held_operations = fops_get(file->f_op);
 	provcap_enclave_operations = held_operations;
 	if (held_operations && held_operations->owner)
-		snprintf(provcap_enclave_scope, sizeof(provcap_enclave_scope),
+		snprintf(provcap_sgx_symbol_prefix,
+			 sizeof(provcap_sgx_symbol_prefix),
 			 "%s:", module_name(held_operations->owner));
 	fput(file);
 }

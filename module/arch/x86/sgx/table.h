@@ -12,7 +12,7 @@
 /* The driver's, or NULL while none is known. */
 extern const struct file_operations *provcap_enclave_operations;
 /* What comes before its functions' names for a kprobe: "module:", if it is one. */
-extern char provcap_enclave_scope[];
+extern char provcap_sgx_symbol_prefix[];
 
 static inline bool provcap_is_enclave(const struct file *file)
 {
