@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
+#include "arch/enclave.h"
 #include "attach/attach.h"
 #include "device/device.h"
 #include "device/exec_files.h"
@@ -12,7 +13,6 @@
 #include "hooks/hooks.h"
 #include "object/opaque_id.h"
 #include "policy/policy.h"
-#include "arch/x86/sgx/table.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
 

@@ -9,6 +9,7 @@
 
 #include "attach.h"
 #include "engine.h"
+#include "hook.h"
 
 static char *engine = "auto";
 module_param(engine, charp, 0444);
@@ -43,27 +44,26 @@ void provcap_engine_detach(struct provcap_attachment *attachment)
 static const char test_label[] = "provcap";
 static bool lsm_fired, return_fired;
 
-static void on_test(const char *label)
+PROVCAP_LSM_HOOK(ismaclabel, const char *, label)
 {
 	if (label == test_label)
 		lsm_fired = true;
 }
 
-static bool on_test_entry(void *state, const char *label)
+PROVCAP_ENTRY_HOOK(security_ismaclabel, char *, unused, const char *, label)
 {
 	return label == test_label;
 }
 
-static void on_test_return(void *state)
+PROVCAP_RETURN_HOOK(security_ismaclabel, char *, unused, int, result)
 {
-	return_fired = true;
+	if (result >= 0)
+		return_fired = true;
 }
 
 static const struct provcap_site test_sites[] = {
-	{ PROVCAP_LSM(ismaclabel, on_test), .any_cgroup = true },
-	{ PROVCAP_RETURN(security_ismaclabel, char, on_test_entry,
-			 on_test_return),
-	  .any_cgroup = true },
+	{ PROVCAP_LSM(ismaclabel), .any_cgroup = true },
+	{ PROVCAP_RETURN(security_ismaclabel), .any_cgroup = true },
 };
 
 static struct provcap_attachment lsm_test = { &test_sites[0] };

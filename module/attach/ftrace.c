@@ -9,7 +9,7 @@
  */
 #include <linux/hash.h>
 
-#include "compat/compat.h"
+#include "arch/arch.h"
 #include "method.h"
 
 #define ROUTE_BITS 8
@@ -26,16 +26,9 @@ static unsigned int shared_users;
 static __always_inline void call(const struct provcap_site *site,
 				 struct ftrace_regs *fregs)
 {
-	provcap_hook *hook = site->hook;
-
 	preempt_disable_notrace();
 	if (provcap_site_runs(site))
-		hook(ftrace_regs_get_argument(fregs, 0),
-		     ftrace_regs_get_argument(fregs, 1),
-		     ftrace_regs_get_argument(fregs, 2),
-		     ftrace_regs_get_argument(fregs, 3),
-		     ftrace_regs_get_argument(fregs, 4),
-		     ftrace_regs_get_argument(fregs, 5));
+		site->call_from_ftrace(fregs);
 	preempt_enable_notrace();
 }
 
@@ -84,8 +77,7 @@ static int locate(struct provcap_attachment *attachment)
 	error = register_kprobe(&probe);
 	if (error)
 		return provcap_kprobe_error(error);
-	if (kprobe_ftrace(&probe))
-		attachment->ip = (unsigned long)probe.addr;
+	attachment->ip = provcap_ftrace_address(&probe);
 	unregister_kprobe(&probe);
 	return attachment->ip ? 0 : -ENOENT;
 }

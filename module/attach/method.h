@@ -7,12 +7,7 @@
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
-#include "policy/filter.h"
 #include "site.h"
-
-/* Every argument of every site is passed in a register, whatever its type. */
-typedef void provcap_hook(unsigned long, unsigned long, unsigned long,
-			  unsigned long, unsigned long, unsigned long);
 
 struct provcap_attachment {
 	const struct provcap_site *site;
@@ -50,11 +45,5 @@ extern const struct provcap_method provcap_notifier_method;
 extern const struct provcap_method provcap_return_method;
 /* For an LSM site: a return probe on the function that calls the hook. */
 extern const struct provcap_method provcap_security_method;
-
-/* With preemption off. */
-static __always_inline bool provcap_site_runs(const struct provcap_site *site)
-{
-	return site->any_cgroup || !provcap_filter_skips_current();
-}
 
 #endif

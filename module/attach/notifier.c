@@ -8,11 +8,10 @@ static int on_notice(struct notifier_block *notifier, unsigned long state,
 {
 	const struct provcap_attachment *attachment =
 		container_of(notifier, struct provcap_attachment, notifier);
-	provcap_hook *hook = attachment->site->hook;
 
 	preempt_disable();
 	if (provcap_site_runs(attachment->site))
-		hook(state, (unsigned long)module, 0, 0, 0, 0);
+		attachment->site->on_module(state, module);
 	preempt_enable();
 	return NOTIFY_DONE;
 }

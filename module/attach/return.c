@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/err.h>
 
+#include "arch/arch.h"
 #include "emit/output.h"
 #include "method.h"
 
 /* How many calls may be inside one probed function, asleep or not. */
 #define CALLS_MAX 1024
-#define ARGUMENTS 6
-
-typedef bool entry_hook(void *state, unsigned long, unsigned long,
-			unsigned long, unsigned long, unsigned long);
-typedef void done_hook(void *state);
 
 /* NULL once the probe is unregistered, which a sleeping call may outlast. */
 static const struct provcap_site *site_of(struct kretprobe_instance *instance)
@@ -27,17 +23,15 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	const struct provcap_site *site = site_of(instance);
 
 	return !site || !provcap_site_runs(site) ||
-	       !((entry_hook *)site->hook)(instance->data, regs->di, regs->si,
-					   regs->dx, regs->cx, regs->r8);
+	       !site->call_on_entry(instance->data, regs);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct provcap_site *site = site_of(instance);
 
-	/* Probed functions return an int, or a long that fits one. */
-	if (site && (int)regs_return_value(regs) >= 0)
-		((done_hook *)site->done)(instance->data);
+	if (site)
+		site->call_on_return(instance->data, regs);
 	return 0;
 }
 
@@ -49,7 +43,7 @@ static int on_security_entry(struct kretprobe_instance *instance,
 
 	if (!site || !provcap_site_runs(site))
 		return 1;
-	for (int i = 0; i < ARGUMENTS; i++)
+	for (int i = 0; i < PROVCAP_ARCH_REGISTER_ARGUMENTS; i++)
 		arguments[i] = regs_get_kernel_argument(regs, i);
 	return 0;
 }
@@ -60,10 +54,8 @@ static int on_security_return(struct kretprobe_instance *instance,
 	const struct provcap_site *site = site_of(instance);
 	const unsigned long *arguments = (void *)instance->data;
 
-	if (site && (site->cannot_refuse || !(int)regs_return_value(regs)))
-		((provcap_hook *)site->hook)(arguments[0], arguments[1],
-					     arguments[2], arguments[3],
-					     arguments[4], arguments[5]);
+	if (site && (site->caller_is_void || !(int)regs_return_value(regs)))
+		site->call_with_saved(arguments);
 	return 0;
 }
 
@@ -93,12 +85,10 @@ static int attach(struct provcap_attachment *attachment)
 
 static int attach_security(struct provcap_attachment *attachment)
 {
-	const struct provcap_site *site = attachment->site;
-
-	snprintf(attachment->symbol, sizeof(attachment->symbol), "%s%s",
-		 site->caller ? "" : "security_", site->caller ?: site->name);
+	strscpy(attachment->symbol, attachment->site->caller,
+		sizeof(attachment->symbol));
 	return start_probe(attachment, on_security_entry, on_security_return,
-			   ARGUMENTS * sizeof(long));
+			   PROVCAP_ARCH_REGISTER_ARGUMENTS * sizeof(long));
 }
 
 /* The kernel only counts the calls that it skips. Turn them into losses. */

@@ -1,17 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Sites: the places in the kernel from which hooks are called.
+ * Describes a site: a place in the kernel at which one of our hooks is called.
  *
- * A hook takes the leading arguments of its site, up to six, with their own
- * types. It runs with preemption off, under whatever locks the site holds, and
- * never sleeps, faults or allocates.
+ * Each file in hooks/ defines its hooks with the macros of hook.h, and ends with
+ * a table that has one struct provcap_site for each of them.
  */
 #ifndef PROVCAP_SITE_H
 #define PROVCAP_SITE_H
 
+#include <linux/stringify.h>
 #include <linux/types.h>
 
 #include <provcap/events.h>
+
+#include "policy/filter.h"
+
+struct ftrace_regs;
+struct module;
+struct pt_regs;
+struct tracepoint;
 
 enum provcap_site_kind {
 	/* An LSM hook, once the security modules have allowed the operation. */
@@ -19,48 +26,94 @@ enum provcap_site_kind {
 	/* The entry of a function. */
 	PROVCAP_SITE_FUNCTION,
 	PROVCAP_SITE_TRACEPOINT,
-	/*
-	 * A function that has succeeded. On entry @hook gets a pointer to
-	 * @state_size bytes and then the arguments, and returns whether the call
-	 * is of interest. If it is and it returns no error, @done gets that state.
-	 */
+	/* The entry of a function and then its return, through a kretprobe. */
 	PROVCAP_SITE_RETURN,
-	/* The module notifier. @hook gets the new state and the module. */
+	/* The notifier chain that reports each change in a module's state. */
 	PROVCAP_SITE_MODULES,
 };
 
 struct provcap_site {
+	/* One of the macros below sets the members from here to @events. */
 	const char *name;
 	enum provcap_site_kind kind;
-	void *hook;
-	void *done;
-	size_t state_size;
-	/* Zero-ended. It is detached if all are disabled, and never if NULL. */
-	const u8 *events;
-	bool hot; /* it fires for every read or write */
-	/* It keeps state, or acts for another task, so no cgroup rule ends it. */
-	bool any_cgroup;
-	/* For an LSM hook: the function that calls it, unless security_<name>. */
+
+	/* LSM and function sites: calls the hook from an ftrace callback. */
+	void (*call_from_ftrace)(struct ftrace_regs *fregs);
+
+	/*
+	 * LSM sites under the engine "probe", which puts a kretprobe on @caller,
+	 * saves the arguments on entry, and calls the hook on return.
+	 */
 	const char *caller;
-	bool cannot_refuse; /* that function returns nothing */
-	const char *
-		symbol_prefix; /* if not NULL, what a kprobe needs before its name */
-	bool optional; /* a kernel that lacks it has no such events to miss */
+	bool caller_is_void;
+	void (*call_with_saved)(const unsigned long *saved);
+
+	/* Tracepoint sites: registers or unregisters the probe. */
+	int (*set_probe)(struct tracepoint *tracepoint,
+			 const struct provcap_site *site, bool on);
+
+	/* Return sites: both functions get the same @state_size bytes. */
+	size_t state_size;
+	bool (*call_on_entry)(void *state, struct pt_regs *regs);
+	void (*call_on_return)(void *state, struct pt_regs *regs);
+
+	/* The module notifier's hook. */
+	void (*on_module)(unsigned long state, struct module *module);
+
+	/*
+	 * The types of event that need this site, ending with zero. The site is
+	 * detached while the policy disables all of them. If this is NULL, the
+	 * site is always attached.
+	 */
+	const u8 *events;
+	/* The site fires for every read or write, and gets its own ftrace_ops. */
+	bool hot;
+	/*
+	 * The hook runs even if the policy excludes the current task's cgroup,
+	 * because it keeps state up to date or acts on behalf of another task.
+	 */
+	bool any_cgroup;
+	/* If not NULL, a kprobe needs this before the name, as in "module:". */
+	const char *symbol_prefix;
+	/* A kernel that lacks the site has no such events, so none is missed. */
+	bool optional;
 };
 
-/* Members of a site. */
-#define PROVCAP_SITE(site, site_kind, function) \
-	.name = #site, .kind = PROVCAP_SITE_##site_kind, .hook = (function)
-#define PROVCAP_LSM(site, function) PROVCAP_SITE(site, LSM, function)
-#define PROVCAP_FUNCTION(site, function) PROVCAP_SITE(site, FUNCTION, function)
-#define PROVCAP_TRACEPOINT(site, function) \
-	PROVCAP_SITE(site, TRACEPOINT, function)
-#define PROVCAP_RETURN(site, state, on_entry, on_success)           \
-	PROVCAP_SITE(site, RETURN, on_entry), .done = (on_success), \
-					      .state_size = sizeof(state)
-
+/* Each row of a table starts with the macro for its kind of site. */
 /* clang-format off */
+#define PROVCAP_LSM(site)                                                     \
+	.name = #site, .kind = PROVCAP_SITE_LSM,                              \
+	.call_from_ftrace = lsm_thunk_##site,                                 \
+	.caller = __stringify(security_##site),                               \
+	.caller_is_void = __same_type(result_of_##site, void),                \
+	.call_with_saved = saved_thunk_##site
+
+#define PROVCAP_FUNCTION(site)                                                \
+	.name = #site, .kind = PROVCAP_SITE_FUNCTION,                         \
+	.call_from_ftrace = function_thunk_##site
+
+#define PROVCAP_TRACEPOINT(site)                                              \
+	.name = #site, .kind = PROVCAP_SITE_TRACEPOINT,                       \
+	.set_probe = set_probe_##site
+
+#define PROVCAP_RETURN(site)                                                  \
+	.name = #site, .kind = PROVCAP_SITE_RETURN,                           \
+	.state_size = sizeof(*(state_of_##site)NULL),                         \
+	.call_on_entry = entry_thunk_##site,                                  \
+	.call_on_return = return_thunk_##site
+
+#define PROVCAP_MODULE_NOTIFIER(hook)                                         \
+	.name = "module_notifier", .kind = PROVCAP_SITE_MODULES,              \
+	.on_module = (hook)
+
+/* Sets @events. */
 #define PROVCAP_FOR(...) .events = (const u8[]){ __VA_ARGS__, 0 }
 /* clang-format on */
+
+/* Whether the hook of @site runs for the current task. Preemption must be off. */
+static __always_inline bool provcap_site_runs(const struct provcap_site *site)
+{
+	return site->any_cgroup || !provcap_filter_skips_current();
+}
 
 #endif

@@ -9,6 +9,8 @@
 #include <linux/mm.h>
 #include <linux/ns_common.h>
 #include <linux/nsproxy.h>
+#include <linux/proc_ns.h>
+#include <linux/uaccess.h>
 #include <net/genetlink.h>
 
 #include "features.h"
@@ -148,6 +150,17 @@ static inline const struct ns_common *
 compat_mnt_ns_common(const struct mnt_namespace *namespace)
 {
 	return (const struct ns_common *)namespace;
+}
+
+/* Whether compat_mnt_ns_common() is right for the running kernel. */
+static inline bool compat_mnt_ns_layout_is_known(void)
+{
+	const struct ns_common *common =
+		compat_mnt_ns_common(current->nsproxy->mnt_ns);
+	int type;
+
+	return !get_kernel_nofault(type, &common->ops->type) &&
+	       type == CLONE_NEWNS;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "arch/enclave.h"
 #include "device.h"
 #include "emit/output.h"
 #include "exec_files.h"
@@ -10,7 +11,6 @@
 #include "hooks/hooks.h"
 #include "policy/policy.h"
 #include "recorder.h"
-#include "arch/x86/sgx/table.h"
 #include "state/task_flags.h"
 
 static int get_layout(struct provcap_client *client, void *argument)

@@ -3,7 +3,6 @@
 #include <linux/cred.h>
 #include <linux/nsproxy.h>
 #include <linux/pid_namespace.h>
-#include <linux/proc_ns.h>
 #include <linux/slab.h>
 #include <linux/user_namespace.h>
 #include <net/net_namespace.h>
@@ -231,13 +230,9 @@ void provcap_event_lose(u16 type)
 
 int provcap_event_start(void)
 {
-	const struct ns_common *mnt_ns =
-		compat_mnt_ns_common(current->nsproxy->mnt_ns);
-	const struct proc_ns_operations *operations = mnt_ns->ops;
-	int cpu, type;
+	int cpu;
 
-	if (get_kernel_nofault(type, &operations->type) ||
-	    type != CLONE_NEWNS) {
+	if (!compat_mnt_ns_layout_is_known()) {
 		pr_err("this kernel lays out mount namespaces in an unknown way\n");
 		return -EOPNOTSUPP;
 	}

@@ -6,7 +6,6 @@
 #include "common/flow_cache.h"
 #include "flow.h"
 #include "inflight.h"
-#include "inflight_table.h"
 #include "object/terminal.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
@@ -44,6 +43,25 @@ task_endpoint(struct task_struct *task)
 	};
 }
 
+/*
+ * Describe in @flow a flow between @task and @object, and return whether the flow
+ * cache says that it needs no record. The caller has set @flow->period.
+ *
+ * A process that reads our device uses the cache even when it is turned off.
+ * Otherwise each record that it wrote out would cause another, without end.
+ */
+static __always_inline bool is_cached(struct provcap_flow *flow,
+				      struct task_struct *task,
+				      struct provcap_party object,
+				      enum provcap_direction direction)
+{
+	flow->source = direction == PROVCAP_IN ? object : task_endpoint(task);
+	flow->sink = direction == PROVCAP_IN ? task_endpoint(task) : object;
+	return provcap_cache_lookup(cache, flow) &&
+	       (READ_ONCE(caching) ||
+		provcap_task_flag_test(task, PROVCAP_TASK_READER));
+}
+
 /* @key is that of @object. @depth counts the relays that led here. */
 static __always_inline void record(struct task_struct *task,
 				   const struct provcap_object *object, u64 key,
@@ -52,20 +70,13 @@ static __always_inline void record(struct task_struct *task,
 	struct provcap_party endpoint = { key, object->mapped, object->mapped };
 	struct provcap_flow flow;
 
-	flow.source = direction == PROVCAP_IN ? endpoint : task_endpoint(task);
-	flow.sink = direction == PROVCAP_IN ? task_endpoint(task) : endpoint;
-
 	/* Another host delivers with no hook: assume that it does each second. */
 	flow.period = 0;
 	if (object->remote && direction == PROVCAP_IN)
 		flow.period = (u64)(jiffies / HZ + 1) << 32;
 
-	/* A reader of the device must not feed itself, cache or no cache. */
-	if (provcap_cache_lookup(cache, &flow) &&
-	    (READ_ONCE(caching) ||
-	     provcap_task_flag_test(task, PROVCAP_TASK_READER)))
-		return;
-	record_uncached(task, object, direction, &flow, depth);
+	if (!is_cached(&flow, task, endpoint, direction))
+		record_uncached(task, object, direction, &flow, depth);
 }
 
 static noinline void record_echo(struct task_struct *task,
@@ -253,9 +264,7 @@ static __always_inline bool is_repeat(const struct inode *inode,
 	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(file.key) :
 				      provcap_inflight_may_own())
 		return false;
-	flow.source = direction == PROVCAP_IN ? file : task_endpoint(current);
-	flow.sink = direction == PROVCAP_IN ? task_endpoint(current) : file;
-	return provcap_cache_lookup(cache, &flow) && READ_ONCE(caching);
+	return is_cached(&flow, current, file, direction);
 }
 
 void provcap_flow_file(struct file *file, enum provcap_direction direction)

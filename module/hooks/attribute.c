@@ -11,70 +11,99 @@ struct change_call {
 	const struct path *path;
 };
 
-static bool on_change(struct change_call *call, const struct path *path)
+static bool save_path(struct change_call *call, const struct path *path)
 {
 	call->path = path;
 	return !provcap_in_kernel_thread();
 }
 
-/* Without a file, this is part of a vfs_truncate(). */
-static bool on_truncate_file(struct change_call *call, void *idmap,
-			     struct dentry *dentry, loff_t length,
-			     unsigned int times, struct file *file)
-{
-	return file && on_change(call, &file->f_path);
-}
-
-/* Values are read back from the inode: the arguments are in the caller's ids. */
-static const struct inode *begin_change(struct provcap_event *event, u16 type,
-					const struct path *path,
-					struct provcap_node *node)
-{
-	provcap_node_of_dentry(node, path->dentry);
-	provcap_event_begin(event, type);
-	provcap_event_add_node(event, PROVCAP_FIELD_FILE, node);
-	provcap_event_add_path(event, PROVCAP_FIELD_PATH, path);
-	return d_inode(path->dentry);
-}
-
-static void on_truncated(const struct change_call *call)
+static void record_truncate(const struct path *path)
 {
 	struct provcap_event event;
 	struct provcap_node node;
-	const struct inode *inode = begin_change(
-		&event, PROVCAP_EVENT_FILE_TRUNCATE, call->path, &node);
 
+	provcap_event_begin_at(&event, PROVCAP_EVENT_FILE_TRUNCATE, path,
+			       &node);
 	provcap_event_add_number(&event, PROVCAP_FIELD_SIZE,
-				 i_size_read(inode));
+				 i_size_read(d_inode(path->dentry)));
 	provcap_event_submit(&event);
-	provcap_flow_node_received(&node,
-				   provcap_dentry_mapped(call->path->dentry));
+	provcap_flow_node_received(&node, provcap_dentry_mapped(path->dentry));
 }
 
-static void on_chmod_done(const struct change_call *call)
+PROVCAP_ENTRY_HOOK(vfs_truncate, struct change_call *, call,
+		   const struct path *, path, loff_t, length)
+{
+	return save_path(call, path);
+}
+
+PROVCAP_RETURN_HOOK(vfs_truncate, struct change_call *, call, long, result)
+{
+	if (result >= 0)
+		record_truncate(call->path);
+}
+
+/* A call with no @file comes from vfs_truncate(), which has its own hooks. */
+PROVCAP_ENTRY_HOOK(do_truncate, struct change_call *, call, compat_idmap_t *,
+		   idmap, struct dentry *, dentry, loff_t, length, unsigned int,
+		   times, struct file *, file)
+{
+	return file && save_path(call, &file->f_path);
+}
+
+PROVCAP_RETURN_HOOK(do_truncate, struct change_call *, call, int, result)
+{
+	if (result >= 0)
+		record_truncate(call->path);
+}
+
+static void record_chmod(const struct path *path)
 {
 	struct provcap_event event;
 	struct provcap_node node;
-	const struct inode *inode = begin_change(
-		&event, PROVCAP_EVENT_FILE_CHMOD, call->path, &node);
 
+	provcap_event_begin_at(&event, PROVCAP_EVENT_FILE_CHMOD, path, &node);
 	provcap_event_add_number(&event, PROVCAP_FIELD_MODE,
-				 inode->i_mode & S_IALLUGO);
+				 d_inode(path->dentry)->i_mode & S_IALLUGO);
 	provcap_event_submit(&event);
 }
 
-static void on_chown_done(const struct change_call *call)
+PROVCAP_ENTRY_HOOK(chmod_common, struct change_call *, call,
+		   const struct path *, path, umode_t, mode)
 {
+	return save_path(call, path);
+}
+
+PROVCAP_RETURN_HOOK(chmod_common, struct change_call *, call, int, result)
+{
+	if (result >= 0)
+		record_chmod(call->path);
+}
+
+/* The ids come from the inode, since the arguments are in the caller's namespace. */
+static void record_chown(const struct path *path)
+{
+	const struct inode *inode = d_inode(path->dentry);
 	struct provcap_event event;
 	struct provcap_node node;
-	const struct inode *inode = begin_change(
-		&event, PROVCAP_EVENT_FILE_CHOWN, call->path, &node);
 
+	provcap_event_begin_at(&event, PROVCAP_EVENT_FILE_CHOWN, path, &node);
 	provcap_event_add_number(&event, PROVCAP_FIELD_OWNER,
 				 __kuid_val(inode->i_uid));
 	provcap_event_add_number(&event, PROVCAP_FIELD_GROUP,
 				 __kgid_val(inode->i_gid));
 	provcap_event_submit(&event);
+}
+
+PROVCAP_ENTRY_HOOK(chown_common, struct change_call *, call,
+		   const struct path *, path, uid_t, user, gid_t, group)
+{
+	return save_path(call, path);
+}
+
+PROVCAP_RETURN_HOOK(chown_common, struct change_call *, call, int, result)
+{
+	if (result >= 0)
+		record_chown(call->path);
 }
 
 /* An overlay stores a user's attribute of such a name with the word doubled. */
@@ -118,7 +147,8 @@ static void record_xattr(u16 type, struct dentry *dentry, const char *name,
 	provcap_event_submit(&event);
 }
 
-static void on_xattr_set(struct dentry *dentry, const char *name)
+PROVCAP_LSM_HOOK(inode_post_setxattr, struct dentry *, dentry, const char *,
+		 name, const void *, value, size_t, size, int, flags)
 {
 	struct provcap_node node;
 
@@ -129,7 +159,7 @@ static void on_xattr_set(struct dentry *dentry, const char *name)
 }
 
 /* "ls -l" reads the labels and ACLs of every file, and they hold no free text. */
-static void on_xattr_get(struct dentry *dentry, const char *name)
+PROVCAP_LSM_HOOK(inode_getxattr, struct dentry *, dentry, const char *, name)
 {
 	struct provcap_node node;
 
@@ -143,21 +173,11 @@ static void on_xattr_get(struct dentry *dentry, const char *name)
 }
 
 const struct provcap_site provcap_attribute_sites[] = {
-	{ PROVCAP_RETURN(vfs_truncate, struct change_call, on_change,
-			 on_truncated),
-	  PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
-	{ PROVCAP_RETURN(do_truncate, struct change_call, on_truncate_file,
-			 on_truncated),
-	  PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
-	{ PROVCAP_RETURN(chmod_common, struct change_call, on_change,
-			 on_chmod_done),
-	  PROVCAP_FOR(EVENT(FILE_CHMOD)) },
-	{ PROVCAP_RETURN(chown_common, struct change_call, on_change,
-			 on_chown_done),
-	  PROVCAP_FOR(EVENT(FILE_CHOWN)) },
-	{ PROVCAP_LSM(inode_post_setxattr, on_xattr_set),
-	  PROVCAP_FOR(EVENT(FILE_SETXATTR)), .cannot_refuse = true },
-	{ PROVCAP_LSM(inode_getxattr, on_xattr_get),
-	  PROVCAP_FOR(EVENT(FILE_GETXATTR)) },
+	{ PROVCAP_RETURN(vfs_truncate), PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
+	{ PROVCAP_RETURN(do_truncate), PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
+	{ PROVCAP_RETURN(chmod_common), PROVCAP_FOR(EVENT(FILE_CHMOD)) },
+	{ PROVCAP_RETURN(chown_common), PROVCAP_FOR(EVENT(FILE_CHOWN)) },
+	{ PROVCAP_LSM(inode_post_setxattr), PROVCAP_FOR(EVENT(FILE_SETXATTR)) },
+	{ PROVCAP_LSM(inode_getxattr), PROVCAP_FOR(EVENT(FILE_GETXATTR)) },
 	{},
 };

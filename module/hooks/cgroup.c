@@ -5,6 +5,7 @@
  * a moment after its cgroup appears.
  */
 #include <linux/cgroup.h>
+#include <trace/events/cgroup.h>
 
 #include "hooks.h"
 
@@ -29,18 +30,21 @@ static void record_cgroup(u16 type, struct cgroup *cgroup, const char *path,
 	provcap_event_submit_urgently(&event);
 }
 
-static void on_create(struct cgroup *cgroup, const char *path)
+PROVCAP_TRACEPOINT_HOOK(cgroup_mkdir, struct cgroup *, cgroup, const char *,
+			path)
 {
 	record_cgroup(PROVCAP_EVENT_CGROUP_CREATE, cgroup, path, NULL);
 }
 
-static void on_move(struct cgroup *cgroup, const char *path,
-		    struct task_struct *task)
+PROVCAP_TRACEPOINT_HOOK(cgroup_attach_task, struct cgroup *, cgroup,
+			const char *, path, struct task_struct *, task, bool,
+			whole_process)
 {
 	record_cgroup(PROVCAP_EVENT_CGROUP_MOVE, cgroup, path, task);
 }
 
-static void on_populated(struct cgroup *cgroup, const char *path, int populated)
+PROVCAP_TRACEPOINT_HOOK(cgroup_notify_populated, struct cgroup *, cgroup,
+			const char *, path, int, populated)
 {
 	record_cgroup(populated ? PROVCAP_EVENT_CGROUP_FILL :
 				  PROVCAP_EVENT_CGROUP_EMPTY,
@@ -48,11 +52,11 @@ static void on_populated(struct cgroup *cgroup, const char *path, int populated)
 }
 
 const struct provcap_site provcap_cgroup_sites[] = {
-	{ PROVCAP_TRACEPOINT(cgroup_mkdir, on_create),
-	  PROVCAP_FOR(EVENT(CGROUP_CREATE)), .any_cgroup = true },
-	{ PROVCAP_TRACEPOINT(cgroup_attach_task, on_move),
+	{ PROVCAP_TRACEPOINT(cgroup_mkdir), PROVCAP_FOR(EVENT(CGROUP_CREATE)),
+	  .any_cgroup = true },
+	{ PROVCAP_TRACEPOINT(cgroup_attach_task),
 	  PROVCAP_FOR(EVENT(CGROUP_MOVE)), .any_cgroup = true },
-	{ PROVCAP_TRACEPOINT(cgroup_notify_populated, on_populated),
+	{ PROVCAP_TRACEPOINT(cgroup_notify_populated),
 	  PROVCAP_FOR(EVENT(CGROUP_FILL), EVENT(CGROUP_EMPTY)),
 	  .any_cgroup = true },
 	{},

@@ -52,7 +52,7 @@ static struct cred_values values_of(const struct cred *cred)
 }
 
 /* The one way in which credentials change. Every exec comes here too. */
-static void on_commit(struct cred *new)
+PROVCAP_FUNCTION_HOOK(commit_creds, struct cred *, new)
 {
 	struct cred_values before = values_of(current_real_cred());
 	struct cred_values after = values_of(new);
@@ -70,16 +70,15 @@ static void on_commit(struct cred *new)
 }
 
 /* Very frequent, and under any lock. Refusals never get this far. */
-static void on_capable(const struct cred *cred,
-		       struct user_namespace *namespace,
-		       unsigned int capability, unsigned int options)
+PROVCAP_LSM_HOOK(capable, const struct cred *, cred, struct user_namespace *,
+		 namespace, int, capability, unsigned int, options)
 {
 	struct provcap_node process;
 	struct provcap_event event;
 	u64 key;
 
 	if (options & CAP_OPT_NOAUDIT || !provcap_in_user_task() ||
-	    cred != current_real_cred() || capability > CAP_LAST_CAP)
+	    cred != current_real_cred() || !cap_valid(capability))
 		return;
 
 	process = provcap_task_node(current);
@@ -96,9 +95,8 @@ static void on_capable(const struct cred *cred,
 }
 
 const struct provcap_site provcap_credential_sites[] = {
-	{ PROVCAP_FUNCTION(commit_creds, on_commit),
+	{ PROVCAP_FUNCTION(commit_creds),
 	  PROVCAP_FOR(EVENT(CREDENTIAL_CHANGE)) },
-	{ PROVCAP_LSM(capable, on_capable),
-	  PROVCAP_FOR(EVENT(CAPABILITY_USE)) },
+	{ PROVCAP_LSM(capable), PROVCAP_FOR(EVENT(CAPABILITY_USE)) },
 	{},
 };

@@ -33,8 +33,16 @@ void provcap_record_tracing(struct task_struct *tracee,
 	provcap_flow_task_received(tracer);
 }
 
+/* The caller holds tasklist_lock for writing. */
+PROVCAP_FUNCTION_HOOK(__ptrace_link, struct task_struct *, tracee,
+		      struct task_struct *, tracer, const struct cred *,
+		      tracer_cred)
+{
+	provcap_record_tracing(tracee, tracer);
+}
+
 /* Under the task list lock, like the hook above. */
-static void on_untrace(struct task_struct *tracee)
+PROVCAP_FUNCTION_HOOK(__ptrace_unlink, struct task_struct *, tracee)
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -57,7 +65,8 @@ static void record_memory(struct task_struct *target,
 }
 
 /* Under task_lock(@target). The hook has no direction, but the call has. */
-static void on_access_check(struct task_struct *target, unsigned int mode)
+PROVCAP_LSM_HOOK(ptrace_access_check, struct task_struct *, target,
+		 unsigned int, mode)
 {
 	if (!(mode & PTRACE_MODE_ATTACH))
 		return;
@@ -86,20 +95,22 @@ static void record_proc_file(const struct file *file,
 	rcu_read_unlock();
 }
 
-static void on_proc_mem(struct file *file, void *buffer, size_t size,
-			loff_t *offset, int write)
+PROVCAP_FUNCTION_HOOK(mem_rw, struct file *, file, char __user *, buffer,
+		      size_t, size, loff_t *, offset, int, write)
 {
 	record_proc_file(file, write ? PROVCAP_OUT : PROVCAP_IN);
 }
 
-static void on_proc_environ(struct file *file)
+PROVCAP_FUNCTION_HOOK(environ_read, struct file *, file, char __user *, buffer,
+		      size_t, size, loff_t *, offset)
 {
 	record_proc_file(file, PROVCAP_IN);
 }
 
 /* With @cred, a driver is sending for someone else. Signal 0 is only a probe. */
-static void on_signal(struct task_struct *target, struct kernel_siginfo *info,
-		      int signal, const struct cred *cred)
+PROVCAP_LSM_HOOK(task_kill, struct task_struct *, target,
+		 struct kernel_siginfo *, info, int, signal,
+		 const struct cred *, cred)
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -113,17 +124,15 @@ static void on_signal(struct task_struct *target, struct kernel_siginfo *info,
 }
 
 const struct provcap_site provcap_debug_sites[] = {
-	{ PROVCAP_FUNCTION(__ptrace_unlink, on_untrace),
+	{ PROVCAP_FUNCTION(__ptrace_unlink),
 	  PROVCAP_FOR(EVENT(PROCESS_UNTRACE)), .any_cgroup = true },
-	{ PROVCAP_FUNCTION(__ptrace_link, provcap_record_tracing),
-	  PROVCAP_FOR(EVENT(PROCESS_TRACE)), .any_cgroup = true },
-	{ PROVCAP_LSM(ptrace_access_check, on_access_check),
+	{ PROVCAP_FUNCTION(__ptrace_link), PROVCAP_FOR(EVENT(PROCESS_TRACE)),
+	  .any_cgroup = true },
+	{ PROVCAP_LSM(ptrace_access_check),
 	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
-	{ PROVCAP_FUNCTION(mem_rw, on_proc_mem),
+	{ PROVCAP_FUNCTION(mem_rw),
 	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
-	{ PROVCAP_FUNCTION(environ_read, on_proc_environ),
-	  PROVCAP_FOR(EVENT(MEMORY_READ)) },
-	{ PROVCAP_LSM(task_kill, on_signal),
-	  PROVCAP_FOR(EVENT(PROCESS_SIGNAL)) },
+	{ PROVCAP_FUNCTION(environ_read), PROVCAP_FOR(EVENT(MEMORY_READ)) },
+	{ PROVCAP_LSM(task_kill), PROVCAP_FOR(EVENT(PROCESS_SIGNAL)) },
 	{},
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening, reading and writing, of whatever has a descriptor. */
 #include <linux/coredump.h>
+#include <linux/file.h>
 
 #include "compat/compat.h"
 #include "flow/flow.h"
@@ -20,7 +21,8 @@ static __always_inline const struct provcap_node *copy_up_source(void)
 }
 
 /* With no room for the note, the copy shows as the process's read and write. */
-static void on_copy_up(struct dentry *dentry)
+PROVCAP_LSM_HOOK(inode_copy_up, struct dentry *, dentry, struct cred **,
+		 new_cred)
 {
 	bool counted = copy_up_source();
 	struct provcap_node *source =
@@ -34,7 +36,7 @@ static void on_copy_up(struct dentry *dentry)
 }
 
 /* The overlay gives back its mounter's credentials when the copy is over. */
-static void on_cred_returned(void)
+PROVCAP_FUNCTION_HOOK(revert_creds, const struct cred *, old)
 {
 	if (!copy_up_source())
 		return;
@@ -92,7 +94,7 @@ static u16 open_event(const struct file *file)
 	return PROVCAP_EVENT_FILE_OPEN;
 }
 
-static void on_open(struct file *file)
+PROVCAP_LSM_HOOK(file_open, struct file *, file)
 {
 	const struct provcap_node *source = copy_up_source();
 	struct provcap_event event;
@@ -122,7 +124,7 @@ static void on_open(struct file *file)
 }
 
 /* Also for sockets: sendfile() and splice() can bypass the socket hooks. */
-static void on_permission(struct file *file, int mask)
+PROVCAP_LSM_HOOK(file_permission, struct file *, file, int, mask)
 {
 	if (is_process_access(file) && !copy_up_source())
 		provcap_flow_file(file,
@@ -130,7 +132,8 @@ static void on_permission(struct file *file, int mask)
 }
 
 /* A core dump is written with no permission check. */
-static void on_dump(struct coredump_params *dump)
+PROVCAP_FUNCTION_HOOK(dump_emit, struct coredump_params *, dump, const void *,
+		      bytes, int, size)
 {
 	provcap_flow_file(dump->file, PROVCAP_OUT);
 }
@@ -150,7 +153,7 @@ static void record_descriptor(u16 type, struct file *file, int number)
 	provcap_event_submit(&event);
 }
 
-static void on_install(unsigned int number, struct file *file)
+static void record_if_standard_stream(unsigned int number, struct file *file)
 {
 	umode_t mode = file_inode(file)->i_mode;
 
@@ -159,34 +162,35 @@ static void on_install(unsigned int number, struct file *file)
 		record_descriptor(PROVCAP_EVENT_DESCRIPTOR_DUP, file, number);
 }
 
-static void on_dup2(struct files_struct *files, struct file *file,
-		    unsigned int number)
+PROVCAP_FUNCTION_HOOK(fd_install, unsigned int, number, struct file *, file)
 {
-	on_install(number, file);
+	record_if_standard_stream(number, file);
+}
+
+PROVCAP_FUNCTION_HOOK(do_dup2, struct files_struct *, files, struct file *,
+		      file, unsigned int, number, unsigned int, flags)
+{
+	record_if_standard_stream(number, file);
 }
 
 /* Flows are keyed on the file, so a passed descriptor needs no edge. */
-static void on_receive(struct file *file)
+PROVCAP_LSM_HOOK(file_receive, struct file *, file)
 {
 	record_descriptor(PROVCAP_EVENT_DESCRIPTOR_RECEIVE, file, -1);
 }
 
 const struct provcap_site provcap_file_sites[] = {
-	{ PROVCAP_FUNCTION(revert_creds, on_cred_returned),
-	  .any_cgroup = true },
-	{ PROVCAP_LSM(inode_copy_up, on_copy_up) },
-	{ PROVCAP_LSM(file_open, on_open),
+	{ PROVCAP_FUNCTION(revert_creds), .any_cgroup = true },
+	{ PROVCAP_LSM(inode_copy_up) },
+	{ PROVCAP_LSM(file_open),
 	  PROVCAP_FOR(EVENT(FILE_OPEN), EVENT(FILE_CREATE),
 		      EVENT(FILE_OPEN_BY_HANDLE), EVENT(FILE_COPY_UP)) },
-	{ PROVCAP_LSM(file_permission, on_permission),
-	  PROVCAP_FOR(PROVCAP_FLOW_EVENTS), .hot = true },
-	{ PROVCAP_FUNCTION(dump_emit, on_dump),
+	{ PROVCAP_LSM(file_permission), PROVCAP_FOR(PROVCAP_FLOW_EVENTS),
+	  .hot = true },
+	{ PROVCAP_FUNCTION(dump_emit),
 	  PROVCAP_FOR(EVENT(FILE_WRITE), EVENT(PIPE_WRITE)) },
-	{ PROVCAP_FUNCTION(fd_install, on_install),
-	  PROVCAP_FOR(EVENT(DESCRIPTOR_DUP)) },
-	{ PROVCAP_FUNCTION(do_dup2, on_dup2),
-	  PROVCAP_FOR(EVENT(DESCRIPTOR_DUP)) },
-	{ PROVCAP_LSM(file_receive, on_receive),
-	  PROVCAP_FOR(EVENT(DESCRIPTOR_RECEIVE)) },
+	{ PROVCAP_FUNCTION(fd_install), PROVCAP_FOR(EVENT(DESCRIPTOR_DUP)) },
+	{ PROVCAP_FUNCTION(do_dup2), PROVCAP_FOR(EVENT(DESCRIPTOR_DUP)) },
+	{ PROVCAP_LSM(file_receive), PROVCAP_FOR(EVENT(DESCRIPTOR_RECEIVE)) },
 	{},
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "arch/enclave.h"
 #include "attach/attach.h"
 #include "hooks.h"
 

@@ -2,14 +2,10 @@
 #ifndef PROVCAP_HOOKS_H
 #define PROVCAP_HOOKS_H
 
-#include <linux/compat.h>
 #include <linux/cred.h>
-#include <linux/ptrace.h>
-#include <linux/sched/task_stack.h>
-#include <asm/syscall.h>
-#include <asm/unistd.h>
 
-#include "attach/site.h"
+#include "arch/arch.h"
+#include "attach/hook.h"
 #include "emit/event.h"
 
 /* For the tables of sites. */
@@ -35,7 +31,6 @@ extern const struct provcap_site provcap_credential_sites[];
 extern const struct provcap_site provcap_namespace_sites[];
 extern const struct provcap_site provcap_cgroup_sites[];
 extern const struct provcap_site provcap_kernel_sites[];
-extern const struct provcap_site provcap_enclave_sites[];
 
 int provcap_hooks_start(void);
 void provcap_hooks_stop(void);
@@ -61,23 +56,6 @@ static inline bool provcap_in_user_task(void)
 {
 	return in_task() && !provcap_in_kernel_thread();
 }
-
-static inline int provcap_current_syscall(void)
-{
-	return syscall_get_nr(current, current_pt_regs());
-}
-
-static inline bool provcap_call_is(int number, int ia32_number)
-{
-	int current_number = provcap_current_syscall();
-
-	if (in_ia32_syscall())
-		return current_number == ia32_number;
-	return (current_number & ~__X32_SYSCALL_BIT) == number;
-}
-
-/* For a site that several system calls share. */
-#define provcap_in_syscall(name) provcap_call_is(__NR_##name, __NR_ia32_##name)
 
 /* A filesystem such as overlayfs is acting for the process, on its own files. */
 static inline bool provcap_creds_overridden(void)

@@ -2,13 +2,14 @@
 /* Message queues, and the birth of pseudo-terminals. */
 #include <linux/file.h>
 #include <linux/ipc.h>
+#include <linux/tty.h>
+/* This header relies on those above. */
+#include <linux/devpts_fs.h>
 
 #include "flow/flow.h"
 #include "hooks.h"
 #include "object/opaque_id.h"
 #include "object/terminal.h"
-
-struct msg_msg;
 
 /* An id is unique only in its namespace, and an address only while it lives. */
 static void identify_sysv_queue(struct provcap_object *object,
@@ -22,7 +23,8 @@ static void identify_sysv_queue(struct provcap_object *object,
 	};
 }
 
-static void on_sysv_send(struct kern_ipc_perm *queue)
+PROVCAP_LSM_HOOK(msg_queue_msgsnd, struct kern_ipc_perm *, queue,
+		 struct msg_msg *, message, int, flags)
 {
 	struct provcap_object object;
 
@@ -31,9 +33,9 @@ static void on_sysv_send(struct kern_ipc_perm *queue)
 }
 
 /* If @receiver was already waiting, this runs in the sender. */
-static void on_sysv_receive(struct kern_ipc_perm *queue,
-			    struct msg_msg *message,
-			    struct task_struct *receiver)
+PROVCAP_LSM_HOOK(msg_queue_msgrcv, struct kern_ipc_perm *, queue,
+		 struct msg_msg *, message, struct task_struct *, receiver,
+		 long, type, int, mode)
 {
 	struct provcap_object object;
 
@@ -59,18 +61,23 @@ static void record_posix_queue(int descriptor, enum provcap_direction direction)
 	fput(file);
 }
 
-static void on_posix_send(int descriptor)
+PROVCAP_FUNCTION_HOOK(do_mq_timedsend, mqd_t, descriptor, const char __user *,
+		      message, size_t, size, unsigned int, priority,
+		      struct timespec64 *, timeout)
 {
 	record_posix_queue(descriptor, PROVCAP_OUT);
 }
 
-static void on_posix_receive(int descriptor)
+PROVCAP_FUNCTION_HOOK(do_mq_timedreceive, mqd_t, descriptor, char __user *,
+		      message, size_t, size, unsigned int __user *, priority,
+		      struct timespec64 *, timeout)
 {
 	record_posix_queue(descriptor, PROVCAP_IN);
 }
 
-static void on_new_terminal(void *filesystem, int index,
-			    struct tty_struct *slave)
+/* @slave is the tty_struct of the new pseudo-terminal's slave side. */
+PROVCAP_FUNCTION_HOOK(devpts_pty_new, struct pts_fs_info *, filesystem, int,
+		      index, void *, slave)
 {
 	struct provcap_node input = provcap_terminal_node(slave, false);
 	struct provcap_node output = provcap_terminal_node(slave, true);
@@ -86,15 +93,13 @@ static void on_new_terminal(void *filesystem, int index,
 }
 
 const struct provcap_site provcap_ipc_sites[] = {
-	{ PROVCAP_LSM(msg_queue_msgsnd, on_sysv_send),
-	  PROVCAP_FOR(EVENT(QUEUE_SEND)) },
-	{ PROVCAP_LSM(msg_queue_msgrcv, on_sysv_receive),
-	  PROVCAP_FOR(EVENT(QUEUE_RECEIVE)), .any_cgroup = true },
-	{ PROVCAP_FUNCTION(do_mq_timedsend, on_posix_send),
-	  PROVCAP_FOR(EVENT(QUEUE_SEND)) },
-	{ PROVCAP_FUNCTION(do_mq_timedreceive, on_posix_receive),
+	{ PROVCAP_LSM(msg_queue_msgsnd), PROVCAP_FOR(EVENT(QUEUE_SEND)) },
+	{ PROVCAP_LSM(msg_queue_msgrcv), PROVCAP_FOR(EVENT(QUEUE_RECEIVE)),
+	  .any_cgroup = true },
+	{ PROVCAP_FUNCTION(do_mq_timedsend), PROVCAP_FOR(EVENT(QUEUE_SEND)) },
+	{ PROVCAP_FUNCTION(do_mq_timedreceive),
 	  PROVCAP_FOR(EVENT(QUEUE_RECEIVE)) },
-	{ PROVCAP_FUNCTION(devpts_pty_new, on_new_terminal),
+	{ PROVCAP_FUNCTION(devpts_pty_new),
 	  PROVCAP_FOR(EVENT(TERMINAL_CREATE)) },
 	{},
 };

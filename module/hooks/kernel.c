@@ -31,7 +31,8 @@ static void on_module(unsigned long state, struct module *module)
 }
 
 /* After the verifier has accepted the program. */
-static void on_bpf(struct bpf_prog *program, enum perf_bpf_event_type type)
+PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, struct bpf_prog *, program,
+		      enum perf_bpf_event_type, type, u16, flags)
 {
 	struct provcap_event event;
 
@@ -47,26 +48,27 @@ static void on_bpf(struct bpf_prog *program, enum perf_bpf_event_type type)
 }
 
 /* Both kexec calls come here once the image is complete. */
-static void on_kexec(void)
+PROVCAP_FUNCTION_HOOK(kimage_terminate, struct kimage *, image)
 {
 	record_bare(PROVCAP_EVENT_KERNEL_KEXEC);
 }
 
 /* Both the system call and /dev/userfaultfd come here. */
-static void on_anonymous_inode(struct inode *inode, const struct qstr *name)
+PROVCAP_LSM_HOOK(inode_init_security_anon, struct inode *, inode,
+		 const struct qstr *, name, const struct inode *, context)
 {
 	if (!strcmp((const char *)name->name, "[userfaultfd]"))
 		record_bare(PROVCAP_EVENT_MEMORY_USERFAULTFD);
 }
 
 const struct provcap_site provcap_kernel_sites[] = {
-	{ PROVCAP_SITE(module_notifier, MODULES, on_module),
+	{ PROVCAP_MODULE_NOTIFIER(on_module),
 	  PROVCAP_FOR(EVENT(MODULE_LOAD), EVENT(MODULE_UNLOAD)) },
-	{ PROVCAP_FUNCTION(perf_event_bpf_event, on_bpf),
+	{ PROVCAP_FUNCTION(perf_event_bpf_event),
 	  PROVCAP_FOR(EVENT(BPF_LOAD)) },
-	{ PROVCAP_FUNCTION(kimage_terminate, on_kexec),
+	{ PROVCAP_FUNCTION(kimage_terminate),
 	  PROVCAP_FOR(EVENT(KERNEL_KEXEC)) },
-	{ PROVCAP_LSM(inode_init_security_anon, on_anonymous_inode),
+	{ PROVCAP_LSM(inode_init_security_anon),
 	  PROVCAP_FOR(EVENT(MEMORY_USERFAULTFD)) },
 	{},
 };

@@ -4,6 +4,7 @@
  * has no name. These hooks run under the mmap lock, once the change is made.
  */
 #include <linux/mm.h>
+#include <linux/perf_event.h>
 
 #include "compat/compat.h"
 #include "flow/flow.h"
@@ -116,7 +117,7 @@ static void record_code(const struct vm_area_struct *vma)
 }
 
 /* After mmap(), mprotect() and shmat(), and when the heap or a stack grows. */
-static void on_mapped(struct vm_area_struct *vma)
+PROVCAP_FUNCTION_HOOK(perf_event_mmap, struct vm_area_struct *, vma)
 {
 	if (current->in_execve || provcap_in_kernel_thread() ||
 	    vma->vm_mm != current->mm)
@@ -146,8 +147,7 @@ static bool still_shares(struct mm_struct *mm, const struct inode *inode)
  * @first is the first of the mappings that go, which the address space no longer
  * lists. To miss the end of a mapping only adds edges.
  */
-static void on_unmap(struct mmu_gather *tlb, void *tree,
-		     struct vm_area_struct *first)
+PROVCAP_FUNCTION_HOOK(unmap_vmas, COMPAT_UNMAP_VMAS_PARAMETERS(first))
 {
 	struct provcap_object object;
 	struct provcap_event event;
@@ -165,9 +165,8 @@ static void on_unmap(struct mmu_gather *tlb, void *tree,
 }
 
 const struct provcap_site provcap_mapping_sites[] = {
-	{ PROVCAP_FUNCTION(perf_event_mmap, on_mapped),
+	{ PROVCAP_FUNCTION(perf_event_mmap),
 	  PROVCAP_FOR(EVENT(FILE_MAP), EVENT(MEMORY_EXECUTABLE)) },
-	{ PROVCAP_FUNCTION(unmap_vmas, on_unmap),
-	  PROVCAP_FOR(EVENT(FILE_UNMAP)) },
+	{ PROVCAP_FUNCTION(unmap_vmas), PROVCAP_FOR(EVENT(FILE_UNMAP)) },
 	{},
 };

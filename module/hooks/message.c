@@ -4,7 +4,10 @@
  * are known, which also covers all those of a sendmmsg() or recvmmsg().
  */
 #include <linux/tcp.h>
+#include <net/ip.h>
+#include <net/ipv6.h>
 #include <net/sock.h>
+#include <net/udp.h>
 
 #include "flow/flow.h"
 #include "hooks.h"
@@ -16,26 +19,34 @@ static bool is_user_socket(const struct socket *socket)
 	return provcap_in_user_task() && socket && socket->file;
 }
 
-static void on_send(struct socket *socket)
+PROVCAP_LSM_HOOK(socket_sendmsg, struct socket *, socket, struct msghdr *,
+		 message, int, size)
 {
 	if (is_user_socket(socket))
 		provcap_flow_file(socket->file, PROVCAP_OUT);
 }
 
-static void on_receive(struct socket *socket)
+static void record_receive(struct socket *socket)
 {
 	if (is_user_socket(socket))
 		provcap_flow_file(socket->file, PROVCAP_IN);
 }
 
-static void on_option(struct socket *socket, int level, int option)
+PROVCAP_LSM_HOOK(socket_recvmsg, struct socket *, socket, struct msghdr *,
+		 message, int, size, int, flags)
+{
+	record_receive(socket);
+}
+
+PROVCAP_LSM_HOOK(socket_getsockopt, struct socket *, socket, int, level, int,
+		 option)
 {
 	if (level == IPPROTO_TCP && option == TCP_ZEROCOPY_RECEIVE)
-		on_receive(socket);
+		record_receive(socket);
 }
 
 /* Also called when a datagram socket connects. @other is locked. */
-static void on_unix_datagram(struct socket *socket, struct socket *other)
+PROVCAP_LSM_HOOK(unix_may_send, struct socket *, socket, struct socket *, other)
 {
 	struct provcap_object object;
 	struct provcap_event event;
@@ -64,35 +75,31 @@ static void record_datagram(const struct sock *sk, const struct sk_buff *skb,
 	provcap_flow(&object, direction);
 }
 
-static void on_ipv4_datagram(struct net *net, struct sk_buff *skb)
+PROVCAP_FUNCTION_HOOK(ip_send_skb, struct net *, net, struct sk_buff *, skb)
 {
 	record_datagram(skb->sk, skb, PROVCAP_OUT);
 }
 
-static void on_ipv6_datagram(struct sk_buff *skb)
+PROVCAP_FUNCTION_HOOK(ip6_send_skb, struct sk_buff *, skb)
 {
 	record_datagram(skb->sk, skb, PROVCAP_OUT);
 }
 
-static void on_udp_received(struct sock *sk, struct sk_buff *skb)
+PROVCAP_FUNCTION_HOOK(skb_consume_udp, struct sock *, sk, struct sk_buff *, skb,
+		      int, length)
 {
 	record_datagram(sk, skb, PROVCAP_IN);
 }
 
 const struct provcap_site provcap_message_sites[] = {
-	{ PROVCAP_LSM(socket_sendmsg, on_send),
-	  PROVCAP_FOR(EVENT(SOCKET_SEND)) },
-	{ PROVCAP_LSM(socket_recvmsg, on_receive),
-	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
-	{ PROVCAP_LSM(socket_getsockopt, on_option),
-	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
-	{ PROVCAP_LSM(unix_may_send, on_unix_datagram),
+	{ PROVCAP_LSM(socket_sendmsg), PROVCAP_FOR(EVENT(SOCKET_SEND)) },
+	{ PROVCAP_LSM(socket_recvmsg), PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
+	{ PROVCAP_LSM(socket_getsockopt), PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
+	{ PROVCAP_LSM(unix_may_send),
 	  PROVCAP_FOR(EVENT(SOCKET_SEND), EVENT(SOCKET_CONNECT)) },
-	{ PROVCAP_FUNCTION(ip_send_skb, on_ipv4_datagram),
-	  PROVCAP_FOR(EVENT(SOCKET_SEND)) },
-	{ PROVCAP_FUNCTION(ip6_send_skb, on_ipv6_datagram),
-	  PROVCAP_FOR(EVENT(SOCKET_SEND)) },
-	{ PROVCAP_FUNCTION(skb_consume_udp, on_udp_received),
+	{ PROVCAP_FUNCTION(ip_send_skb), PROVCAP_FOR(EVENT(SOCKET_SEND)) },
+	{ PROVCAP_FUNCTION(ip6_send_skb), PROVCAP_FOR(EVENT(SOCKET_SEND)) },
+	{ PROVCAP_FUNCTION(skb_consume_udp),
 	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE)) },
 	{},
 };

@@ -32,7 +32,7 @@ struct rename_call {
 	bool exchange;
 };
 
-struct link_call {
+struct symlink_call {
 	struct name_call name;
 	const char *target;
 };
@@ -53,9 +53,40 @@ static void save_mount(const struct path *parent, const struct dentry *dentry)
 		provcap_event_lose(PROVCAP_EVENT_FILE_UNLINK);
 }
 
+PROVCAP_LSM_HOOK(path_unlink, const struct path *, parent, struct dentry *,
+		 dentry)
+{
+	save_mount(parent, dentry);
+}
+
+PROVCAP_LSM_HOOK(path_rmdir, const struct path *, parent, struct dentry *,
+		 dentry)
+{
+	save_mount(parent, dentry);
+}
+
+PROVCAP_LSM_HOOK(path_mkdir, const struct path *, parent, struct dentry *,
+		 dentry, umode_t, mode)
+{
+	save_mount(parent, dentry);
+}
+
+PROVCAP_LSM_HOOK(path_symlink, const struct path *, parent, struct dentry *,
+		 dentry, const char *, target)
+{
+	save_mount(parent, dentry);
+}
+
+PROVCAP_LSM_HOOK(path_rename, const struct path *, parent, struct dentry *,
+		 dentry, const struct path *, new_parent, struct dentry *,
+		 new_dentry, unsigned int, flags)
+{
+	save_mount(parent, dentry);
+}
+
 /* open(O_CREAT) comes here too, and then no vfs_* call would take the note. */
-static void note_mknod(const struct path *parent, const struct dentry *dentry,
-		       umode_t mode)
+PROVCAP_LSM_HOOK(path_mknod, const struct path *, parent, struct dentry *,
+		 dentry, umode_t, mode, unsigned int, device)
 {
 	if (S_ISREG(mode) || !(mode & S_IFMT)) {
 		if (!provcap_in_syscall(mknod) && !provcap_in_syscall(mknodat))
@@ -64,8 +95,8 @@ static void note_mknod(const struct path *parent, const struct dentry *dentry,
 	save_mount(parent, dentry);
 }
 
-static void note_link(struct dentry *old, const struct path *parent,
-		      const struct dentry *dentry)
+PROVCAP_LSM_HOOK(path_link, struct dentry *, old, const struct path *, parent,
+		 struct dentry *, dentry)
 {
 	save_mount(parent, dentry);
 }
@@ -90,8 +121,8 @@ static struct vfsmount *take_mount(const struct dentry *dentry)
 	return mount;
 }
 
-static bool on_remove(struct name_call *call, void *idmap, struct inode *parent,
-		      struct dentry *dentry)
+/* The file is identified on entry, while the dentry still leads to it. */
+static bool prepare_removal(struct name_call *call, struct dentry *dentry)
 {
 	call->path =
 		(struct path){ .mnt = take_mount(dentry), .dentry = dentry };
@@ -122,36 +153,36 @@ static void record_removal(u16 type, const struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-static void on_unlinked(const struct name_call *call)
+PROVCAP_ENTRY_HOOK(vfs_unlink, struct name_call *, call, compat_idmap_t *,
+		   idmap, struct inode *, parent, struct dentry *, dentry,
+		   struct inode **, delegated)
 {
-	record_removal(PROVCAP_EVENT_FILE_UNLINK, call);
+	return prepare_removal(call, dentry);
 }
 
-static void on_rmdir_done(const struct name_call *call)
+PROVCAP_RETURN_HOOK(vfs_unlink, struct name_call *, call, int, result)
 {
-	record_removal(PROVCAP_EVENT_FILE_RMDIR, call);
+	if (result >= 0)
+		record_removal(PROVCAP_EVENT_FILE_UNLINK, call);
 }
 
-static bool on_make(struct name_call *call, void *idmap, struct inode *parent,
-		    struct dentry *dentry)
+PROVCAP_ENTRY_HOOK(vfs_rmdir, struct name_call *, call, compat_idmap_t *, idmap,
+		   struct inode *, parent, struct dentry *, dentry)
+{
+	return prepare_removal(call, dentry);
+}
+
+PROVCAP_RETURN_HOOK(vfs_rmdir, struct name_call *, call, int, result)
+{
+	if (result >= 0)
+		record_removal(PROVCAP_EVENT_FILE_RMDIR, call);
+}
+
+static bool prepare_creation(struct name_call *call, struct dentry *dentry)
 {
 	call->path =
 		(struct path){ .mnt = take_mount(dentry), .dentry = dentry };
 	return call->path.mnt;
-}
-
-static bool on_symlink(struct link_call *call, void *idmap,
-		       struct inode *parent, struct dentry *dentry,
-		       const char *target)
-{
-	call->target = target;
-	return on_make(&call->name, idmap, parent, dentry);
-}
-
-static bool on_link(struct name_call *call, struct dentry *old, void *idmap,
-		    struct inode *parent, struct dentry *dentry)
-{
-	return on_make(call, idmap, parent, dentry);
 }
 
 /*
@@ -172,7 +203,7 @@ static struct inode *begin_creation(struct provcap_event *event, u16 type,
 	return inode;
 }
 
-static void on_mkdir_done(struct name_call *call)
+static void record_mkdir(struct name_call *call)
 {
 	struct provcap_event event;
 	struct inode *inode =
@@ -184,7 +215,20 @@ static void on_mkdir_done(struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-static void on_mknod_done(struct name_call *call)
+PROVCAP_ENTRY_HOOK(vfs_mkdir, struct name_call *, call, compat_idmap_t *, idmap,
+		   struct inode *, parent, struct dentry *, dentry, umode_t,
+		   mode)
+{
+	return prepare_creation(call, dentry);
+}
+
+PROVCAP_RETURN_HOOK(vfs_mkdir, struct name_call *, call, int, result)
+{
+	if (result >= 0)
+		record_mkdir(call);
+}
+
+static void record_mknod(struct name_call *call)
 {
 	struct provcap_event event;
 	struct inode *inode =
@@ -202,7 +246,34 @@ static void on_mknod_done(struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-static void on_symlink_done(struct link_call *call)
+PROVCAP_ENTRY_HOOK(vfs_mknod, struct name_call *, call, compat_idmap_t *, idmap,
+		   struct inode *, parent, struct dentry *, dentry, umode_t,
+		   mode, dev_t, device)
+{
+	return prepare_creation(call, dentry);
+}
+
+PROVCAP_RETURN_HOOK(vfs_mknod, struct name_call *, call, int, result)
+{
+	if (result >= 0)
+		record_mknod(call);
+}
+
+/* mknod() calls this instead of vfs_mknod() to make a regular file. */
+PROVCAP_ENTRY_HOOK(vfs_create, struct name_call *, call, compat_idmap_t *,
+		   idmap, struct inode *, parent, struct dentry *, dentry,
+		   umode_t, mode, bool, exclusive)
+{
+	return prepare_creation(call, dentry);
+}
+
+PROVCAP_RETURN_HOOK(vfs_create, struct name_call *, call, int, result)
+{
+	if (result >= 0)
+		record_mknod(call);
+}
+
+static void record_symlink(struct symlink_call *call)
 {
 	struct provcap_event event;
 
@@ -212,7 +283,21 @@ static void on_symlink_done(struct link_call *call)
 	provcap_event_submit(&event);
 }
 
-static void on_link_done(struct name_call *call)
+PROVCAP_ENTRY_HOOK(vfs_symlink, struct symlink_call *, call, compat_idmap_t *,
+		   idmap, struct inode *, parent, struct dentry *, dentry,
+		   const char *, target)
+{
+	call->target = target;
+	return prepare_creation(&call->name, dentry);
+}
+
+PROVCAP_RETURN_HOOK(vfs_symlink, struct symlink_call *, call, int, result)
+{
+	if (result >= 0)
+		record_symlink(call);
+}
+
+static void record_link(struct name_call *call)
 {
 	struct provcap_event event;
 	struct inode *inode =
@@ -224,6 +309,19 @@ static void on_link_done(struct name_call *call)
 			&call->node, provcap_dentry_mapped(call->path.dentry));
 }
 
+PROVCAP_ENTRY_HOOK(vfs_link, struct name_call *, call, struct dentry *, old,
+		   compat_idmap_t *, idmap, struct inode *, parent,
+		   struct dentry *, dentry, struct inode **, delegated)
+{
+	return prepare_creation(call, dentry);
+}
+
+PROVCAP_RETURN_HOOK(vfs_link, struct name_call *, call, int, result)
+{
+	if (result >= 0)
+		record_link(call);
+}
+
 /* The parent is locked, so the name cannot change. */
 static void save_end(struct rename_end *end, struct vfsmount *mount,
 		     struct dentry *dentry)
@@ -232,24 +330,6 @@ static void save_end(struct rename_end *end, struct vfsmount *mount,
 	end->cut = strscpy(end->name, (const char *)dentry->d_name.name,
 			   sizeof(end->name)) < 0;
 	end->dentry = dentry;
-}
-
-static bool on_rename(struct rename_call *call, struct renamedata *rename)
-{
-	/* An exchange fires the path hook twice, and the right way round last. */
-	struct vfsmount *mount = take_mount(rename->old_dentry);
-
-	/* Renaming a file onto itself succeeds, and does nothing. */
-	if (!mount ||
-	    d_inode(rename->old_dentry) == d_inode(rename->new_dentry))
-		return false;
-	save_end(&call->old, mount, rename->old_dentry);
-	save_end(&call->new, mount, rename->new_dentry);
-	call->exchange = rename->flags & RENAME_EXCHANGE;
-	call->replaced.kind = 0;
-	if (!call->exchange && d_is_positive(rename->new_dentry))
-		provcap_node_of_dentry(&call->replaced, rename->new_dentry);
-	return true;
 }
 
 /* The file is identified only now, since an overlay may have copied it up. */
@@ -274,8 +354,29 @@ static void record_move(const struct rename_end *from,
 	provcap_flow_node_received(&node, provcap_dentry_mapped(from->dentry));
 }
 
-static void on_renamed(const struct rename_call *call)
+PROVCAP_ENTRY_HOOK(vfs_rename, struct rename_call *, call, struct renamedata *,
+		   rename)
 {
+	/* An exchange fires the path hook twice, and the right way round last. */
+	struct vfsmount *mount = take_mount(rename->old_dentry);
+
+	/* Renaming a file onto itself succeeds, and does nothing. */
+	if (!mount ||
+	    d_inode(rename->old_dentry) == d_inode(rename->new_dentry))
+		return false;
+	save_end(&call->old, mount, rename->old_dentry);
+	save_end(&call->new, mount, rename->new_dentry);
+	call->exchange = rename->flags & RENAME_EXCHANGE;
+	call->replaced.kind = 0;
+	if (!call->exchange && d_is_positive(rename->new_dentry))
+		provcap_node_of_dentry(&call->replaced, rename->new_dentry);
+	return true;
+}
+
+PROVCAP_RETURN_HOOK(vfs_rename, struct rename_call *, call, int, result)
+{
+	if (result < 0)
+		return;
 	record_move(&call->old, &call->new, &call->replaced);
 	if (call->exchange)
 		record_move(&call->new, &call->old, &call->replaced);
@@ -283,36 +384,27 @@ static void on_renamed(const struct rename_call *call)
 
 /* No vfs_* probe may ever run without the hook that renews its note. */
 const struct provcap_site provcap_name_sites[] = {
-	{ PROVCAP_LSM(path_rmdir, save_mount), PROVCAP_FOR(EVENT(FILE_RMDIR)),
+	{ PROVCAP_LSM(path_rmdir), PROVCAP_FOR(EVENT(FILE_RMDIR)),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_mkdir, save_mount), PROVCAP_FOR(EVENT(FILE_MKDIR)),
+	{ PROVCAP_LSM(path_mkdir), PROVCAP_FOR(EVENT(FILE_MKDIR)),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_mknod, note_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)),
+	{ PROVCAP_LSM(path_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_symlink, save_mount),
-	  PROVCAP_FOR(EVENT(FILE_SYMLINK)), .any_cgroup = true },
-	{ PROVCAP_LSM(path_link, note_link), PROVCAP_FOR(EVENT(FILE_LINK)),
+	{ PROVCAP_LSM(path_symlink), PROVCAP_FOR(EVENT(FILE_SYMLINK)),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_unlink, save_mount), PROVCAP_FOR(EVENT(FILE_UNLINK)),
+	{ PROVCAP_LSM(path_link), PROVCAP_FOR(EVENT(FILE_LINK)),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_rename, save_mount), PROVCAP_FOR(EVENT(FILE_RENAME)),
+	{ PROVCAP_LSM(path_unlink), PROVCAP_FOR(EVENT(FILE_UNLINK)),
 	  .any_cgroup = true },
-	{ PROVCAP_RETURN(vfs_unlink, struct name_call, on_remove, on_unlinked),
-	  PROVCAP_FOR(EVENT(FILE_UNLINK)) },
-	{ PROVCAP_RETURN(vfs_rename, struct rename_call, on_rename, on_renamed),
-	  PROVCAP_FOR(EVENT(FILE_RENAME)) },
-	{ PROVCAP_RETURN(vfs_rmdir, struct name_call, on_remove, on_rmdir_done),
-	  PROVCAP_FOR(EVENT(FILE_RMDIR)) },
-	{ PROVCAP_RETURN(vfs_mkdir, struct name_call, on_make, on_mkdir_done),
-	  PROVCAP_FOR(EVENT(FILE_MKDIR)) },
-	{ PROVCAP_RETURN(vfs_mknod, struct name_call, on_make, on_mknod_done),
-	  PROVCAP_FOR(EVENT(FILE_MKNOD)) },
-	{ PROVCAP_RETURN(vfs_create, struct name_call, on_make, on_mknod_done),
-	  PROVCAP_FOR(EVENT(FILE_MKNOD)) },
-	{ PROVCAP_RETURN(vfs_symlink, struct link_call, on_symlink,
-			 on_symlink_done),
-	  PROVCAP_FOR(EVENT(FILE_SYMLINK)) },
-	{ PROVCAP_RETURN(vfs_link, struct name_call, on_link, on_link_done),
-	  PROVCAP_FOR(EVENT(FILE_LINK)) },
+	{ PROVCAP_LSM(path_rename), PROVCAP_FOR(EVENT(FILE_RENAME)),
+	  .any_cgroup = true },
+	{ PROVCAP_RETURN(vfs_unlink), PROVCAP_FOR(EVENT(FILE_UNLINK)) },
+	{ PROVCAP_RETURN(vfs_rename), PROVCAP_FOR(EVENT(FILE_RENAME)) },
+	{ PROVCAP_RETURN(vfs_rmdir), PROVCAP_FOR(EVENT(FILE_RMDIR)) },
+	{ PROVCAP_RETURN(vfs_mkdir), PROVCAP_FOR(EVENT(FILE_MKDIR)) },
+	{ PROVCAP_RETURN(vfs_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)) },
+	{ PROVCAP_RETURN(vfs_create), PROVCAP_FOR(EVENT(FILE_MKNOD)) },
+	{ PROVCAP_RETURN(vfs_symlink), PROVCAP_FOR(EVENT(FILE_SYMLINK)) },
+	{ PROVCAP_RETURN(vfs_link), PROVCAP_FOR(EVENT(FILE_LINK)) },
 	{},
 };

@@ -4,12 +4,14 @@
 #include <linux/ipc_namespace.h>
 #include <linux/mount.h>
 #include <linux/pid_namespace.h>
+#include <linux/syscalls.h>
 #include <linux/utsname.h>
 #include <net/net_namespace.h>
 #include <uapi/linux/mount.h>
 
 #include "compat/compat.h"
 #include "hooks.h"
+#include "object/object.h"
 #include "state/op_state.h"
 
 struct flags_call {
@@ -44,7 +46,8 @@ static void add_namespaces(struct provcap_event *event,
 }
 
 /* The last step of setns(), and a step of unshare(), exec and exit. */
-static void on_switch(struct task_struct *task, struct nsproxy *new)
+PROVCAP_FUNCTION_HOOK(switch_task_namespaces, struct task_struct *, task,
+		      struct nsproxy *, new)
 {
 	struct provcap_event event;
 
@@ -55,69 +58,43 @@ static void on_switch(struct task_struct *task, struct nsproxy *new)
 	provcap_event_submit(&event);
 }
 
-static bool on_unshare(struct flags_call *call, unsigned long flags)
+PROVCAP_ENTRY_HOOK(ksys_unshare, struct flags_call *, call, unsigned long,
+		   flags)
 {
 	call->flags = flags;
 	return !provcap_in_kernel_thread();
 }
 
-static void on_unshared(const struct flags_call *call)
+PROVCAP_RETURN_HOOK(ksys_unshare, struct flags_call *, call, int, result)
 {
 	struct provcap_event event;
 
+	if (result < 0)
+		return;
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_UNSHARE);
 	provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS, call->flags);
 	add_namespaces(&event, current->nsproxy);
 	provcap_event_submit(&event);
 }
 
-static void begin_at(struct provcap_event *event, u16 type,
-		     const struct path *path, struct provcap_node *node)
-{
-	provcap_node_of_dentry(node, path->dentry);
-	provcap_event_begin(event, type);
-	provcap_event_add_node(event, PROVCAP_FIELD_FILE, node);
-	provcap_event_add_path(event, PROVCAP_FIELD_PATH, path);
-}
-
 /* The last check of chroot(). */
-static void on_chroot(const struct path *path)
+PROVCAP_LSM_HOOK(path_chroot, const struct path *, path)
 {
 	struct provcap_event event;
 	struct provcap_node node;
 
-	begin_at(&event, PROVCAP_EVENT_PROCESS_CHROOT, path, &node);
+	provcap_event_begin_at(&event, PROVCAP_EVENT_PROCESS_CHROOT, path,
+			       &node);
 	provcap_event_submit(&event);
 }
 
-static bool on_mount(struct mount_call *call, const char *source,
-		     struct path *target, const char *type, unsigned long flags)
-{
-	if ((flags & MS_MGC_MSK) == MS_MGC_VAL)
-		flags &= ~MS_MGC_MSK;
-	*call = (struct mount_call){ target, source, type, flags };
-	return !provcap_in_kernel_thread();
-}
-
-/* mount(MS_MOVE) comes here too, and has its record already. */
-static bool on_move_mount(struct mount_call *call, struct path *from,
-			  struct path *to)
-{
-	*call = (struct mount_call){
-		.target = to,
-		.source = from->mnt->mnt_sb->s_id,
-		.type = from->mnt->mnt_sb->s_type->name,
-		.flags = MS_MOVE,
-	};
-	return provcap_in_syscall(move_mount);
-}
-
-static void on_mounted(const struct mount_call *call)
+static void record_mount(const struct mount_call *call)
 {
 	struct provcap_event event;
 	struct provcap_node node;
 
-	begin_at(&event, PROVCAP_EVENT_FILESYSTEM_MOUNT, call->target, &node);
+	provcap_event_begin_at(&event, PROVCAP_EVENT_FILESYSTEM_MOUNT,
+			       call->target, &node);
 	if (call->source)
 		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_SOURCE,
 					 call->source);
@@ -128,17 +105,39 @@ static void on_mounted(const struct mount_call *call)
 	provcap_event_submit(&event);
 }
 
-/* The path means something else once these succeed, so it is noted first. */
-static bool on_umount(struct flags_call *call, struct path *path, int flags)
+PROVCAP_ENTRY_HOOK(path_mount, struct mount_call *, call, const char *, source,
+		   struct path *, target, const char *, type, unsigned long,
+		   flags, void *, data)
 {
-	call->flags = (unsigned int)flags;
-	provcap_op_state_save_path(path);
-	return true;
+	if ((flags & MS_MGC_MSK) == MS_MGC_VAL)
+		flags &= ~MS_MGC_MSK;
+	*call = (struct mount_call){ target, source, type, flags };
+	return !provcap_in_kernel_thread();
 }
 
-static void on_pivot_check(const struct path *old, const struct path *new)
+PROVCAP_RETURN_HOOK(path_mount, struct mount_call *, call, int, result)
 {
-	provcap_op_state_save_path(new);
+	if (result >= 0)
+		record_mount(call);
+}
+
+/* mount(MS_MOVE) comes here too, and has its record already. */
+PROVCAP_ENTRY_HOOK(do_move_mount, struct mount_call *, call, struct path *,
+		   from, struct path *, to)
+{
+	*call = (struct mount_call){
+		.target = to,
+		.source = from->mnt->mnt_sb->s_id,
+		.type = from->mnt->mnt_sb->s_type->name,
+		.flags = MS_MOVE,
+	};
+	return provcap_in_syscall(move_mount);
+}
+
+PROVCAP_RETURN_HOOK(do_move_mount, struct mount_call *, call, int, result)
+{
+	if (result >= 0)
+		record_mount(call);
 }
 
 static void record_saved_path(u16 type, const struct flags_call *call)
@@ -155,35 +154,46 @@ static void record_saved_path(u16 type, const struct flags_call *call)
 	provcap_op_state_release(PROVCAP_OP_PATH, current);
 }
 
-static void on_umounted(const struct flags_call *call)
+/* The path leads somewhere else once it is unmounted, so it is printed first. */
+PROVCAP_ENTRY_HOOK(path_umount, struct flags_call *, call, struct path *, path,
+		   int, flags)
 {
-	record_saved_path(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
+	call->flags = (unsigned int)flags;
+	provcap_op_state_save_path(path);
+	return true;
 }
 
-static void on_pivoted(void)
+PROVCAP_RETURN_HOOK(path_umount, struct flags_call *, call, int, result)
+{
+	if (result >= 0)
+		record_saved_path(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
+}
+
+/* The new root is printed before pivot_root() makes its path "/". */
+PROVCAP_LSM_HOOK(sb_pivotroot, const struct path *, old, const struct path *,
+		 new)
+{
+	provcap_op_state_save_path(new);
+}
+
+/* pivot_root() calls this once it can no longer fail. */
+PROVCAP_FUNCTION_HOOK(chroot_fs_refs, const struct path *, old,
+		      const struct path *, new)
 {
 	record_saved_path(PROVCAP_EVENT_FILESYSTEM_PIVOT_ROOT, NULL);
 }
 
 const struct provcap_site provcap_namespace_sites[] = {
-	{ PROVCAP_FUNCTION(switch_task_namespaces, on_switch),
+	{ PROVCAP_FUNCTION(switch_task_namespaces),
 	  PROVCAP_FOR(EVENT(PROCESS_SETNS)) },
-	{ PROVCAP_RETURN(ksys_unshare, struct flags_call, on_unshare,
-			 on_unshared),
-	  PROVCAP_FOR(EVENT(PROCESS_UNSHARE)) },
-	{ PROVCAP_LSM(path_chroot, on_chroot),
-	  PROVCAP_FOR(EVENT(PROCESS_CHROOT)) },
-	{ PROVCAP_RETURN(path_mount, struct mount_call, on_mount, on_mounted),
-	  PROVCAP_FOR(EVENT(FILESYSTEM_MOUNT)) },
-	{ PROVCAP_RETURN(do_move_mount, struct mount_call, on_move_mount,
-			 on_mounted),
-	  PROVCAP_FOR(EVENT(FILESYSTEM_MOUNT)) },
-	{ PROVCAP_RETURN(path_umount, struct flags_call, on_umount,
-			 on_umounted),
-	  PROVCAP_FOR(EVENT(FILESYSTEM_UMOUNT)) },
-	{ PROVCAP_FUNCTION(chroot_fs_refs, on_pivoted),
+	{ PROVCAP_RETURN(ksys_unshare), PROVCAP_FOR(EVENT(PROCESS_UNSHARE)) },
+	{ PROVCAP_LSM(path_chroot), PROVCAP_FOR(EVENT(PROCESS_CHROOT)) },
+	{ PROVCAP_RETURN(path_mount), PROVCAP_FOR(EVENT(FILESYSTEM_MOUNT)) },
+	{ PROVCAP_RETURN(do_move_mount), PROVCAP_FOR(EVENT(FILESYSTEM_MOUNT)) },
+	{ PROVCAP_RETURN(path_umount), PROVCAP_FOR(EVENT(FILESYSTEM_UMOUNT)) },
+	{ PROVCAP_FUNCTION(chroot_fs_refs),
 	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)) },
-	{ PROVCAP_LSM(sb_pivotroot, on_pivot_check),
-	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)), .any_cgroup = true },
+	{ PROVCAP_LSM(sb_pivotroot), PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)),
+	  .any_cgroup = true },
 	{},
 };

@@ -4,6 +4,8 @@
 #include <linux/elf.h>
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
 
 #include "compat/compat.h"
 #include "device/exec_files.h"
@@ -13,7 +15,8 @@
 #include "state/task_flags.h"
 
 /* The child has its pid, and has not yet run. */
-static void on_new_task(struct task_struct *child, unsigned long clone_flags)
+PROVCAP_TRACEPOINT_HOOK(task_newtask, struct task_struct *, child,
+			unsigned long, clone_flags)
 {
 	struct provcap_node node = provcap_task_node(child);
 	struct provcap_event event;
@@ -47,7 +50,7 @@ static void on_new_task(struct task_struct *child, unsigned long clone_flags)
  * Called for the file that exec was given, and then for each interpreter. By the
  * time the exec is certain only the last is left, so note the first here.
  */
-static void on_exec_check(struct linux_binprm *bprm)
+PROVCAP_LSM_HOOK(bprm_check_security, struct linux_binprm *, bprm)
 {
 	if (bprm->interp != bprm->filename)
 		return;
@@ -130,8 +133,8 @@ static void record_exec(struct linux_binprm *bprm)
 	provcap_exec_files_queue(bprm->file, &program, &event.header.process);
 }
 
-static void on_exec(struct task_struct *task, pid_t old_pid,
-		    struct linux_binprm *bprm)
+PROVCAP_TRACEPOINT_HOOK(sched_process_exec, struct task_struct *, task, pid_t,
+			old_pid, struct linux_binprm *, bprm)
 {
 	provcap_task_flag_clear(task, PROVCAP_TASK_READER);
 	if (!task->ptrace && list_empty(&task->ptraced))
@@ -141,7 +144,7 @@ static void on_exec(struct task_struct *task, pid_t old_pid,
 	provcap_op_state_release(PROVCAP_OP_PATH, task);
 }
 
-static void on_thread_exit(struct task_struct *task)
+PROVCAP_TRACEPOINT_HOOK(sched_process_exit, struct task_struct *, task)
 {
 	const struct signal_struct *signal = task->signal;
 	struct provcap_event event;
@@ -171,12 +174,10 @@ static void on_thread_exit(struct task_struct *task)
 }
 
 const struct provcap_site provcap_process_sites[] = {
-	{ PROVCAP_TRACEPOINT(task_newtask, on_new_task), .any_cgroup = true },
-	{ PROVCAP_TRACEPOINT(sched_process_exit, on_thread_exit),
+	{ PROVCAP_TRACEPOINT(task_newtask), .any_cgroup = true },
+	{ PROVCAP_TRACEPOINT(sched_process_exit), .any_cgroup = true },
+	{ PROVCAP_TRACEPOINT(sched_process_exec), .any_cgroup = true },
+	{ PROVCAP_LSM(bprm_check_security), PROVCAP_FOR(EVENT(PROCESS_EXEC)),
 	  .any_cgroup = true },
-	{ PROVCAP_TRACEPOINT(sched_process_exec, on_exec), .any_cgroup = true },
-	{ PROVCAP_LSM(bprm_check_security, on_exec_check),
-	  PROVCAP_FOR(EVENT(PROCESS_EXEC)), .any_cgroup = true,
-	  .caller = "security_bprm_check" },
 	{},
 };

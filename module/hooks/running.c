@@ -180,27 +180,20 @@ static void record_shared_mappings(struct task_struct *task,
 	}
 }
 
-static bool is_reading_call(long number)
-{
-	return number == __NR_read || number == __NR_readv ||
-	       number == __NR_recvfrom || number == __NR_recvmsg ||
-	       number == __NR_recvmmsg || number == __NR_mq_timedreceive;
-}
-
 /* No hook has seen a read that was already waiting when the module was loaded. */
 static void add_blocked_read(struct task_struct *thread)
 {
-	const struct pt_regs *regs;
 	struct file *file = NULL;
+	int descriptor;
 
 	/* A thread has its stack for as long as it has files. */
 	task_lock(thread);
 	if (thread->files) {
-		regs = task_pt_regs(thread);
 		spin_lock(&thread->files->file_lock);
-		if (is_reading_call(READ_ONCE_NOCHECK(regs->orig_ax)))
-			file = files_lookup_fd_locked(
-				thread->files, READ_ONCE_NOCHECK(regs->di));
+		descriptor = provcap_reading_descriptor(thread);
+		if (descriptor >= 0)
+			file = files_lookup_fd_locked(thread->files,
+						      descriptor);
 		if (file && file->f_mode & FMODE_READ)
 			provcap_flow_add_blocked_read(thread, file);
 		spin_unlock(&thread->files->file_lock);

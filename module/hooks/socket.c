@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making, binding, connecting and accepting sockets. tcp.c has TCP's connect. */
+#include <net/inet_common.h>
+#include <net/ipv6.h>
 #include <net/sock.h>
 
 #include "flow/flow.h"
@@ -20,8 +22,8 @@ static void record_socket(u16 type, const struct provcap_object *object)
 	provcap_event_submit(&event);
 }
 
-static void on_create(struct socket *socket, int family, int type, int protocol,
-		      int kernel)
+PROVCAP_LSM_HOOK(socket_post_create, struct socket *, socket, int, family, int,
+		 type, int, protocol, int, kernel)
 {
 	struct provcap_object object;
 	struct provcap_event event;
@@ -41,31 +43,83 @@ static void on_create(struct socket *socket, int family, int type, int protocol,
 }
 
 /* A socket with no file is the kernel's own. */
-static bool on_call(struct socket_call *call, struct socket *socket)
+static bool save_socket(struct socket_call *call, struct socket *socket)
 {
 	call->socket = socket;
 	return socket->file && provcap_in_user_task();
 }
 
-static void on_bound(const struct socket_call *call)
+static void record_call(u16 type, const struct socket_call *call)
 {
 	struct provcap_object object;
 
 	provcap_object_describe_sock(&object, call->socket->sk);
-	record_socket(PROVCAP_EVENT_SOCKET_BIND, &object);
+	record_socket(type, &object);
 }
 
-static void on_listening(const struct socket_call *call)
+PROVCAP_ENTRY_HOOK(inet_bind, struct socket_call *, call, struct socket *,
+		   socket, struct sockaddr *, address, int, length)
 {
-	struct provcap_object object;
+	return save_socket(call, socket);
+}
 
-	provcap_object_describe_sock(&object, call->socket->sk);
-	record_socket(PROVCAP_EVENT_SOCKET_LISTEN, &object);
+PROVCAP_RETURN_HOOK(inet_bind, struct socket_call *, call, int, result)
+{
+	if (result >= 0)
+		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
+}
+
+PROVCAP_ENTRY_HOOK(inet6_bind, struct socket_call *, call, struct socket *,
+		   socket, struct sockaddr *, address, int, length)
+{
+	return save_socket(call, socket);
+}
+
+PROVCAP_RETURN_HOOK(inet6_bind, struct socket_call *, call, int, result)
+{
+	if (result >= 0)
+		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
+}
+
+PROVCAP_ENTRY_HOOK(unix_bind, struct socket_call *, call, struct socket *,
+		   socket, struct sockaddr *, address, int, length)
+{
+	return save_socket(call, socket);
+}
+
+PROVCAP_RETURN_HOOK(unix_bind, struct socket_call *, call, int, result)
+{
+	if (result >= 0)
+		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
+}
+
+PROVCAP_ENTRY_HOOK(inet_listen, struct socket_call *, call, struct socket *,
+		   socket, int, backlog)
+{
+	return save_socket(call, socket);
+}
+
+PROVCAP_RETURN_HOOK(inet_listen, struct socket_call *, call, int, result)
+{
+	if (result >= 0)
+		record_call(PROVCAP_EVENT_SOCKET_LISTEN, call);
+}
+
+PROVCAP_ENTRY_HOOK(unix_listen, struct socket_call *, call, struct socket *,
+		   socket, int, backlog)
+{
+	return save_socket(call, socket);
+}
+
+PROVCAP_RETURN_HOOK(unix_listen, struct socket_call *, call, int, result)
+{
+	if (result >= 0)
+		record_call(PROVCAP_EVENT_SOCKET_LISTEN, call);
 }
 
 /* Nothing after this can fail. @accepted is what the listener will accept. */
-static void on_unix_connect(struct sock *sk, struct sock *listener,
-			    struct sock *accepted)
+PROVCAP_LSM_HOOK(unix_stream_connect, struct sock *, sk, struct sock *,
+		 listener, struct sock *, accepted)
 {
 	struct provcap_object object;
 
@@ -78,7 +132,7 @@ static void on_unix_connect(struct sock *sk, struct sock *listener,
 }
 
 /* In the accepting task, with the socket locked and bottom halves off. */
-static void on_graft(struct sock *sk, struct socket *parent)
+PROVCAP_LSM_HOOK(sock_graft, struct sock *, sk, struct socket *, parent)
 {
 	struct provcap_object object;
 
@@ -90,23 +144,14 @@ static void on_graft(struct sock *sk, struct socket *parent)
 }
 
 const struct provcap_site provcap_socket_sites[] = {
-	{ PROVCAP_LSM(socket_post_create, on_create),
-	  PROVCAP_FOR(EVENT(SOCKET_CREATE)) },
-	{ PROVCAP_RETURN(inet_bind, struct socket_call, on_call, on_bound),
-	  PROVCAP_FOR(EVENT(SOCKET_BIND)) },
-	{ PROVCAP_RETURN(inet6_bind, struct socket_call, on_call, on_bound),
-	  PROVCAP_FOR(EVENT(SOCKET_BIND)) },
-	{ PROVCAP_RETURN(unix_bind, struct socket_call, on_call, on_bound),
-	  PROVCAP_FOR(EVENT(SOCKET_BIND)) },
-	{ PROVCAP_RETURN(inet_listen, struct socket_call, on_call,
-			 on_listening),
-	  PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
-	{ PROVCAP_RETURN(unix_listen, struct socket_call, on_call,
-			 on_listening),
-	  PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
-	{ PROVCAP_LSM(unix_stream_connect, on_unix_connect),
+	{ PROVCAP_LSM(socket_post_create), PROVCAP_FOR(EVENT(SOCKET_CREATE)) },
+	{ PROVCAP_RETURN(inet_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)) },
+	{ PROVCAP_RETURN(inet6_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)) },
+	{ PROVCAP_RETURN(unix_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)) },
+	{ PROVCAP_RETURN(inet_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
+	{ PROVCAP_RETURN(unix_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
+	{ PROVCAP_LSM(unix_stream_connect),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT)) },
-	{ PROVCAP_LSM(sock_graft, on_graft), PROVCAP_FOR(EVENT(SOCKET_ACCEPT)),
-	  .cannot_refuse = true },
+	{ PROVCAP_LSM(sock_graft), PROVCAP_FOR(EVENT(SOCKET_ACCEPT)) },
 	{},
 };

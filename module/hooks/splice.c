@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The calls that move data into or out of a pipe with no permission hook. */
+#include <linux/fs.h>
+#include <linux/pipe_fs_i.h>
+#include <linux/splice.h>
+
 #include "flow/flow.h"
 #include "hooks.h"
 
@@ -20,20 +24,23 @@ static void record_transfer(struct file *in, struct file *out)
 	provcap_flow_relay(out);
 }
 
-static void on_splice(struct file *in, loff_t *offset, struct file *out)
+PROVCAP_FUNCTION_HOOK(do_splice, struct file *, in, loff_t *, in_offset,
+		      struct file *, out, loff_t *, out_offset, size_t, size,
+		      unsigned int, flags)
 {
 	if (may_move(in, out) && (is_pipe(in) || is_pipe(out)))
 		record_transfer(in, out);
 }
 
-static void on_tee(struct file *in, struct file *out)
+PROVCAP_FUNCTION_HOOK(do_tee, struct file *, in, struct file *, out, size_t,
+		      size, unsigned int, flags)
 {
 	if (may_move(in, out) && is_pipe(in) && is_pipe(out))
 		record_transfer(in, out);
 }
 
 /* The one place where vmsplice() and sendfile() have the pipe's file in hand. */
-static void on_pipe_lookup(struct file *file)
+PROVCAP_FUNCTION_HOOK(get_pipe_info, struct file *, file, bool, for_splice)
 {
 	bool writes = file->f_mode & FMODE_WRITE;
 
@@ -41,18 +48,15 @@ static void on_pipe_lookup(struct file *file)
 		return;
 	if (provcap_in_syscall(vmsplice))
 		provcap_flow_file(file, writes ? PROVCAP_OUT : PROVCAP_IN);
-	else if (writes &&
-		 (provcap_in_syscall(sendfile) ||
-		  provcap_call_is(__NR_sendfile, __NR_ia32_sendfile64)))
+	else if (writes && provcap_in_sendfile())
 		provcap_flow_relay(file);
 }
 
 const struct provcap_site provcap_splice_sites[] = {
-	{ PROVCAP_FUNCTION(do_splice, on_splice),
-	  PROVCAP_FOR(PROVCAP_FLOW_EVENTS) },
-	{ PROVCAP_FUNCTION(do_tee, on_tee),
+	{ PROVCAP_FUNCTION(do_splice), PROVCAP_FOR(PROVCAP_FLOW_EVENTS) },
+	{ PROVCAP_FUNCTION(do_tee),
 	  PROVCAP_FOR(EVENT(PIPE_READ), EVENT(PIPE_WRITE)) },
-	{ PROVCAP_FUNCTION(get_pipe_info, on_pipe_lookup),
+	{ PROVCAP_FUNCTION(get_pipe_info),
 	  PROVCAP_FOR(EVENT(PIPE_READ), EVENT(PIPE_WRITE)) },
 	{},
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Outgoing TCP connections, once they exist. */
 #include <net/tcp.h>
+#include <trace/events/sock.h>
 
 #include "flow/flow.h"
 #include "hooks.h"
@@ -8,7 +9,7 @@
 #include "state/op_state.h"
 
 /* In the caller, with the socket locked and its port chosen; before the SYN. */
-static void on_connecting(struct sock *sk)
+PROVCAP_FUNCTION_HOOK(tcp_connect, struct sock *, sk)
 {
 	struct provcap_connect_state *pending;
 	struct provcap_object socket;
@@ -31,7 +32,8 @@ static void on_connecting(struct sock *sk)
 }
 
 /* With the socket locked, and usually in a softirq: current is a bystander. */
-static void on_state_change(struct sock *sk, int old_state, int new_state)
+PROVCAP_TRACEPOINT_HOOK(inet_sock_set_state, const struct sock *, sk, int,
+			old_state, int, new_state)
 {
 	struct provcap_connect_state *pending;
 	struct provcap_event event;
@@ -55,9 +57,8 @@ static void on_state_change(struct sock *sk, int old_state, int new_state)
 }
 
 const struct provcap_site provcap_tcp_sites[] = {
-	{ PROVCAP_TRACEPOINT(inet_sock_set_state, on_state_change),
-	  .any_cgroup = true },
-	{ PROVCAP_FUNCTION(tcp_connect, on_connecting),
+	{ PROVCAP_TRACEPOINT(inet_sock_set_state), .any_cgroup = true },
+	{ PROVCAP_FUNCTION(tcp_connect),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT), EVENT(SOCKET_SEND)) },
 	{},
 };

@@ -2,9 +2,9 @@
 #include <linux/major.h>
 #include <linux/net.h>
 
+#include "arch/enclave.h"
 #include "compat/compat.h"
 #include "object.h"
-#include "arch/x86/sgx/table.h"
 #include "socket.h"
 #include "terminal.h"
 
@@ -184,4 +184,17 @@ void provcap_event_add_object(struct provcap_event *event,
 			provcap_event_add_path(event, PROVCAP_FIELD_PATH,
 					       file_user_path(object->file));
 	}
+}
+
+/*
+ * Begin an event about the file at @path, and add its node and path. @node
+ * receives the node, and must stay in place until the event is submitted.
+ */
+void provcap_event_begin_at(struct provcap_event *event, u16 type,
+			    const struct path *path, struct provcap_node *node)
+{
+	provcap_node_of_dentry(node, path->dentry);
+	provcap_event_begin(event, type);
+	provcap_event_add_node(event, PROVCAP_FIELD_FILE, node);
+	provcap_event_add_path(event, PROVCAP_FIELD_PATH, path);
 }

@@ -108,5 +108,7 @@ u16 provcap_object_event(const struct provcap_object *object,
 			 enum provcap_direction direction);
 void provcap_event_add_object(struct provcap_event *event,
 			      const struct provcap_object *object);
+void provcap_event_begin_at(struct provcap_event *event, u16 type,
+			    const struct path *path, struct provcap_node *node);
 
 #endif

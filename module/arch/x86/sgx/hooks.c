@@ -78,21 +78,21 @@ static void record(u16 type, const void *key)
 	provcap_flow_node_received(&node, true);
 }
 
-static bool on_open(struct file_call *call, struct inode *inode,
-		    struct file *file)
+PROVCAP_ENTRY_HOOK(sgx_open, struct file_call *, call, struct inode *, inode,
+		   struct file *, file)
 {
 	call->file = file;
 	return true;
 }
 
-static void on_opened(struct file_call *call)
+PROVCAP_RETURN_HOOK(sgx_open, struct file_call *, call, int, result)
 {
-	if (!provcap_enclave_open(call->file))
+	if (result >= 0 && !provcap_enclave_open(call->file))
 		provcap_event_lose(PROVCAP_EVENT_ENCLAVE_CREATE);
 }
 
 /* A mapping holds the file, so this is the end. */
-static void on_release(struct inode *inode, struct file *file)
+PROVCAP_FUNCTION_HOOK(sgx_release, struct inode *, inode, struct file *, file)
 {
 	const struct provcap_enclave *enclave =
 		provcap_enclave_find(file->private_data);
@@ -104,15 +104,7 @@ static void on_release(struct inode *inode, struct file *file)
 	provcap_enclave_close(file->private_data);
 }
 
-static bool on_create(struct create_call *call, const void *key,
-		      const struct sgx_secs *secs)
-{
-	*call = (struct create_call){ key, secs->base, secs->size,
-				      secs->attributes, secs->ssa_frame_size };
-	return true;
-}
-
-static void on_created(struct create_call *call)
+static void record_creation(const struct create_call *call)
 {
 	struct provcap_enclave *enclave = provcap_enclave_find(call->key);
 
@@ -130,8 +122,23 @@ static void on_created(struct create_call *call)
 	record(PROVCAP_EVENT_ENCLAVE_CREATE, call->key);
 }
 
+PROVCAP_ENTRY_HOOK(sgx_encl_create, struct create_call *, call,
+		   struct sgx_encl *, key, struct sgx_secs *, secs)
+{
+	*call = (struct create_call){ key, secs->base, secs->size,
+				      secs->attributes, secs->ssa_frame_size };
+	return true;
+}
+
+PROVCAP_RETURN_HOOK(sgx_encl_create, struct create_call *, call, int, result)
+{
+	if (result >= 0)
+		record_creation(call);
+}
+
 /* A page is about to be added, which may yet fail. */
-static void on_page(const void *key, unsigned long offset, u64 secinfo_flags)
+PROVCAP_FUNCTION_HOOK(sgx_encl_page_alloc, struct sgx_encl *, key,
+		      unsigned long, offset, u64, secinfo_flags)
 {
 	struct provcap_enclave_state *saved;
 
@@ -145,7 +152,7 @@ static void on_page(const void *key, unsigned long offset, u64 secinfo_flags)
 		set_state(provcap_enclave_find(key), PROVCAP_ENCLAVE_MORE_TCS);
 }
 
-static void on_page_added(void)
+PROVCAP_FUNCTION_HOOK(sgx_mark_page_reclaimable, struct sgx_epc_page *, page)
 {
 	const struct provcap_enclave_state *saved =
 		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
@@ -165,10 +172,11 @@ static void on_page_added(void)
 }
 
 /* @modulus lies in the driver's copy of SIGSTRUCT. */
-static void on_signature(void *algorithm, const u8 *modulus)
+PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, struct crypto_shash *, algorithm,
+		      const void *, modulus, void *, hash)
 {
 	const struct sgx_sigstruct *signature =
-		(const void *)modulus - offsetof(struct sgx_sigstruct, modulus);
+		modulus - offsetof(struct sgx_sigstruct, modulus);
 	struct provcap_enclave_state *saved =
 		provcap_op_state_claim(PROVCAP_OP_ENCLAVE, current);
 
@@ -182,7 +190,7 @@ static void on_signature(void *algorithm, const u8 *modulus)
 	       sizeof(saved->mrenclave));
 }
 
-static void on_signer(const u8 *hash)
+PROVCAP_FUNCTION_HOOK(sgx_update_lepubkeyhash, u64 *, hash)
 {
 	struct provcap_enclave_state *saved =
 		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
@@ -211,8 +219,8 @@ static void take_identity(struct provcap_enclave *enclave)
 }
 
 /* Adding is a write, and is recorded first: a call that fails may have added some. */
-static bool on_ioctl(struct file_call *call, struct file *file,
-		     unsigned int command)
+PROVCAP_ENTRY_HOOK(sgx_ioctl, struct file_call *, call, struct file *, file,
+		   unsigned int, command, unsigned long, argument)
 {
 	struct provcap_object object;
 
@@ -227,7 +235,7 @@ static bool on_ioctl(struct file_call *call, struct file *file,
 	return false;
 }
 
-static void on_ioctl_done(struct file_call *call)
+static void record_ioctl(const struct file_call *call)
 {
 	const void *key = call->file->private_data;
 	struct provcap_enclave *enclave = provcap_enclave_find(key);
@@ -247,23 +255,25 @@ static void on_ioctl_done(struct file_call *call)
 	}
 }
 
+PROVCAP_RETURN_HOOK(sgx_ioctl, struct file_call *, call, long, result)
+{
+	if (result >= 0)
+		record_ioctl(call);
+}
+
 /* These keep the table, so no policy detaches them. */
 #define DRIVER                                                          \
 	.symbol_prefix = provcap_sgx_symbol_prefix, .any_cgroup = true, \
 	.optional = !IS_ENABLED(CONFIG_X86_SGX)
 
 const struct provcap_site provcap_enclave_sites[] = {
-	{ PROVCAP_FUNCTION(sgx_release, on_release), DRIVER },
-	{ PROVCAP_FUNCTION(sgx_encl_page_alloc, on_page), DRIVER },
-	{ PROVCAP_FUNCTION(sgx_mark_page_reclaimable, on_page_added), DRIVER },
-	{ PROVCAP_FUNCTION(sgx_update_lepubkeyhash, on_signer), DRIVER },
-	{ PROVCAP_FUNCTION(__sgx_get_key_hash, on_signature), DRIVER },
-	{ PROVCAP_RETURN(sgx_encl_create, struct create_call, on_create,
-			 on_created),
-	  DRIVER },
-	{ PROVCAP_RETURN(sgx_ioctl, struct file_call, on_ioctl, on_ioctl_done),
-	  DRIVER },
-	{ PROVCAP_RETURN(sgx_open, struct file_call, on_open, on_opened),
-	  DRIVER },
+	{ PROVCAP_FUNCTION(sgx_release), DRIVER },
+	{ PROVCAP_FUNCTION(sgx_encl_page_alloc), DRIVER },
+	{ PROVCAP_FUNCTION(sgx_mark_page_reclaimable), DRIVER },
+	{ PROVCAP_FUNCTION(sgx_update_lepubkeyhash), DRIVER },
+	{ PROVCAP_FUNCTION(__sgx_get_key_hash), DRIVER },
+	{ PROVCAP_RETURN(sgx_encl_create), DRIVER },
+	{ PROVCAP_RETURN(sgx_ioctl), DRIVER },
+	{ PROVCAP_RETURN(sgx_open), DRIVER },
 	{},
 };

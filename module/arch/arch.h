@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Declares what the module needs to know of a CPU architecture: its registers,
+ * system call numbers and kernel stacks.
+ *
+ * A port defines all of this in <architecture>/arch_inline.h, provides what
+ * enclave.h declares, and adds itself to the Kbuild file in this folder. The
+ * functions are inline because some of them run for every read and write.
+ *
+ * Besides the functions below, a port defines two macros:
+ *
+ * PROVCAP_ARCH_REGISTER_ARGUMENTS is how many arguments of a kernel function are
+ * passed in registers.
+ *
+ * provcap_in_syscall(name) tells whether the current task entered the kernel
+ * through the system call @name, by any ABI. A hook uses it where several system
+ * calls share one site.
+ */
+#ifndef PROVCAP_ARCH_H
+#define PROVCAP_ARCH_H
+
+#include <linux/kprobes.h>
+#include <linux/sched.h>
+
+/* The number of the current task's system call, in the ABI that it used. */
+static __always_inline int provcap_current_syscall(void);
+
+/* As provcap_in_syscall(sendfile), but a 32-bit ABI also has sendfile64(). */
+static inline bool provcap_in_sendfile(void);
+
+/*
+ * The number of the system call that @task has entered and not yet returned from,
+ * or -1 if there is none. @task may be running on another CPU, or exiting. Unless
+ * it is the current task, the caller holds the RCU read lock.
+ */
+static __always_inline long
+provcap_active_syscall(const struct task_struct *task);
+
+/*
+ * The file descriptor that @task passed to its latest system call, if that is
+ * one that can block until data arrives, and otherwise -1. The caller keeps the
+ * stack of @task from being freed.
+ */
+static inline int provcap_reading_descriptor(struct task_struct *task);
+
+/*
+ * The address that an ftrace callback gets for the function on which @probe is
+ * registered, or zero if ftrace cannot attach to that function.
+ */
+static inline unsigned long provcap_ftrace_address(struct kprobe *probe);
+
+/* Kbuild puts the architecture's folder on the include path. */
+#include "arch_inline.h"
+
+#endif

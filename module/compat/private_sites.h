@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Lists every site that the kernel's installed headers do not declare, with the
+ * prototype that we rely on.
+ *
+ * The compiler checks each hook against this list, but nothing checks the list
+ * against the kernel that is being built for. It agrees with the source of Linux
+ * 6.1 and 6.12, in the files named below. Compare it with the source of any other
+ * kernel before probes/supported.c is made to accept that kernel.
+ *
+ * The module never calls these functions or takes their addresses.
+ */
+#ifndef PROVCAP_PRIVATE_SITES_H
+#define PROVCAP_PRIVATE_SITES_H
+
+#include <linux/types.h>
+
+struct crypto_shash;
+struct file;
+struct files_struct;
+struct inode;
+struct kimage;
+struct path;
+struct pts_fs_info;
+struct sgx_encl;
+struct sgx_epc_page;
+struct sgx_secs;
+struct sockaddr;
+struct socket;
+struct timespec64;
+
+/* fs/file.c */
+int do_dup2(struct files_struct *files, struct file *file, unsigned int fd,
+	    unsigned int flags);
+
+/* fs/fs_struct.c */
+void chroot_fs_refs(const struct path *old_root, const struct path *new_root);
+
+/* fs/namespace.c. Later kernels add a third argument to do_move_mount(). */
+int do_move_mount(struct path *from, struct path *to);
+int path_mount(const char *source, struct path *target, const char *type,
+	       unsigned long flags, void *data);
+int path_umount(struct path *path, int flags);
+
+/* fs/open.c */
+int chmod_common(const struct path *path, umode_t mode);
+int chown_common(const struct path *path, uid_t user, gid_t group);
+
+/* fs/proc/base.c */
+ssize_t environ_read(struct file *file, char __user *buffer, size_t size,
+		     loff_t *offset);
+ssize_t mem_rw(struct file *file, char __user *buffer, size_t size,
+	       loff_t *offset, int write);
+
+/* ipc/mqueue.c */
+int do_mq_timedreceive(mqd_t descriptor, char __user *message, size_t size,
+		       unsigned int __user *priority,
+		       struct timespec64 *timeout);
+int do_mq_timedsend(mqd_t descriptor, const char __user *message, size_t size,
+		    unsigned int priority, struct timespec64 *timeout);
+
+/* kernel/kexec_core.c */
+void kimage_terminate(struct kimage *image);
+
+/* net/unix/af_unix.c */
+int unix_bind(struct socket *socket, struct sockaddr *address, int length);
+int unix_listen(struct socket *socket, int backlog);
+
+/* arch/x86/kernel/cpu/sgx/driver.c, encl.c, ioctl.c and main.c */
+int __sgx_get_key_hash(struct crypto_shash *algorithm, const void *modulus,
+		       void *hash);
+int sgx_encl_create(struct sgx_encl *enclave, struct sgx_secs *secs);
+struct sgx_encl_page *sgx_encl_page_alloc(struct sgx_encl *enclave,
+					  unsigned long offset,
+					  u64 secinfo_flags);
+long sgx_ioctl(struct file *file, unsigned int command, unsigned long argument);
+void sgx_mark_page_reclaimable(struct sgx_epc_page *page);
+int sgx_open(struct inode *inode, struct file *file);
+int sgx_release(struct inode *inode, struct file *file);
+void sgx_update_lepubkeyhash(u64 *hash);
+
+/* <linux/devpts_fs.h> declares this only for kernels that have the function. */
+#ifndef CONFIG_UNIX98_PTYS
+struct dentry *devpts_pty_new(struct pts_fs_info *filesystem, int index,
+			      void *tty);
+#endif
+
+/*
+ * The module notifier gets its last argument as a void pointer, which
+ * kernel/module/main.c makes a struct module. The prototype of that hook is
+ * the member on_module of struct provcap_site.
+ */
+
+#endif
