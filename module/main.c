@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Starts the parts of the module when it is loaded, and stops them when it is
+ * unloaded.
+ */
 #include <linux/module.h>
 
 #include "arch/enclave.h"
@@ -16,7 +20,10 @@
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
-/* Each part may use those above it. They stop in the opposite order. */
+/*
+ * The parts start in this order and stop in reverse, so each may use those
+ * above it.
+ */
 static const struct {
 	int (*start)(void);
 	void (*stop)(void);

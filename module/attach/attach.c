@@ -1,16 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which sites are attached. engine.c says how. */
+/*
+ * Decides which sites are attached, from the events that the policy has
+ * disabled. engine.c chooses how each one is attached.
+ */
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
 #include "attach.h"
 #include "engine.h"
 
-/* The array is fixed while the device exists; the lock covers its contents. */
+/*
+ * The array is allocated at load and freed at unload. attachment_lock protects
+ * its elements.
+ */
 static struct provcap_attachment *attachments;
 static size_t attachment_count;
 static DEFINE_MUTEX(attachment_lock);
 
+/* A site is wanted unless every event that needs it is @disabled. */
 static bool is_wanted(const struct provcap_site *site, const bool *disabled)
 {
 	const u8 *event = site->events;
@@ -39,7 +46,11 @@ static int attach_site(struct provcap_attachment *attachment)
 	return error;
 }
 
-/* In order. After an error, call provcap_detach_unwanted() with what was wanted. */
+/*
+ * Attach the wanted sites, in the order of their tables. After an error, the
+ * caller undoes this by calling provcap_detach_unwanted() with the previous set
+ * of disabled events.
+ */
 int provcap_attach_wanted(const bool *disabled)
 {
 	int error = 0;
@@ -56,7 +67,10 @@ int provcap_attach_wanted(const bool *disabled)
 	return error;
 }
 
-/* In reverse order. */
+/*
+ * Detach the sites that are no longer wanted, in the reverse order of their
+ * tables.
+ */
 void provcap_detach_unwanted(const bool *disabled)
 {
 	mutex_lock(&attachment_lock);
@@ -69,6 +83,7 @@ void provcap_detach_unwanted(const bool *disabled)
 	mutex_unlock(&attachment_lock);
 }
 
+/* Count the sites in @tables, and put them in @list unless it is NULL. */
 static size_t list_sites(const struct provcap_site *const *tables,
 			 struct provcap_attachment *list)
 {
@@ -102,7 +117,7 @@ int provcap_attach(const struct provcap_site *const *tables)
 	return error;
 }
 
-/* No hook is running when this returns. */
+/* Detach every site. No hook is running when this returns. */
 void provcap_detach(void)
 {
 	while (attachment_count)
@@ -122,7 +137,10 @@ static void add_missing(struct provcap_status *status, const char *name)
 		sprintf(names + length, "%s%s", length ? " " : "", name);
 }
 
-/* This also tests the hooks, and counts what return probes have missed. */
+/*
+ * Fill in the engine and the missing sites. This also runs the self-test, and
+ * counts the calls that kretprobes have missed as drops.
+ */
 void provcap_attach_report(struct provcap_status *status)
 {
 	strscpy(status->engine, provcap_attach_engine(),

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Process context. @disabled has an element for each type of event. */
+/*
+ * Attaches the hooks to their sites, and detaches them.
+ *
+ * These functions need process context. @disabled is indexed by the type of
+ * event, and NULL means that none is disabled.
+ */
 #ifndef PROVCAP_ATTACH_H
 #define PROVCAP_ATTACH_H
 

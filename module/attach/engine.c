@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The engine is the way in which LSM sites are attached. Where "bpf" is not an
- * active LSM its stubs are still there to attach to, but nothing calls them. So an
- * engine is chosen, and later watched, by calling a hook and seeing that it fires.
+ * Chooses the engine, which is the way of attaching to LSM sites, and tests
+ * that it works.
+ *
+ * The engine "lsm" attaches ftrace to the stubs of the BPF LSM. The engine
+ * "probe" puts a kretprobe on each security_*() function instead. If "bpf" is
+ * not an active LSM, its stubs still exist and attaching succeeds, but nothing
+ * calls them. So we choose an engine, and check it later, by making the kernel
+ * call an LSM hook and seeing whether our hook runs.
  */
 #include <linux/module.h>
 #include <linux/security.h>
@@ -40,22 +45,26 @@ void provcap_engine_detach(struct provcap_attachment *attachment)
 	attachment->method = NULL;
 }
 
-/* The hook has no effect, and only NFS servers call it. */
+/*
+ * The self-test calls security_ismaclabel(), because that has no side effects
+ * and only the NFS server otherwise calls it. The address of the label
+ * identifies our own call.
+ */
 static const char test_label[] = "provcap";
 static bool lsm_fired, return_fired;
 
-PROVCAP_LSM_HOOK(ismaclabel, const char *, label)
+PROVCAP_LSM_HOOK(ismaclabel, (const char *, label))
 {
 	if (label == test_label)
 		lsm_fired = true;
 }
 
-PROVCAP_ENTRY_HOOK(security_ismaclabel, char *, unused, const char *, label)
+PROVCAP_ENTRY_HOOK(security_ismaclabel, (char *, unused), (const char *, label))
 {
 	return label == test_label;
 }
 
-PROVCAP_RETURN_HOOK(security_ismaclabel, char *, unused, int, result)
+PROVCAP_RETURN_HOOK(security_ismaclabel, (char *, unused), (int, result))
 {
 	if (result >= 0)
 		return_fired = true;
@@ -69,7 +78,10 @@ static const struct provcap_site test_sites[] = {
 static struct provcap_attachment lsm_test = { &test_sites[0] };
 static struct provcap_attachment return_test = { &test_sites[1] };
 
-/* Root can disarm all kprobes, and ftrace turns itself off after an error. */
+/*
+ * Whether hooks still run. They can stop without notice: root can disarm all
+ * kprobes, and ftrace turns itself off after an internal error.
+ */
 bool provcap_engine_self_test(void)
 {
 	lsm_fired = return_fired = false;
@@ -77,7 +89,10 @@ bool provcap_engine_self_test(void)
 	return lsm_fired && return_fired;
 }
 
-/* Returns -EOPNOTSUPP if the hooks are not there, or do not fire. */
+/*
+ * Use @method for LSM sites. Returns -EOPNOTSUPP if its sites do not exist, or
+ * are never called.
+ */
 static int try_engine(const struct provcap_method *method)
 {
 	int error;

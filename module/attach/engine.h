@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Private to this folder. Under the attachment lock, or during load or unload. */
+/*
+ * Attaches one site by the method that suits its kind, for attach.c.
+ *
+ * The caller holds attachment_lock, or is loading or unloading the module.
+ */
 #ifndef PROVCAP_ENGINE_H
 #define PROVCAP_ENGINE_H
 

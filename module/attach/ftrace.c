@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A module cannot register an LSM. But the BPF LSM calls an empty function,
- * bpf_lsm_<hook>, at every hook that the modules before it have allowed, and
- * ftrace can attach to that like to any other function.
+ * Attaches to LSM sites and function entries with ftrace.
  *
- * To unregister an ftrace_ops waits for grace periods, so sites share one and are
- * told apart by address. A hot site has its own, which spares it that lookup.
+ * A module cannot register an LSM. But the BPF LSM calls an empty function,
+ * bpf_lsm_<hook>, at every LSM hook that the security modules before it have
+ * allowed, and ftrace can attach to that as to any other function.
+ *
+ * Unregistering an ftrace_ops waits for RCU grace periods, which would make
+ * unloading slow if each site had one. So most sites share one, whose callback
+ * looks up the site by its address. A hot site has its own, to avoid that
+ * lookup.
  */
 #include <linux/hash.h>
 
@@ -14,7 +18,12 @@
 
 #define ROUTE_BITS 8
 
-/* Only ever added to, under the attachment lock, and never filled. */
+/*
+ * A hash table from the address of a site to the site, with linear probing.
+ * Entries are added under attachment_lock and never removed, so callbacks read
+ * it without a lock. It has more entries than there are sites, so a search
+ * always ends.
+ */
 static struct route {
 	unsigned long ip;
 	const struct provcap_site *site;
@@ -38,7 +47,7 @@ static void on_hot_call(unsigned long ip, unsigned long parent_ip,
 	call(ops->private, fregs);
 }
 
-/* The route for @ip, or the empty one where it would go. */
+/* The entry for @ip, or the empty entry in which it would go. */
 static __always_inline struct route *route_of(unsigned long ip)
 {
 	u32 index = hash_32(ip, ROUTE_BITS);
@@ -48,7 +57,10 @@ static __always_inline struct route *route_of(unsigned long ip)
 	return &routes[index];
 }
 
-/* A site's route is in place before its code is patched, which syncs all CPUs. */
+/*
+ * No barrier is needed here. A site's entry is written before ftrace patches
+ * its code, and patching synchronizes all CPUs.
+ */
 static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 			   struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
@@ -59,8 +71,9 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 }
 
 /*
- * ftrace would compare the name with that of every function in the kernel, for
- * each site. A kprobe that is never armed finds the place far sooner.
+ * Find the address of a site. Given a name, ftrace would compare it with that
+ * of every function in the kernel, once for each site. Registering a disabled
+ * kprobe resolves the name far sooner.
  */
 static int locate(struct provcap_attachment *attachment)
 {
@@ -82,7 +95,10 @@ static int locate(struct provcap_attachment *attachment)
 	return attachment->ip ? 0 : -ENOENT;
 }
 
-/* An empty filter means every function, so @ops is never registered with one. */
+/*
+ * An ftrace_ops with an empty filter traces every function, so the filter is
+ * set before @ops is registered.
+ */
 static int start_ops(struct ftrace_ops *ops, ftrace_func_t function,
 		     const struct provcap_attachment *attachment)
 {
@@ -101,7 +117,7 @@ static int start_ops(struct ftrace_ops *ops, ftrace_func_t function,
 	return error;
 }
 
-/* Waits for hooks that are running. */
+/* This waits for callbacks that are running. */
 static void stop_ops(struct ftrace_ops *ops)
 {
 	unregister_ftrace_function(ops);
@@ -129,7 +145,10 @@ static int attach(struct provcap_attachment *attachment)
 	return error;
 }
 
-/* The hook of a shared site may run until the last of them is detached. */
+/*
+ * Removing an address from the shared filter does not wait for callbacks, so a
+ * hook may still be running until the last shared site is detached.
+ */
 static void detach(struct provcap_attachment *attachment)
 {
 	if (attachment->site->hot)

@@ -3,9 +3,9 @@
  * The macros that define a hook and check its prototype against the kernel's.
  *
  * As with SYSCALL_DEFINE() and BPF_CALL(), a macro takes the name of the site and
- * then a type and a name for each of its parameters, and the body follows:
+ * then a (type, name) pair for each of its parameters, and the body follows:
  *
- *	PROVCAP_LSM_HOOK(file_permission, struct file *, file, int, mask)
+ *	PROVCAP_LSM_HOOK(file_permission, (struct file *, file), (int, mask))
  *	{
  *		...
  *	}
@@ -24,6 +24,7 @@
 #ifndef PROVCAP_HOOK_H
 #define PROVCAP_HOOK_H
 
+#include <linux/kernel.h>
 #include <linux/lsm_hooks.h>
 #include <linux/security.h>
 #include <linux/tracepoint.h>
@@ -36,18 +37,20 @@
 
 /* clang-format off */
 
-/* HOOK_MAP(m, type, name, ...) gives m(0, type, name), m(1, ...) and so on. */
-#define HOOK_MAP1(m, i, t, n)      m(i, t, n)
-#define HOOK_MAP2(m, i, t, n, ...) m(i, t, n), HOOK_MAP1(m, i + 1, __VA_ARGS__)
-#define HOOK_MAP3(m, i, t, n, ...) m(i, t, n), HOOK_MAP2(m, i + 1, __VA_ARGS__)
-#define HOOK_MAP4(m, i, t, n, ...) m(i, t, n), HOOK_MAP3(m, i + 1, __VA_ARGS__)
-#define HOOK_MAP5(m, i, t, n, ...) m(i, t, n), HOOK_MAP4(m, i + 1, __VA_ARGS__)
-#define HOOK_MAP6(m, i, t, n, ...) m(i, t, n), HOOK_MAP5(m, i + 1, __VA_ARGS__)
-#define HOOK_MAP7(m, i, t, n, ...) m(i, t, n), HOOK_MAP6(m, i + 1, __VA_ARGS__)
-#define HOOK_COUNT(t1, n1, t2, n2, t3, n3, t4, n4, t5, n5, t6, n6, t7, n7,     \
-		   count, ...) HOOK_MAP##count
+/* The halves of a pair: "HOOK_TYPE pair" gives its type. */
+#define HOOK_TYPE(type, name) type
+#define HOOK_NAME(type, name) name
+
+/* HOOK_MAP(m, pair, ...) gives m(0, type, name), m(1, type, name) and so on. */
+#define HOOK_MAP1(m, i, p)      m(i, HOOK_TYPE p, HOOK_NAME p)
+#define HOOK_MAP2(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP1(m, i + 1, __VA_ARGS__)
+#define HOOK_MAP3(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP2(m, i + 1, __VA_ARGS__)
+#define HOOK_MAP4(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP3(m, i + 1, __VA_ARGS__)
+#define HOOK_MAP5(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP4(m, i + 1, __VA_ARGS__)
+#define HOOK_MAP6(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP5(m, i + 1, __VA_ARGS__)
+#define HOOK_MAP7(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP6(m, i + 1, __VA_ARGS__)
 #define HOOK_MAP(m, ...)                                                       \
-	HOOK_COUNT(__VA_ARGS__, 7, , 6, , 5, , 4, , 3, , 2, , 1, )(m, 0, __VA_ARGS__)
+	CONCATENATE(HOOK_MAP, COUNT_ARGS(__VA_ARGS__))(m, 0, __VA_ARGS__)
 
 /*
  * Converts a register to the type of its argument. The bits above a narrow
@@ -66,7 +69,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 
 /* What HOOK_MAP() can make of each parameter. */
 #define HOOK_DECLARE(i, t, n)     t n
-#define HOOK_NAME(i, t, n)        n
+#define HOOK_PASS(i, t, n)        n
 #define HOOK_ZERO(i, t, n)        (t)0
 #define HOOK_FROM_FTRACE(i, t, n) HOOK_ARGUMENT(i, t, ftrace_regs_get_argument(fregs, i))
 #define HOOK_FROM_REGS(i, t, n)   HOOK_ARGUMENT(i, t, regs_get_kernel_argument(regs, i))
@@ -120,7 +123,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 	static void probe_##site(void *row, HOOK_PARAMETERS(__VA_ARGS__))      \
 	{                                                                      \
 		if (provcap_site_runs(row))                                    \
-			on_##site(HOOK_MAP(HOOK_NAME, __VA_ARGS__));           \
+			on_##site(HOOK_MAP(HOOK_PASS, __VA_ARGS__));           \
 	}                                                                      \
 	static int set_probe_##site(struct tracepoint *tracepoint,             \
 				    const struct provcap_site *row, bool on)   \
@@ -138,30 +141,32 @@ unsigned long provcap_stack_argument(void) __attribute_const__
  * one call, and then the arguments. It saves what will be needed, and returns
  * true if the return hook is to run.
  */
-#define PROVCAP_ENTRY_HOOK(site, state_type, state, ...)                       \
+#define PROVCAP_ENTRY_HOOK(site, state, ...)                                   \
 	HOOK_CHECK(site, result_of_##site, __VA_ARGS__);                       \
-	typedef state_type state_of_##site;                                    \
+	typedef HOOK_TYPE state state_of_##site;                               \
 	static __always_inline bool                                            \
-	enter_##site(state_type state, HOOK_PARAMETERS(__VA_ARGS__));          \
+	enter_##site(HOOK_PARAMETERS(state, __VA_ARGS__));                     \
 	static bool entry_thunk_##site(void *data, struct pt_regs *regs)       \
 	{                                                                      \
-		return enter_##site(data, HOOK_MAP(HOOK_FROM_REGS, __VA_ARGS__)); \
+		return enter_##site(data,                                      \
+				    HOOK_MAP(HOOK_FROM_REGS, __VA_ARGS__));    \
 	}                                                                      \
 	static __always_inline bool                                            \
-	enter_##site(state_type state, HOOK_PARAMETERS(__VA_ARGS__))
+	enter_##site(HOOK_PARAMETERS(state, __VA_ARGS__))
 
 /* The return hook gets that state and the result, whether or not it is an error. */
-#define PROVCAP_RETURN_HOOK(site, state_type, state, result_type, result)      \
-	static_assert(__same_type(state_type, state_of_##site),                \
+#define PROVCAP_RETURN_HOOK(site, state, result)                               \
+	static_assert(__same_type(HOOK_TYPE state, state_of_##site),           \
 		      "the hooks of " #site "() differ in their state");       \
-	static_assert(__same_type(result_type, result_of_##site),              \
+	static_assert(__same_type(HOOK_TYPE result, result_of_##site),         \
 		      "the hook's result is not that of " #site "()");         \
-	static void leave_##site(state_type state, result_type result);        \
+	static void leave_##site(HOOK_PARAMETERS(state, result));              \
 	static void return_thunk_##site(void *data, struct pt_regs *regs)      \
 	{                                                                      \
-		leave_##site(data, HOOK_CAST(result_type, regs_return_value(regs))); \
+		leave_##site(data, HOOK_CAST(HOOK_TYPE result,                 \
+					     regs_return_value(regs)));        \
 	}                                                                      \
-	static void leave_##site(state_type state, result_type result)
+	static void leave_##site(HOOK_PARAMETERS(state, result))
 
 /* clang-format on */
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ways to attach to a site. Private to this folder. */
+/*
+ * Defines the interface of a method, which is one mechanism for attaching to a
+ * site. Only the files in this folder use it.
+ */
 #ifndef PROVCAP_METHOD_H
 #define PROVCAP_METHOD_H
 
@@ -12,8 +15,8 @@
 struct provcap_attachment {
 	const struct provcap_site *site;
 	const struct provcap_method *method; /* NULL unless it is attached */
-	bool missing; /* it is wanted, and this kernel lacks it */
-	unsigned long ip; /* where ftrace attaches, once that is known */
+	bool missing; /* the site is wanted, but this kernel lacks it */
+	unsigned long ip; /* the address for ftrace, or zero until known */
 	union {
 		struct ftrace_ops ops;
 		struct tracepoint *tracepoint;
@@ -26,16 +29,20 @@ struct provcap_attachment {
 	};
 };
 
+/* Turn the errors by which kprobes refuse a symbol into -ENOENT. */
 static inline int provcap_kprobe_error(int error)
 {
 	return error == -EINVAL || error == -EADDRNOTAVAIL ? -ENOENT : error;
 }
 
-/* Process context. Attaching gives -ENOENT if this kernel lacks the site. */
+/*
+ * These run in process context. attach() returns -ENOENT if this kernel lacks
+ * the site.
+ */
 struct provcap_method {
 	int (*attach)(struct provcap_attachment *attachment);
 	void (*detach)(struct provcap_attachment *attachment);
-	/* May be NULL. */
+	/* Counts the calls that the hook has missed as drops. May be NULL. */
 	void (*count_misses)(struct provcap_attachment *attachment);
 };
 
@@ -43,7 +50,7 @@ extern const struct provcap_method provcap_ftrace_method;
 extern const struct provcap_method provcap_tracepoint_method;
 extern const struct provcap_method provcap_notifier_method;
 extern const struct provcap_method provcap_return_method;
-/* For an LSM site: a return probe on the function that calls the hook. */
+/* Attaches to an LSM site with a kretprobe on its security_*() function. */
 extern const struct provcap_method provcap_security_method;
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Attaches a hook to the kernel's module notifier chain. */
 #include <linux/module.h>
 
 #include "method.h"

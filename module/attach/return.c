@@ -1,14 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Attaches to return sites, and to LSM sites under the engine "probe", with
+ * kretprobes.
+ *
+ * An entry handler that returns nonzero tells the kernel not to call the return
+ * handler.
+ */
 #include <linux/err.h>
 
 #include "arch/arch.h"
 #include "emit/output.h"
 #include "method.h"
 
-/* How many calls may be inside one probed function, asleep or not. */
+/* How many calls, running or asleep, can be in one probed function at once. */
 #define CALLS_MAX 1024
 
-/* NULL once the probe is unregistered, which a sleeping call may outlast. */
+/*
+ * Returns NULL if the probe has been unregistered, as it can be while a call
+ * sleeps in the function.
+ */
 static const struct provcap_site *site_of(struct kretprobe_instance *instance)
 {
 	struct kretprobe *probe = get_kretprobe(instance);
@@ -48,6 +58,7 @@ static int on_security_entry(struct kretprobe_instance *instance,
 	return 0;
 }
 
+/* The hook runs only if the security modules have allowed the operation. */
 static int on_security_return(struct kretprobe_instance *instance,
 			      struct pt_regs *regs)
 {
@@ -91,7 +102,10 @@ static int attach_security(struct provcap_attachment *attachment)
 			   PROVCAP_ARCH_REGISTER_ARGUMENTS * sizeof(long));
 }
 
-/* The kernel only counts the calls that it skips. Turn them into losses. */
+/*
+ * The kernel skips a probe that has no free instance or would recurse, and only
+ * counts those calls. Report the new ones as dropped records.
+ */
 static void count_misses(struct provcap_attachment *attachment)
 {
 	unsigned long misses = READ_ONCE(attachment->probe.nmissed) +

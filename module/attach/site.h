@@ -81,29 +81,29 @@ struct provcap_site {
 
 /* Each row of a table starts with the macro for its kind of site. */
 /* clang-format off */
-#define PROVCAP_LSM(site)                                                     \
-	.name = #site, .kind = PROVCAP_SITE_LSM,                              \
-	.call_from_ftrace = lsm_thunk_##site,                                 \
-	.caller = __stringify(security_##site),                               \
-	.caller_is_void = __same_type(result_of_##site, void),                \
+#define PROVCAP_LSM(site)                                                      \
+	.name = #site, .kind = PROVCAP_SITE_LSM,                               \
+	.call_from_ftrace = lsm_thunk_##site,                                  \
+	.caller = __stringify(security_##site),                                \
+	.caller_is_void = __same_type(result_of_##site, void),                 \
 	.call_with_saved = saved_thunk_##site
 
-#define PROVCAP_FUNCTION(site)                                                \
-	.name = #site, .kind = PROVCAP_SITE_FUNCTION,                         \
+#define PROVCAP_FUNCTION(site)                                                 \
+	.name = #site, .kind = PROVCAP_SITE_FUNCTION,                          \
 	.call_from_ftrace = function_thunk_##site
 
-#define PROVCAP_TRACEPOINT(site)                                              \
-	.name = #site, .kind = PROVCAP_SITE_TRACEPOINT,                       \
+#define PROVCAP_TRACEPOINT(site)                                               \
+	.name = #site, .kind = PROVCAP_SITE_TRACEPOINT,                        \
 	.set_probe = set_probe_##site
 
-#define PROVCAP_RETURN(site)                                                  \
-	.name = #site, .kind = PROVCAP_SITE_RETURN,                           \
-	.state_size = sizeof(*(state_of_##site)NULL),                         \
-	.call_on_entry = entry_thunk_##site,                                  \
+#define PROVCAP_RETURN(site)                                                   \
+	.name = #site, .kind = PROVCAP_SITE_RETURN,                            \
+	.state_size = sizeof(*(state_of_##site)NULL),                          \
+	.call_on_entry = entry_thunk_##site,                                   \
 	.call_on_return = return_thunk_##site
 
-#define PROVCAP_MODULE_NOTIFIER(hook)                                         \
-	.name = "module_notifier", .kind = PROVCAP_SITE_MODULES,              \
+#define PROVCAP_MODULE_NOTIFIER(hook)                                          \
+	.name = "module_notifier", .kind = PROVCAP_SITE_MODULES,               \
 	.on_module = (hook)
 
 /* Sets @events. */

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Attaches to tracepoints. Most are not exported to modules, so they are found
+ * by name.
+ */
 #include "method.h"
 
 static void match_name(struct tracepoint *tracepoint, void *data)
@@ -18,7 +22,10 @@ static int attach(struct provcap_attachment *attachment)
 					   attachment->site, true);
 }
 
-/* Hooks may run until tracepoint_synchronize_unregister(). */
+/*
+ * The hook may still be running until tracepoint_synchronize_unregister()
+ * returns.
+ */
 static void detach(struct provcap_attachment *attachment)
 {
 	attachment->site->set_probe(attachment->tracepoint, attachment->site,

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Differences between kernels. Each probe in probes/ names its change. */
+/*
+ * Hides the differences between kernels from the rest of the module.
+ *
+ * Each HAVE_* macro comes from the file of that name in probes/, which says
+ * what changed and in which release.
+ */
 #ifndef PROVCAP_COMPAT_H
 #define PROVCAP_COMPAT_H
 
@@ -15,13 +20,19 @@
 
 #include "features.h"
 
-/* The argument registers are saved even without FTRACE_OPS_FL_SAVE_REGS. */
+/*
+ * On these kernels ftrace saves the argument registers even without
+ * FTRACE_OPS_FL_SAVE_REGS.
+ */
 #ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
 #define ftrace_regs_get_argument(fregs, n) \
 	regs_get_kernel_argument(&(fregs)->regs, n)
 #endif
 
-/* The flag for a privileged group has since got a name of its own. */
+/*
+ * Older kernels restrict a multicast group with the flag that is meant for
+ * commands.
+ */
 #ifndef GENL_MCAST_CAP_NET_ADMIN
 #define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif
@@ -33,7 +44,10 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
-/* The inode in the layer below an overlay. This never sleeps. */
+/*
+ * The inode of @dentry or, on overlayfs, that of the real file in the layer
+ * below. This never sleeps.
+ */
 static inline struct inode *compat_real_inode(struct dentry *dentry)
 {
 #ifdef HAVE_D_REAL_TYPE
@@ -43,6 +57,11 @@ static inline struct inode *compat_real_inode(struct dentry *dentry)
 #endif
 }
 
+/*
+ * A backing file is one that overlayfs opens on a layer, to carry out an
+ * operation on its own file. file_user_path() gives the path that the user
+ * opened.
+ */
 #ifdef HAVE_FILE_USER_PATH
 static inline bool compat_is_backing_file(const struct file *file)
 {
@@ -82,7 +101,7 @@ static inline s64 compat_inode_modified(const struct inode *inode)
 	return timespec64_to_ns(&modified);
 }
 
-/* Under the mmap lock. Returns 1 if it got the page. */
+/* The caller holds the mmap lock. Returns 1 if it got the page. */
 static inline long compat_get_remote_page(struct mm_struct *mm,
 					  unsigned long address,
 					  unsigned int flags,
@@ -95,7 +114,10 @@ static inline long compat_get_remote_page(struct mm_struct *mm,
 #endif
 }
 
-/* Linux 6.3 turned kernel_cap_t from two words into one; the bytes are alike. */
+/*
+ * Linux 6.3 changed kernel_cap_t from two 32-bit words to one 64-bit word. On a
+ * little-endian CPU the bytes are the same.
+ */
 static inline u64 compat_capability_mask(kernel_cap_t capabilities)
 {
 	u64 mask;
@@ -105,7 +127,10 @@ static inline u64 compat_capability_mask(kernel_cap_t capabilities)
 	return mask;
 }
 
-/* A process that uses @mm, or NULL. Under RCU. */
+/*
+ * A task that uses @mm, or NULL if the kernel does not track one. The caller
+ * holds the RCU read lock.
+ */
 static inline struct task_struct *compat_mm_owner(struct mm_struct *mm)
 {
 #ifdef CONFIG_MEMCG
@@ -115,7 +140,10 @@ static inline struct task_struct *compat_mm_owner(struct mm_struct *mm)
 #endif
 }
 
-/* Linux 6.7 turned get_file_rcu() from a macro into a function. */
+/*
+ * Take a reference to the executable of @mm, if it has one. Linux 6.7 changed
+ * get_file_rcu() from a macro to a function with another argument.
+ */
 static inline struct file *compat_get_exe_file(struct mm_struct *mm)
 {
 	struct file *file;
@@ -132,7 +160,11 @@ static inline struct file *compat_get_exe_file(struct mm_struct *mm)
 	return file;
 }
 
-/* File operations are private, so a kind of file is told by their names. */
+/*
+ * Whether @function has the symbol @name. The kernel does not export its
+ * file_operations, so we recognize a kind of file by the name of one of its
+ * methods.
+ */
 static inline bool compat_function_is(const void *function, const char *name)
 {
 	char symbol[KSYM_SYMBOL_LEN];
@@ -143,8 +175,8 @@ static inline bool compat_function_is(const void *function, const char *name)
 }
 
 /*
- * struct mnt_namespace is private, but starts with its ns_common. The module
- * checks at load that this gives a namespace's inode number.
+ * struct mnt_namespace is private to the VFS, but its first member is a struct
+ * ns_common. The function below checks this when the module is loaded.
  */
 static inline const struct ns_common *
 compat_mnt_ns_common(const struct mnt_namespace *namespace)

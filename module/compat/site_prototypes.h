@@ -19,18 +19,19 @@ typedef struct user_namespace compat_idmap_t;
 /* clang-format off */
 #if defined(HAVE_UNMAP_VMAS_MA_STATE)
 #define COMPAT_UNMAP_VMAS_PARAMETERS(vma)                                      \
-	struct mmu_gather *, tlb, struct ma_state *, tree,                     \
-	struct vm_area_struct *, vma, unsigned long, start,                    \
-	unsigned long, end, unsigned long, tree_end, bool, write_locked
+	(struct mmu_gather *, tlb), (struct ma_state *, tree),                 \
+	(struct vm_area_struct *, vma), (unsigned long, start),                \
+	(unsigned long, end), (unsigned long, tree_end), (bool, write_locked)
 #elif defined(HAVE_UNMAP_VMAS_WRITE_LOCKED)
 #define COMPAT_UNMAP_VMAS_PARAMETERS(vma)                                      \
-	struct mmu_gather *, tlb, struct maple_tree *, tree,                   \
-	struct vm_area_struct *, vma, unsigned long, start,                    \
-	unsigned long, end, bool, write_locked
+	(struct mmu_gather *, tlb), (struct maple_tree *, tree),               \
+	(struct vm_area_struct *, vma), (unsigned long, start),                \
+	(unsigned long, end), (bool, write_locked)
 #else
 #define COMPAT_UNMAP_VMAS_PARAMETERS(vma)                                      \
-	struct mmu_gather *, tlb, struct maple_tree *, tree,                   \
-	struct vm_area_struct *, vma, unsigned long, start, unsigned long, end
+	(struct mmu_gather *, tlb), (struct maple_tree *, tree),               \
+	(struct vm_area_struct *, vma), (unsigned long, start),                \
+	(unsigned long, end)
 #endif
 /* clang-format on */
 

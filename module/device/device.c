@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Registers /dev/provcap, and implements its open, close, mmap and poll. */
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
@@ -16,7 +17,10 @@ static int device_open(struct inode *inode, struct file *file)
 {
 	struct provcap_client *client;
 
-	/* Records hold everyone's secrets, so the file's mode is not enough. */
+	/*
+	 * Records hold the secrets of every user, so the mode of the device
+	 * file is not protection enough.
+	 */
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
 
@@ -29,14 +33,20 @@ static int device_open(struct inode *inode, struct file *file)
 	return stream_open(inode, file);
 }
 
-/* If the process has another descriptor, its next use sets the mark again. */
+/*
+ * If the process has another descriptor for the device, its next read or ioctl
+ * sets the flag again.
+ */
 static int device_flush(struct file *file, fl_owner_t owner)
 {
 	provcap_task_flag_clear(current, PROVCAP_TASK_READER);
 	return 0;
 }
 
-/* A mapping holds the file open, so this comes after the last munmap(). */
+/*
+ * A mapping holds a reference to the file, so this runs only after the last
+ * munmap().
+ */
 static int device_release(struct inode *inode, struct file *file)
 {
 	struct provcap_client *client = file->private_data;

@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* /dev/provcap. */
+/*
+ * Declares the character device /dev/provcap, and the state of each open file.
+ */
 #ifndef PROVCAP_DEVICE_H
 #define PROVCAP_DEVICE_H
 
 #include <linux/fs.h>
 #include <linux/mutex.h>
 
-/* One open file. */
+/* The state of one open file of the device. */
 struct provcap_client {
-	u64 seq; /* the first record that it has not read; poll() goes by this */
-	struct mutex text_lock; /* covers @log and all that is in it */
+	/*
+	 * The first record that the client has not read, which poll() compares
+	 * with the ring.
+	 */
+	u64 seq;
+	struct mutex text_lock; /* protects @text and its contents */
 	struct provcap_text_reader *text; /* NULL until the first read() */
 };
 

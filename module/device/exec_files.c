@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Holds the files of executed programs in a fixed array of slots, until the
+ * recorder takes them.
+ */
 #include <linux/cred.h>
 #include <linux/file.h>
 
@@ -8,7 +12,10 @@
 #include "flow/flow.h"
 
 #define SLOTS 512
-/* A held file keeps its mount busy, so a slow recorder must not keep it long. */
+/*
+ * How long a file may wait for the recorder. Our reference prevents its
+ * filesystem from being unmounted, so a slow recorder must not prolong it.
+ */
 #define EXPIRY (5 * HZ)
 
 enum slot_state {
@@ -17,19 +24,25 @@ enum slot_state {
 	SLOT_FULL
 };
 
-/* Whoever moves @state to SLOT_BUSY owns the slot until they move it on. */
+/*
+ * The task that changes @state to SLOT_BUSY owns the slot, until it sets
+ * another state.
+ */
 static struct slot {
 	int state;
 	struct file *file;
 	unsigned long since;
-	u64 dedup_key; /* that this version has been offered */
+	u64 dedup_key; /* stands for this version of this file */
 	struct provcap_program program;
 } slots[SLOTS];
 
-static bool queued; /* some slot may be full */
+static bool queued; /* at least one slot may be full */
 static bool wanted; /* a recorder is attached */
 
-/* As fstat() gives them, which for an overlay is from the layer below. */
+/*
+ * Get the size and ctime that identify a version of a file. They are the values
+ * that fstat() gives, which on overlayfs come from the real file.
+ */
 static void read_version(struct file *file, s64 *size, s64 *changed)
 {
 	const struct inode *inode = compat_real_inode(file->f_path.dentry);
@@ -49,7 +62,7 @@ void provcap_event_add_version(struct provcap_event *event, struct file *file)
 
 static bool claim_slot(struct slot *slot, int state)
 {
-	/* Pairs with the release in pass_on(). */
+	/* Pairs with the release in release_slot(). */
 	return READ_ONCE(slot->state) == state &&
 	       cmpxchg(&slot->state, state, SLOT_BUSY) == state;
 }
@@ -60,7 +73,10 @@ static void release_slot(struct slot *slot, int state)
 	smp_store_release(&slot->state, state);
 }
 
-/* A user's daemon could leave the recorder waiting for ever in open(). */
+/*
+ * Files on FUSE are not hashed, because a user's daemon could block the
+ * recorder in open() for ever.
+ */
 static bool is_on_fuse(struct file *file)
 {
 	const struct inode *inode = compat_real_inode(file->f_path.dentry);
@@ -68,7 +84,10 @@ static bool is_on_fuse(struct file *file)
 	return str_has_prefix(inode->i_sb->s_type->name, "fuse");
 }
 
-/* If no slot is free, the version is offered again when it is next run. */
+/*
+ * Queue @file for hashing, unless this version of it has been queued before. If
+ * no slot is free, it is tried again at its next exec.
+ */
 void provcap_exec_files_queue(struct file *file,
 			      const struct provcap_node *node,
 			      const struct provcap_process *process)
@@ -114,7 +133,7 @@ static int open_for_reading(const struct path *path)
 
 	if (fd < 0)
 		return fd;
-	/* O_NONBLOCK, so as not to wait for the holder of a lease. */
+	/* O_NONBLOCK avoids waiting for the holder of a lease to give it up. */
 	file = dentry_open(path,
 			   O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK |
 				   __FMODE_EXEC,
@@ -127,6 +146,10 @@ static int open_for_reading(const struct path *path)
 	return fd;
 }
 
+/*
+ * Give the recorder a descriptor for a queued file, or return -ENOENT if there
+ * is none.
+ */
 int provcap_exec_files_take(struct provcap_program *program)
 {
 	if (!xchg(&queued, false))
@@ -148,7 +171,10 @@ int provcap_exec_files_take(struct provcap_program *program)
 	return -ENOENT;
 }
 
-/* They are offered again when they are next run. */
+/*
+ * Release the files that have waited for at least @age jiffies. Each is queued
+ * again at its next exec.
+ */
 static void drop_older(unsigned long age)
 {
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Programs that wait to be hashed. By the time the recorder hears of an exec, the
- * path may lead to another file or to none, so the module keeps the file itself.
+ * Queues the files of executed programs, for the recorder to hash.
+ *
+ * By the time the recorder reads the record of an exec, the path may lead to
+ * another file or to none. So the module keeps a reference to the file itself.
  */
 #ifndef PROVCAP_EXEC_FILES_H
 #define PROVCAP_EXEC_FILES_H
@@ -10,7 +12,7 @@
 
 #include "emit/event.h"
 
-/* These two never sleep. */
+/* Hooks call these two, which never sleep. The others need process context. */
 void provcap_event_add_version(struct provcap_event *event, struct file *file);
 void provcap_exec_files_queue(struct file *file,
 			      const struct provcap_node *node,

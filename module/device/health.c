@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The status, the heartbeat that records it, and when it counts as degraded. */
+/*
+ * Gathers the module's status, decides whether it is degraded, and records it
+ * in periodic heartbeats.
+ */
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 
@@ -13,16 +16,22 @@
 #include "policy/policy.h"
 #include "recorder.h"
 
+/* The status is degraded after this many drops within a minute. */
 #define DEGRADING_DROPS 100
 #define PERIOD (PROVCAP_HEARTBEAT_SECONDS * HZ)
 #define MINUTE (60 * HZ)
 #define ALARMS (PROVCAP_STATUS_DEGRADED | PROVCAP_STATUS_BLIND)
 
-/* All under health_lock, which is taken before any other of ours. */
+/*
+ * health_lock protects these variables. It is taken before any other lock of
+ * the module.
+ */
 static struct provcap_status latest;
-static u64 history[MINUTE / PERIOD]; /* total drops, at each recent period */
+/* The total of drops at each heartbeat of the last minute. */
+static u64 history[MINUTE / PERIOD];
 static unsigned int oldest;
-static u64 degraded_until; /* in jiffies, because of blindness */
+/* In jiffies: a minute after the self-test last failed or a site was missing. */
+static u64 degraded_until;
 static u32 recorded_alarms;
 static DEFINE_MUTEX(health_lock);
 
@@ -114,7 +123,10 @@ static void send_heartbeat(void)
 	provcap_netlink_publish(&latest);
 }
 
-/* Whoever first finds that an alarm has changed has it recorded. */
+/*
+ * Send a heartbeat at once if an alarm has been raised or cleared since the
+ * last one. Returns whether it did.
+ */
 static bool heartbeat_if_alarms_changed(void)
 {
 	if ((latest.state & ALARMS) == recorded_alarms)

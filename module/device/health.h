@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Declares how the module's status is reported, and how a change in it is
+ * announced.
+ */
 #ifndef PROVCAP_HEALTH_H
 #define PROVCAP_HEALTH_H
 
@@ -7,7 +11,7 @@
 int provcap_health_start(void);
 void provcap_health_stop(void);
 
-/* Process context. */
+/* These need process context. */
 void provcap_health_report(struct provcap_status *status);
 void provcap_health_beat(void);
 void provcap_health_changed(void);

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Checks the arguments of the device's ioctls, and dispatches them from one
+ * table.
+ */
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -97,7 +101,7 @@ static int read_enclave(struct provcap_client *client, void *argument)
 }
 
 enum trait {
-	REPLIES = 1, /* even when it fails */
+	REPLIES = 1, /* the argument is copied back, even after an error */
 	RECORDER_ONLY = 2,
 	CHANGES_STATUS = 4,
 };
@@ -106,12 +110,15 @@ enum trait {
 	[_IOC_NR(PROVCAP_IOC_##name)] = { function, sizeof(struct type), \
 					  __VA_ARGS__ }
 
-/* When an argument grows, its row must go on accepting the older size. */
+/*
+ * If an argument ever grows, its row must still accept the older size, for
+ * programs that were built against an earlier release.
+ */
 static const struct command {
 	int (*run)(struct provcap_client *client, void *argument);
 	size_t size;
 	unsigned int traits;
-	u32 flags; /* those that it knows */
+	u32 flags; /* the request flags that the command accepts */
 } commands[] = {
 	COMMAND(LAYOUT, get_layout, provcap_layout, REPLIES),
 	COMMAND(STATUS, get_status, provcap_status, REPLIES),
@@ -142,7 +149,10 @@ static int run(const struct command *command, struct provcap_client *client,
 	if (command->traits & RECORDER_ONLY && !provcap_recorder_is(client))
 		return -EACCES;
 
-	/* Find out before acting whether the reply can be delivered. */
+	/*
+	 * Test that the reply can be written before running the command, so
+	 * that its result is not lost.
+	 */
 	if (command->traits & REPLIES &&
 	    copy_to_user(user, request, command->size))
 		return -EFAULT;
@@ -172,7 +182,11 @@ long provcap_ioctl(struct file *file, unsigned int number,
 		return -ENOTTY;
 	command = &commands[index];
 
-	/* The descriptor may have been passed on, or privilege dropped. */
+	/*
+	 * Check again for each ioctl. Since the open, the descriptor may have
+	 * been passed to another process, or this one may have dropped its
+	 * privilege.
+	 */
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
 	provcap_task_flag_set(current, PROVCAP_TASK_READER);

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Serves the module's status over generic netlink, on request and by multicast.
+ */
 #include <net/genetlink.h>
 #include <provcap/netlink.h>
 
@@ -41,7 +44,10 @@ static int on_request(struct sk_buff *request, struct genl_info *info)
 	return reply ? genlmsg_reply(reply, info) : -ENOMEM;
 }
 
-/* A listener that misses one gets the next heartbeat. */
+/*
+ * Errors are ignored, since a listener that misses a message gets the status
+ * with the next heartbeat.
+ */
 void provcap_netlink_publish(const struct provcap_status *status)
 {
 	struct sk_buff *message = NULL;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The generic netlink family. Process context. */
+/*
+ * Declares the module's generic netlink family. These functions need process
+ * context.
+ */
 #ifndef PROVCAP_NETLINK_H
 #define PROVCAP_NETLINK_H
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * read() of the device: a text log that grows. It starts at the oldest record
- * kept and gives end-of-file when caught up, which is what "tail -f" expects.
+ * Implements read() on the device, which gives the records as lines of text.
+ *
+ * Reading starts at the oldest record in the ring. When the reader has caught
+ * up it gets end-of-file instead of blocking, as from a growing file, which is
+ * what "tail -f" expects.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -16,7 +19,7 @@
 struct provcap_text_reader {
 	struct provcap_reader reader;
 	size_t length; /* of @line */
-	size_t sent; /* how much of it has been read */
+	size_t sent; /* how much of @line the user has read */
 	u64 record[PROVCAP_RECORD_MAX / sizeof(u64)];
 	char line[PROVCAP_LINE_MAX];
 };

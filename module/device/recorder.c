@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Tracks which client is the recorder, and keeps the ring from overwriting what
+ * it has not read.
+ */
 #include <linux/mutex.h>
 
 #include "emit/output.h"
@@ -6,14 +10,17 @@
 #include "flow/flow.h"
 #include "recorder.h"
 
-/* All of this, and changes to the ring's hold, are under recorder_lock. */
+/*
+ * recorder_lock protects this structure, and serializes changes to the ring's
+ * hold position.
+ */
 static struct {
 	const struct provcap_client *client; /* NULL unless attached */
 	enum provcap_recorder_state state;
 	pid_t pid;
 	bool stalled;
 	u64 seq; /* the first record that no recorder has taken */
-	u64 position; /* how far the last one said that it had read */
+	u64 position; /* the ring position that a recorder last reported */
 } recorder = { .seq = 1 };
 static DEFINE_MUTEX(recorder_lock);
 
@@ -28,10 +35,17 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		recorder.state = PROVCAP_RECORDER_ATTACHED;
 		recorder.pid = current->tgid;
 
-		/* Its journal may end before the last recorder's cursor. */
+		/*
+		 * Start the new recorder at the oldest record in the ring,
+		 * because its journal may end earlier than the last recorder's
+		 * cursor.
+		 */
 		cursor->position = provcap_ring_tail(&provcap_output.ring);
 		cursor->seq = recorder.seq;
-		/* What was stored is not held again, or it would crowd out the new. */
+		/*
+		 * Records that an earlier recorder has read are not held again,
+		 * or they would take up the room for new ones.
+		 */
 		provcap_ring_hold(&provcap_output.ring,
 				  max(cursor->position, recorder.position));
 		provcap_exec_files_enable(true);
@@ -42,7 +56,7 @@ int provcap_recorder_attach(const struct provcap_client *client,
 	return error;
 }
 
-/* Returns whether the recorder has stalled, or has got going again. */
+/* Returns whether the recorder has just stalled or just recovered. */
 bool provcap_recorder_advance(const struct provcap_client *client,
 			      const struct provcap_cursor *cursor)
 {
@@ -62,8 +76,9 @@ bool provcap_recorder_advance(const struct provcap_client *client,
 }
 
 /*
- * Returns whether @client was the recorder. One that is dead keeps its hold, or a
- * kill and then a flood would erase the evidence of both.
+ * Returns whether @client was the recorder. If the recorder died instead of
+ * detaching, its unread records stay held. Otherwise an intruder could kill it
+ * and then flood the ring, which would overwrite the evidence of both.
  */
 bool provcap_recorder_leave(const struct provcap_client *client,
 			    enum provcap_recorder_state state)

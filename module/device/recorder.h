@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The one recorder, and its hold on the ring. Process context. */
+/*
+ * Declares how one client of the device becomes the recorder, whose unread
+ * records the ring holds. These functions need process context.
+ */
 #ifndef PROVCAP_DEVICE_RECORDER_H
 #define PROVCAP_DEVICE_RECORDER_H
 

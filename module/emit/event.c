@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Builds an event, applies the policy to it, and writes it to the ring as a
+ * record.
+ */
 #include <linux/cgroup.h>
 #include <linux/cred.h>
 #include <linux/nsproxy.h>
@@ -11,7 +15,10 @@
 #include "event.h"
 #include "output.h"
 
-/* Leaves room in a record for the header and the values kept elsewhere. */
+/*
+ * The size of each CPU's scratch buffer. It is small enough that a record also
+ * has room for its header and for the values that are stored elsewhere.
+ */
 #define SCRATCH_SIZE (PROVCAP_RECORD_MAX - PROVCAP_PATH_ROOM - 1024)
 
 static DEFINE_PER_CPU(char *, scratch);
@@ -25,7 +32,10 @@ static void describe_namespaces(struct provcap_process *process,
 	process->net_ns = namespaces->net_ns->ns.inum;
 }
 
-/* @task is current, or is kept alive by RCU or a reference. */
+/*
+ * Fill in @process. @task is the current task, or the caller keeps it alive by
+ * RCU or a reference.
+ */
 void provcap_process_describe(struct provcap_process *process,
 			      struct task_struct *task)
 {
@@ -33,7 +43,10 @@ void provcap_process_describe(struct provcap_process *process,
 	const struct cred *cred;
 
 	rcu_read_lock();
-	/* Not current_cred(): overlayfs borrows its mounter's for a while. */
+	/*
+	 * Use the real credentials. current_cred() gives those of the mounter
+	 * while overlayfs has overridden them.
+	 */
 	cred = __task_cred(task);
 	pid_ns = task_active_pid_ns(task);
 	*process = (struct provcap_process){
@@ -63,12 +76,15 @@ static void check_actor(struct provcap_event *event, struct cgroup *cgroup)
 {
 	provcap_verdict_check_actor(&event->verdict, &event->header.process,
 				    cgroup);
-	/* With no scratch space, no path is built. */
+	/*
+	 * An event that is already hidden gets no scratch space, which saves
+	 * building its paths.
+	 */
 	event->scratch_left =
 		in_task() && !event->verdict.hidden ? SCRATCH_SIZE : 0;
 }
 
-/* The process is already described. */
+/* The caller has filled in the process in the header. */
 static void begin(struct provcap_event *event, u16 type,
 		  struct task_struct *task)
 {
@@ -130,7 +146,10 @@ bool provcap_event_wanted(struct provcap_event *event, struct file *file)
 	return provcap_verdict_keeps(verdict);
 }
 
-/* @size bytes that last until the event is submitted, or NULL. */
+/*
+ * Allocate @size bytes of scratch space, which last until the event is
+ * submitted. Returns NULL if there is not enough.
+ */
 void *provcap_event_scratch(struct provcap_event *event, size_t size)
 {
 	void *space = event->scratch;
@@ -143,7 +162,10 @@ void *provcap_event_scratch(struct provcap_event *event, size_t size)
 	return space;
 }
 
-/* @text was printed from @path, or is that of a name in it. */
+/*
+ * Add a path that is already printed. @text is the path of @path, or of a name
+ * in that directory.
+ */
 void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,
 				    struct provcap_text text)
@@ -162,7 +184,10 @@ void provcap_event_add_path(struct provcap_event *event, u16 id,
 				       provcap_path_print(path, buffer));
 }
 
-/* The path of @name in the directory @parent, whether or not it is there now. */
+/*
+ * Add the path of @name in the directory @parent, whether or not that name
+ * exists now.
+ */
 void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 				  const struct path *parent, const char *name,
 				  bool name_is_cut)

@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The record writer. A hook gathers pointers to its values in a provcap_event,
- * and provcap_event_submit() copies them into the ring.
+ * The interface through which a hook makes a record.
+ *
+ * The hook begins a struct provcap_event on its stack, and adds pointers to its
+ * values. provcap_event_submit() then reserves room in the ring and copies them
+ * there.
  *
  * Preemption must be off from begin to submit, and a CPU builds one event at a
- * time in each context. Only task context has scratch space, and so paths.
+ * time in each context. Paths are printed into per-CPU scratch space, which
+ * only task context may use, so an event in an interrupt has none.
  */
 #ifndef PROVCAP_EVENT_H
 #define PROVCAP_EVENT_H
@@ -18,7 +22,8 @@
 #define PROVCAP_EVENT_FIELDS 12
 struct provcap_event {
 	struct provcap_record header;
-	struct task_struct *task; /* that acts, or NULL if it is not at hand */
+	/* The task that acts, or NULL if only its description is known. */
+	struct task_struct *task;
 	struct provcap_verdict verdict;
 	unsigned int count;
 	struct {
@@ -52,16 +57,26 @@ void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,
 				    struct provcap_text text);
 
-/* Ask the policy early, without building the path of a @file that is in use. */
+/*
+ * Ask early whether the policy keeps the event, before the work of building it.
+ * @file is the open file that it is about, or NULL. The answer for a file is
+ * cached, so its path is seldom printed.
+ */
 bool provcap_event_wanted(struct provcap_event *event, struct file *file);
-/* The event is also about @cgroup, and is kept if either cgroup would keep it. */
+/*
+ * Say that the event is also about @cgroup. It is kept if the policy keeps
+ * either that cgroup or the actor's.
+ */
 void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup);
 
-/* Returns false if the record was filtered or dropped, which is then counted. */
+/* Returns false if the record was filtered out or dropped. Both are counted. */
 bool provcap_event_submit(struct provcap_event *event);
-/* As that, and readers are woken at once. */
+/* The same, but also wakes the readers at once. */
 bool provcap_event_submit_urgently(struct provcap_event *event);
-/* Count an event that cannot be made because a table is full. */
+/*
+ * Count as dropped an event that cannot be recorded because one of our tables
+ * is full.
+ */
 void provcap_event_lose(u16 type);
 
 static inline void provcap_event_begin(struct provcap_event *event, u16 type)
@@ -69,7 +84,10 @@ static inline void provcap_event_begin(struct provcap_event *event, u16 type)
 	provcap_event_begin_for(event, type, current);
 }
 
-/* Values must stay in place until the event is submitted. */
+/*
+ * Add a field. @value is not copied, and must stay in place until the event is
+ * submitted.
+ */
 static inline void provcap_event_add(struct provcap_event *event, u16 id,
 				     u16 flags, const void *value, u32 size)
 {
@@ -111,7 +129,10 @@ static inline void provcap_event_add_text(struct provcap_event *event, u16 id,
 	provcap_event_add(event, id, text.flags, text.bytes, text.size);
 }
 
-/* A thread that execs takes over its leader's pid and start time. */
+/*
+ * The node of @task's process. Its pid and start time survive an exec by any
+ * thread, since that thread takes over the leader's.
+ */
 static inline struct provcap_node provcap_task_node(struct task_struct *task)
 {
 	return (struct provcap_node){

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Owns the ring: reserves and commits records, counts drops, and wakes the
+ * readers.
+ */
 #include <linux/cgroup.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
@@ -13,13 +17,17 @@
 #define RING_KB_MIN 16
 #define RING_KB_MAX (1024 * 1024)
 
-/* Readers are woken each time this share of the ring has been written... */
+/* Readers are woken each time that 1/WAKE_SHARE of the ring has been written. */
 #define WAKE_SHARE 8
-/* ...at most this long after any record... */
+/* They are also woken no later than this after any record. */
 #define WAKE_DELAY (100 * NSEC_PER_MSEC)
-/* ...and this long after one that an intruder would want kept from the journal. */
+/*
+ * The delay is shorter after a record of a class that cannot be sampled, such
+ * as an exec, which an intruder would want to keep out of the journal.
+ */
 #define URGENT_WAKE_DELAY (10 * NSEC_PER_MSEC)
 
+/* For fairness, a task's slice is its ancestor cgroup at this depth. */
 #define SLICE_LEVEL 2
 
 static unsigned int ring_kb = 8192;
@@ -38,8 +46,8 @@ static struct drop_counts __percpu *drops;
 static struct provcap_fairness fairness;
 
 /*
- * Hooks run under locks that waking a task or arming a timer could take again,
- * so both are done from an irq_work.
+ * A hook may run under the locks that waking a task or arming a timer would
+ * take. So both are deferred to an irq_work.
  */
 static struct irq_work wake_work;
 
@@ -55,7 +63,9 @@ static void wake_readers(struct irq_work *work)
 	u64 seq = provcap_ring_head(&provcap_output.ring).seq;
 	u64 announced = READ_ONCE(provcap_output.announced_seq);
 
-	/* Two CPUs may be here at once, and the later number must win. */
+	/*
+	 * Two CPUs can run this at once, and announced_seq must never go back.
+	 */
 	while (announced < seq &&
 	       !try_cmpxchg(&provcap_output.announced_seq, &announced, seq))
 		;
@@ -67,9 +77,16 @@ static enum hrtimer_restart on_wake_timer(struct hrtimer *timer)
 	struct wake_timer *wakeup =
 		container_of(timer, struct wake_timer, timer);
 
-	/* Pairs with the cmpxchg of the head that precedes promise_wake(). */
+	/*
+	 * Pairs with a producer's cmpxchg of the ring's head, which comes
+	 * before schedule_wakeup(): either we see its record, or it sees that
+	 * no wakeup is pending.
+	 */
 	smp_store_mb(wakeup->pending, false);
-	/* The other is about to ring, and one batch is cheaper than two. */
+	/*
+	 * If the urgent timer is about to fire, leave the wakeup to it, since
+	 * one batch costs the recorder less than two.
+	 */
 	if (wakeup == &urgent || !READ_ONCE(urgent.pending))
 		wake_readers(NULL);
 	return HRTIMER_NORESTART;
@@ -119,6 +136,10 @@ static u64 slice_of(struct task_struct *task)
 	return cgroup_id(cgroup->ancestors[min(cgroup->level, SLICE_LEVEL)]);
 }
 
+/*
+ * The ring is filling up, so ask fairness whether this record may use it. A
+ * refusal is counted as a drop.
+ */
 static noinline bool admit(enum provcap_class class,
 			   const struct provcap_record *header,
 			   struct task_struct *task, u64 hold, u64 unread)
@@ -142,7 +163,10 @@ static noinline bool admit(enum provcap_class class,
 	return false;
 }
 
-/* @task is the one that @header describes, or NULL if that is not at hand. */
+/*
+ * Reserve room for a record, or count a drop and return false. @task is the
+ * task that @header describes, or NULL if only its description is known.
+ */
 bool provcap_output_reserve(enum provcap_class class,
 			    const struct provcap_record *header,
 			    struct task_struct *task,
@@ -179,13 +203,19 @@ void provcap_output_commit(enum provcap_class class,
 								     &urgent);
 }
 
-/* Wake readers now: what they must look up for the last record will not last. */
+/*
+ * Wake the readers without delay, because something that they must look up for
+ * the last record will soon be gone.
+ */
 void provcap_output_wake_now(void)
 {
 	irq_work_queue(&wake_work);
 }
 
-/* Returns all drops since load, and adds them to @by_class unless it is NULL. */
+/*
+ * Returns the number of drops since the module was loaded. Unless @by_class is
+ * NULL, also adds them to it by class and cause.
+ */
 u64 provcap_output_dropped(u64 (*by_class)[PROVCAP_DROP_SLOTS])
 {
 	int cpu, class, cause;
@@ -248,7 +278,10 @@ int provcap_output_start(void)
 	return 0;
 }
 
-/* No producer is left, so nothing can queue this work again. */
+/*
+ * The hooks are detached by now, so nothing can queue this work or arm these
+ * timers again.
+ */
 void provcap_output_stop(void)
 {
 	irq_work_sync(&wake_work);

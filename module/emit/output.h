@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's one ring: its memory, its losses and its sleeping readers. */
+/*
+ * Declares the module's output: the one ring, its drop counters, and the
+ * readers that wait on it.
+ */
 #ifndef PROVCAP_OUTPUT_H
 #define PROVCAP_OUTPUT_H
 
@@ -12,7 +15,8 @@ struct provcap_output {
 	struct provcap_layout layout;
 	void *memory;
 	wait_queue_head_t readers;
-	u64 announced_seq; /* readers have been woken for all before this */
+	/* Readers have been woken for all records before this one. */
+	u64 announced_seq;
 };
 
 extern struct provcap_output provcap_output;
@@ -20,7 +24,7 @@ extern struct provcap_output provcap_output;
 int provcap_output_start(void);
 void provcap_output_stop(void);
 
-/* Any context. Preemption must stay off from reserve to commit. */
+/* These work in any context. Preemption must stay off from reserve to commit. */
 bool provcap_output_reserve(enum provcap_class class,
 			    const struct provcap_record *header,
 			    struct task_struct *task,

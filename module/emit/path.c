@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints the path of a file without sleeping, for use in hooks. */
 #include <linux/dcache.h>
 #include <linux/fs_struct.h>
 #include <linux/mount.h>
@@ -10,9 +11,13 @@
 #define DELETED_SUFFIX " (deleted)"
 
 /*
- * What d_path() gives for a file that lies in the mount of the process's root, as its
- * programs and libraries do, in a third of the time. Gives NULL in any other case, and
- * if anything changes meanwhile. Under RCU, which keeps names from being freed.
+ * A fast path for a file on the same mount as the process's root, as programs
+ * and libraries usually are. It gives the same text as d_path() in a third of
+ * the time, writing backwards from @start.
+ *
+ * Returns NULL for any other file, or if a rename or a change of root races
+ * with it. The caller holds the RCU read lock, which keeps the names from being
+ * freed.
  */
 static char *print_within_root(const struct path *path, char *buffer,
 			       char *start)
@@ -49,10 +54,12 @@ static char *print_within_root(const struct path *path, char *buffer,
 }
 
 /*
- * Print @path, as current would spell it, into PROVCAP_PATH_ROOM bytes. The text
- * ends one byte before the end of @buffer at the latest.
+ * Print @path, relative to the current task's root, into @buffer, which has
+ * PROVCAP_PATH_ROOM bytes. The text ends at least one byte before the end of
+ * @buffer.
  *
- * Task context, and not under mount_lock or rename_lock.
+ * This needs task context, and the caller must not hold mount_lock or
+ * rename_lock.
  */
 struct provcap_text provcap_path_print(const struct path *path, char *buffer)
 {
@@ -71,21 +78,32 @@ struct provcap_text provcap_path_print(const struct path *path, char *buffer)
 	if (text.bytes)
 		return (struct provcap_text){ text.bytes, end - text.bytes, 0 };
 
-	/* A real name may end as the suffix does, so go by the dentry. */
+	/*
+	 * d_path() appends " (deleted)" to an unlinked file, but a real name
+	 * can end that way too. So ask the dentry, and print again if it was
+	 * unlinked in the meantime.
+	 */
 	do {
 		deleted = d_unlinked(dentry);
 		text.bytes = d_path(path, buffer, PROVCAP_PATH_ROOM);
 	} while (!deleted && d_unlinked(dentry));
 
 	if (IS_ERR(text.bytes)) {
-		/* The buffer is full of the path's end. */
+		/*
+		 * The path is too long, and d_path() has filled the buffer with
+		 * the end of it.
+		 */
 		text.bytes = buffer;
 	} else {
 		text.flags = 0;
 	}
 	text.size = end - text.bytes;
 
-	/* Of the files that name themselves, a memfd has a path and the suffix. */
+	/*
+	 * Some files print their own names through d_dname(). Of those, only
+	 * files like a memfd start with a slash, and they always get the
+	 * suffix.
+	 */
 	if (dentry->d_op && dentry->d_op->d_dname &&
 	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
 		deleted = text.bytes[0] == '/';

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The real path of a file, as text. */
+/* Declares how the path of a file is printed as text. */
 #ifndef PROVCAP_PATH_H
 #define PROVCAP_PATH_H
 
@@ -7,7 +7,7 @@
 #include <linux/path.h>
 #include <linux/types.h>
 
-/* The longest path, with the " (deleted)" that d_path() may add. */
+/* Room for the longest path, with the " (deleted)" that d_path() may append. */
 #define PROVCAP_PATH_ROOM (PATH_MAX + 16)
 
 struct provcap_text {

@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Records flows, leaving out those that the flow cache shows to be repeats.
+ *
+ * When a process writes to an object, this also records the read of each thread
+ * that is blocked on that object (see inflight.h). If such a thread is
+ * relaying, as splice() does, its write is recorded in turn, and so on along
+ * the chain.
+ */
 #include <linux/module.h>
 #include <linux/random.h>
 #include <linux/vmalloc.h>
@@ -10,9 +18,9 @@
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
-/* How many blocked splices in a row a write is followed through. */
+/* The longest chain of blocked relays that one write is followed through. */
 #define RELAY_DEPTH_MAX 6
-/* How many readers it may reach through them in all, since splices can loop. */
+/* How many readers one write may reach through relays, which can form a loop. */
 #define RELAYED_READERS_MAX 1024
 
 static bool flow_cache = true;
@@ -21,7 +29,8 @@ MODULE_PARM_DESC(
 	flow_cache,
 	"Record a repeated read or write only if its source has new data (default on)");
 
-static bool caching __read_mostly; /* by the parameter and the policy */
+/* True if both the parameter and the policy allow the cache. */
+static bool caching __read_mostly;
 static struct provcap_cache *cache __read_mostly;
 static DEFINE_PER_CPU(int, relayed_readers);
 
@@ -62,7 +71,10 @@ static __always_inline bool is_cached(struct provcap_flow *flow,
 		provcap_task_flag_test(task, PROVCAP_TASK_READER));
 }
 
-/* @key is that of @object. @depth counts the relays that led here. */
+/*
+ * Record a flow unless it is cached. @key is the cache key of @object, and
+ * @depth is the number of relays that led here.
+ */
 static __always_inline void record(struct task_struct *task,
 				   const struct provcap_object *object, u64 key,
 				   enum provcap_direction direction, int depth)
@@ -70,7 +82,10 @@ static __always_inline void record(struct task_struct *task,
 	struct provcap_party endpoint = { key, object->mapped, object->mapped };
 	struct provcap_flow flow;
 
-	/* Another host delivers with no hook: assume that it does each second. */
+	/*
+	 * No hook runs when data arrives from another host, so assume that
+	 * there is new data once a second.
+	 */
 	flow.period = 0;
 	if (object->remote && direction == PROVCAP_IN)
 		flow.period = (u64)(jiffies / HZ + 1) << 32;
@@ -89,7 +104,7 @@ static noinline void record_echo(struct task_struct *task,
 	       PROVCAP_OUT, depth);
 }
 
-/* What is typed at a terminal may also be printed there. */
+/* Record a write. A terminal that echoes also copies its input to its output. */
 static __always_inline void record_write(struct task_struct *task,
 					 const struct provcap_object *object,
 					 u64 key, int depth)
@@ -99,15 +114,20 @@ static __always_inline void record_write(struct task_struct *task,
 		record_echo(task, object, depth);
 }
 
-/* A send on a connection does not reach those who wait at the same end. */
+/*
+ * The key of @object in the table of in-flight reads. Each direction of a
+ * connection has its own, so that a send does not reach the readers at the
+ * sender's end.
+ */
 static u64 inflight_key(const struct provcap_object *object, u64 key)
 {
 	return object->reverse ? ~key : key;
 }
 
 /*
- * If the note is being changed, its thread is in a write hook, and will see for
- * itself that it has received.
+ * Whether @reader is relaying @read, and if so to which @sink. There is no need
+ * to retry if the state is changing: @reader is then in a write hook, where it
+ * will see that it has new data and record the write itself.
  */
 static bool find_relay(struct task_struct *reader, u64 read,
 		       struct provcap_object *sink)
@@ -124,7 +144,10 @@ static bool find_relay(struct task_struct *reader, u64 read,
 	       !read_seqcount_retry(&relay->changes, version);
 }
 
-/* @object has received, and so will each thread that is waiting to read it. */
+/*
+ * @object has been written to, so record the read of each thread that is
+ * waiting for its data.
+ */
 static void record_inflight_readers(const struct provcap_object *object,
 				    u64 key, int depth)
 {
@@ -187,18 +210,29 @@ static noinline void record_uncached(struct task_struct *task,
 {
 	enum outcome outcome = submit(task, object, direction);
 
-	/* The graph will have no such edge, so nothing follows from it. */
+	/*
+	 * The graph will not have this edge, so it cannot lead to further
+	 * edges.
+	 */
 	if (outcome == FILTERED)
 		return;
 	provcap_cache_deliver(cache, flow);
 	if (direction == PROVCAP_OUT)
 		record_inflight_readers(object, flow->sink.key, depth);
-	/* Last, or another thread could skip the flow and get ahead of us. */
+	/*
+	 * Cache the flow last. Otherwise another thread could skip the same
+	 * flow and record what follows from it before the readers above are
+	 * recorded.
+	 */
 	if (outcome == RECORDED)
 		provcap_cache_remember(cache, flow);
 }
 
-/* One call both reads and writes, as sendfile() does, and may block between. */
+/*
+ * Save where the data of the current thread's in-flight @read will go. A system
+ * call such as sendfile() runs both its read and write hooks first and may
+ * block afterwards, so whoever supplies the data must record the write again.
+ */
 static noinline void save_relay(u64 read, const struct provcap_object *sink)
 {
 	struct provcap_relay_state *relay =
@@ -212,7 +246,10 @@ static noinline void save_relay(u64 read, const struct provcap_object *sink)
 	relay->read = read;
 	provcap_object_copy_detached(&relay->sink, sink);
 	raw_write_seqcount_end(&relay->changes);
-	/* Pairs with the increment of this process's generation by a writer. */
+	/*
+	 * Pairs with a writer's increment of this process's generation: either
+	 * the writer sees this state, or we see the new generation.
+	 */
 	smp_mb();
 }
 
@@ -250,7 +287,12 @@ static noinline void flow_file(struct file *file,
 	provcap_flow(&object, direction);
 }
 
-/* The test of record(), for a regular file, without describing it first. */
+/*
+ * The fast path for a regular file: whether the flow is a cached repeat, found
+ * without building a struct provcap_object. A write that may be part of a
+ * relay, and a read that needs a new slot in the table of in-flight reads, take
+ * the slow path.
+ */
 static __always_inline bool is_repeat(const struct inode *inode,
 				      enum provcap_direction direction)
 {
@@ -369,7 +411,10 @@ void provcap_flow_allow_cache(bool allowed)
 	WRITE_ONCE(caching, flow_cache && allowed);
 }
 
-/* Have every flow recorded anew, for a reader who has not seen the past. */
+/*
+ * Empty the cache so that every flow is recorded again, for a reader that has
+ * not seen the earlier records.
+ */
 void provcap_flow_clear_cache(void)
 {
 	provcap_cache_clear(cache);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Data that moves between the current process and an object. */
+/*
+ * The interface through which hooks report a flow: data that moves between a
+ * process and an object.
+ */
 #ifndef PROVCAP_FLOW_H
 #define PROVCAP_FLOW_H
 
@@ -12,28 +15,53 @@ bool provcap_flow_cache_enabled(void);
 void provcap_flow_allow_cache(bool allowed);
 void provcap_flow_clear_cache(void);
 
-/* Task context, with preemption off. These record the flow if it is news. */
+/*
+ * Record a flow between the current process and an object, unless it is cached.
+ * These and the next three need task context, with preemption off.
+ */
 void provcap_flow(const struct provcap_object *object,
 		  enum provcap_direction direction);
 void provcap_flow_file(struct file *file, enum provcap_direction direction);
-/* What this call has begun to read goes on to @out, however long it takes to come. */
+/*
+ * Record a write to @out of whatever the current system call has started to
+ * read, even if that data arrives later.
+ */
 void provcap_flow_relay(struct file *out);
-/* Another thread is handed data from @object. */
+/*
+ * Record that @task, which need not be the current one, receives data from
+ * @object.
+ */
 void provcap_flow_into(struct task_struct *task,
 		       const struct provcap_object *object);
-/* @thread has been reading @file since before there were hooks. */
+/*
+ * Report that @thread has been blocked reading @file since before the hooks were
+ * attached.
+ */
 void provcap_flow_add_blocked_read(struct task_struct *thread,
 				   struct file *file);
 
-/* Any context. Call after submitting any other event that carries data. */
+/*
+ * Tell the cache that a node or process has new data, so that the next flow out
+ * of it is recorded. Call one of these after submitting an event that carries
+ * data and did not go through the functions above. Any context.
+ */
 void provcap_flow_node_received(const struct provcap_node *node, bool mapped);
 void provcap_flow_task_received(struct task_struct *task);
-/* Any context. Call after submitting a PROVCAP_RECORD_NEW_CHANNEL. */
+/*
+ * Tell the cache that @node is a new channel, although an earlier one may have
+ * had the same identity. Call this after submitting a record with
+ * PROVCAP_RECORD_NEW_CHANNEL. Any context.
+ */
 void provcap_flow_new_channel(const struct provcap_node *node);
 
 /*
- * Facts: events that say nothing new when repeated. One that is learnt may be
- * forgotten at any time, and is whenever the flows are.
+ * Deduplication, for events that need only one record however often they
+ * happen, such as a process's use of a capability. The hook makes a key from
+ * what identifies the event, skips the event if the key has been seen, and adds
+ * the key once the record is submitted.
+ *
+ * The keys are kept in the flow cache, so one may be evicted at any time, and
+ * all are when the cache is cleared. That only costs another record.
  */
 u64 provcap_dedup_key(u16 type, const struct provcap_node *node, u64 detail);
 u64 provcap_dedup_key_of_pair(u16 type, const struct provcap_node *node,

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Size, mode, owner and extended attributes. */
+/*
+ * Records changes to a file's size, mode and owner, and the use of its extended
+ * attributes.
+ */
 #include <linux/xattr.h>
 
 #include "compat/compat.h"
 #include "flow/flow.h"
 #include "hooks.h"
 
-/* The caller of each probed function holds the path until that returns. */
+/*
+ * The caller of each probed function holds a reference to the path until the
+ * function returns.
+ */
 struct change_call {
 	const struct path *path;
 };
@@ -30,27 +36,28 @@ static void record_truncate(const struct path *path)
 	provcap_flow_node_received(&node, provcap_dentry_mapped(path->dentry));
 }
 
-PROVCAP_ENTRY_HOOK(vfs_truncate, struct change_call *, call,
-		   const struct path *, path, loff_t, length)
+PROVCAP_ENTRY_HOOK(vfs_truncate, (struct change_call *, call),
+		   (const struct path *, path), (loff_t, length))
 {
 	return save_path(call, path);
 }
 
-PROVCAP_RETURN_HOOK(vfs_truncate, struct change_call *, call, long, result)
+PROVCAP_RETURN_HOOK(vfs_truncate, (struct change_call *, call), (long, result))
 {
 	if (result >= 0)
 		record_truncate(call->path);
 }
 
 /* A call with no @file comes from vfs_truncate(), which has its own hooks. */
-PROVCAP_ENTRY_HOOK(do_truncate, struct change_call *, call, compat_idmap_t *,
-		   idmap, struct dentry *, dentry, loff_t, length, unsigned int,
-		   times, struct file *, file)
+PROVCAP_ENTRY_HOOK(do_truncate, (struct change_call *, call),
+		   (compat_idmap_t *, idmap), (struct dentry *, dentry),
+		   (loff_t, length), (unsigned int, times),
+		   (struct file *, file))
 {
 	return file && save_path(call, &file->f_path);
 }
 
-PROVCAP_RETURN_HOOK(do_truncate, struct change_call *, call, int, result)
+PROVCAP_RETURN_HOOK(do_truncate, (struct change_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_truncate(call->path);
@@ -67,13 +74,13 @@ static void record_chmod(const struct path *path)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(chmod_common, struct change_call *, call,
-		   const struct path *, path, umode_t, mode)
+PROVCAP_ENTRY_HOOK(chmod_common, (struct change_call *, call),
+		   (const struct path *, path), (umode_t, mode))
 {
 	return save_path(call, path);
 }
 
-PROVCAP_RETURN_HOOK(chmod_common, struct change_call *, call, int, result)
+PROVCAP_RETURN_HOOK(chmod_common, (struct change_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_chmod(call->path);
@@ -94,19 +101,22 @@ static void record_chown(const struct path *path)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(chown_common, struct change_call *, call,
-		   const struct path *, path, uid_t, user, gid_t, group)
+PROVCAP_ENTRY_HOOK(chown_common, (struct change_call *, call),
+		   (const struct path *, path), (uid_t, user), (gid_t, group))
 {
 	return save_path(call, path);
 }
 
-PROVCAP_RETURN_HOOK(chown_common, struct change_call *, call, int, result)
+PROVCAP_RETURN_HOOK(chown_common, (struct change_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_chown(call->path);
 }
 
-/* An overlay stores a user's attribute of such a name with the word doubled. */
+/*
+ * Whether overlayfs keeps @name for its own purposes. If a user sets an
+ * attribute with such a name, overlayfs stores it with "overlay." doubled.
+ */
 static bool is_overlay_xattr(const char *name)
 {
 	name = strchrnul(name, '.');
@@ -115,8 +125,9 @@ static bool is_overlay_xattr(const char *name)
 }
 
 /*
- * An overlay repeats the call on the layer below, which has the file's identity,
- * and keeps attributes of its own there.
+ * Whether to record this access. Overlayfs repeats each call on the real file
+ * in the layer below, and we record that call because the real file has the
+ * identity. We leave out the attributes that overlayfs itself keeps there.
  */
 static bool is_user_xattr(const struct dentry *dentry, const char *name)
 {
@@ -125,7 +136,10 @@ static bool is_user_xattr(const struct dentry *dentry, const char *name)
 	return !provcap_creds_overridden() || !is_overlay_xattr(name);
 }
 
-/* No hook for attributes knows the mount. */
+/*
+ * The LSM hooks for attributes get no mount, so the path is relative to the
+ * root of the filesystem.
+ */
 static void record_xattr(u16 type, struct dentry *dentry, const char *name,
 			 struct provcap_node *node)
 {
@@ -147,8 +161,9 @@ static void record_xattr(u16 type, struct dentry *dentry, const char *name,
 	provcap_event_submit(&event);
 }
 
-PROVCAP_LSM_HOOK(inode_post_setxattr, struct dentry *, dentry, const char *,
-		 name, const void *, value, size_t, size, int, flags)
+PROVCAP_LSM_HOOK(inode_post_setxattr, (struct dentry *, dentry),
+		 (const char *, name), (const void *, value), (size_t, size),
+		 (int, flags))
 {
 	struct provcap_node node;
 
@@ -158,8 +173,12 @@ PROVCAP_LSM_HOOK(inode_post_setxattr, struct dentry *, dentry, const char *,
 	provcap_flow_node_received(&node, provcap_dentry_mapped(dentry));
 }
 
-/* "ls -l" reads the labels and ACLs of every file, and they hold no free text. */
-PROVCAP_LSM_HOOK(inode_getxattr, struct dentry *, dentry, const char *, name)
+/*
+ * Only user and trusted attributes are recorded. The others, security labels
+ * and ACLs, hold no free text, and "ls -l" reads them for every file.
+ */
+PROVCAP_LSM_HOOK(inode_getxattr, (struct dentry *, dentry),
+		 (const char *, name))
 {
 	struct provcap_node node;
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Cgroups of the unified hierarchy. These tracepoints run with interrupts off, and
- * supply the path. Readers are hurried, since a container's metadata may be gone
- * a moment after its cgroup appears.
+ * Records changes to the cgroups of the unified hierarchy.
+ *
+ * These tracepoints run with interrupts off, and supply the cgroup's path. Each
+ * record wakes the readers at once, because the recorder looks up a container's
+ * metadata, which may be gone a moment after its cgroup appears.
  */
 #include <linux/cgroup.h>
 #include <trace/events/cgroup.h>
@@ -30,21 +32,21 @@ static void record_cgroup(u16 type, struct cgroup *cgroup, const char *path,
 	provcap_event_submit_urgently(&event);
 }
 
-PROVCAP_TRACEPOINT_HOOK(cgroup_mkdir, struct cgroup *, cgroup, const char *,
-			path)
+PROVCAP_TRACEPOINT_HOOK(cgroup_mkdir, (struct cgroup *, cgroup),
+			(const char *, path))
 {
 	record_cgroup(PROVCAP_EVENT_CGROUP_CREATE, cgroup, path, NULL);
 }
 
-PROVCAP_TRACEPOINT_HOOK(cgroup_attach_task, struct cgroup *, cgroup,
-			const char *, path, struct task_struct *, task, bool,
-			whole_process)
+PROVCAP_TRACEPOINT_HOOK(cgroup_attach_task, (struct cgroup *, cgroup),
+			(const char *, path), (struct task_struct *, task),
+			(bool, whole_process))
 {
 	record_cgroup(PROVCAP_EVENT_CGROUP_MOVE, cgroup, path, task);
 }
 
-PROVCAP_TRACEPOINT_HOOK(cgroup_notify_populated, struct cgroup *, cgroup,
-			const char *, path, int, populated)
+PROVCAP_TRACEPOINT_HOOK(cgroup_notify_populated, (struct cgroup *, cgroup),
+			(const char *, path), (int, populated))
 {
 	record_cgroup(populated ? PROVCAP_EVENT_CGROUP_FILL :
 				  PROVCAP_EVENT_CGROUP_EMPTY,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Changes of credentials, and the use of capabilities. */
+/* Records changes of credentials, and the use of capabilities. */
 #include <linux/security.h>
 #include <linux/user_namespace.h>
 
@@ -28,7 +28,10 @@ static const char *const capability_names[CAP_LAST_CAP + 1] = {
 };
 /* clang-format on */
 
-/* The fields from PROVCAP_FIELD_NEW_UID on, in their order. */
+/*
+ * values_of() gives the fields from PROVCAP_FIELD_NEW_UID to
+ * PROVCAP_FIELD_NEW_USER_NS, in that order.
+ */
 #define CRED_FIELDS (PROVCAP_FIELD_NEW_USER_NS - PROVCAP_FIELD_NEW_UID + 1)
 
 struct cred_values {
@@ -51,8 +54,11 @@ static struct cred_values values_of(const struct cred *cred)
 	} };
 }
 
-/* The one way in which credentials change. Every exec comes here too. */
-PROVCAP_FUNCTION_HOOK(commit_creds, struct cred *, new)
+/*
+ * Every change of a task's credentials goes through commit_creds(). So does
+ * every exec, even if nothing changes.
+ */
+PROVCAP_FUNCTION_HOOK(commit_creds, (struct cred *, new))
 {
 	struct cred_values before = values_of(current_real_cred());
 	struct cred_values after = values_of(new);
@@ -69,9 +75,13 @@ PROVCAP_FUNCTION_HOOK(commit_creds, struct cred *, new)
 	provcap_event_submit(&event);
 }
 
-/* Very frequent, and under any lock. Refusals never get this far. */
-PROVCAP_LSM_HOOK(capable, const struct cred *, cred, struct user_namespace *,
-		 namespace, int, capability, unsigned int, options)
+/*
+ * This is called very often, and under any lock. It does not run for a
+ * capability that was refused. Each capability is recorded once for a process.
+ */
+PROVCAP_LSM_HOOK(capable, (const struct cred *, cred),
+		 (struct user_namespace *, namespace), (int, capability),
+		 (unsigned int, options))
 {
 	struct provcap_node process;
 	struct provcap_event event;

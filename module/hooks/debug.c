@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One process acting on another: tracing it, using its memory, signalling it. */
+/*
+ * Records one process acting on another: tracing it, reading or writing its
+ * memory, or signalling it.
+ */
 #include <linux/ptrace.h>
 #include <linux/sched/signal.h>
 
@@ -17,7 +20,10 @@ static void begin_on(struct provcap_event *event, u16 type,
 	provcap_event_add_node(event, PROVCAP_FIELD_TARGET, node);
 }
 
-/* PEEK and POKE have no site, so being traced counts as sharing memory. */
+/*
+ * PTRACE_PEEKDATA and PTRACE_POKEDATA have no site of their own, so a tracer
+ * and its tracee count as sharing memory for as long as the tracing lasts.
+ */
 void provcap_record_tracing(struct task_struct *tracee,
 			    struct task_struct *tracer)
 {
@@ -34,15 +40,18 @@ void provcap_record_tracing(struct task_struct *tracee,
 }
 
 /* The caller holds tasklist_lock for writing. */
-PROVCAP_FUNCTION_HOOK(__ptrace_link, struct task_struct *, tracee,
-		      struct task_struct *, tracer, const struct cred *,
-		      tracer_cred)
+PROVCAP_FUNCTION_HOOK(__ptrace_link, (struct task_struct *, tracee),
+		      (struct task_struct *, tracer),
+		      (const struct cred *, tracer_cred))
 {
 	provcap_record_tracing(tracee, tracer);
 }
 
-/* Under the task list lock, like the hook above. */
-PROVCAP_FUNCTION_HOOK(__ptrace_unlink, struct task_struct *, tracee)
+/*
+ * The caller holds tasklist_lock for writing, which keeps the tracer in
+ * @tracee->parent.
+ */
+PROVCAP_FUNCTION_HOOK(__ptrace_unlink, (struct task_struct *, tracee))
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -64,9 +73,12 @@ static void record_memory(struct task_struct *target,
 	provcap_flow(&object, direction);
 }
 
-/* Under task_lock(@target). The hook has no direction, but the call has. */
-PROVCAP_LSM_HOOK(ptrace_access_check, struct task_struct *, target,
-		 unsigned int, mode)
+/*
+ * The caller holds task_lock(@target). The arguments do not say which way the
+ * data will go, so that is taken from the system call.
+ */
+PROVCAP_LSM_HOOK(ptrace_access_check, (struct task_struct *, target),
+		 (unsigned int, mode))
 {
 	if (!(mode & PTRACE_MODE_ATTACH))
 		return;
@@ -76,7 +88,10 @@ PROVCAP_LSM_HOOK(ptrace_access_check, struct task_struct *, target,
 		record_memory(target, PROVCAP_OUT);
 }
 
-/* These files of /proc hold on to the address space that they were opened on. */
+/*
+ * /proc/PID/mem and /proc/PID/environ keep the address space that they were
+ * opened on as their private data.
+ */
 static void record_proc_file(const struct file *file,
 			     enum provcap_direction direction)
 {
@@ -95,22 +110,26 @@ static void record_proc_file(const struct file *file,
 	rcu_read_unlock();
 }
 
-PROVCAP_FUNCTION_HOOK(mem_rw, struct file *, file, char __user *, buffer,
-		      size_t, size, loff_t *, offset, int, write)
+PROVCAP_FUNCTION_HOOK(mem_rw, (struct file *, file), (char __user *, buffer),
+		      (size_t, size), (loff_t *, offset), (int, write))
 {
 	record_proc_file(file, write ? PROVCAP_OUT : PROVCAP_IN);
 }
 
-PROVCAP_FUNCTION_HOOK(environ_read, struct file *, file, char __user *, buffer,
-		      size_t, size, loff_t *, offset)
+PROVCAP_FUNCTION_HOOK(environ_read, (struct file *, file),
+		      (char __user *, buffer), (size_t, size),
+		      (loff_t *, offset))
 {
 	record_proc_file(file, PROVCAP_IN);
 }
 
-/* With @cred, a driver is sending for someone else. Signal 0 is only a probe. */
-PROVCAP_LSM_HOOK(task_kill, struct task_struct *, target,
-		 struct kernel_siginfo *, info, int, signal,
-		 const struct cred *, cred)
+/*
+ * If @cred is set, a driver is sending the signal on behalf of another process.
+ * Signal 0 only tests whether the target exists.
+ */
+PROVCAP_LSM_HOOK(task_kill, (struct task_struct *, target),
+		 (struct kernel_siginfo *, info), (int, signal),
+		 (const struct cred *, cred))
 {
 	struct provcap_event event;
 	struct provcap_node node;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opening, reading and writing, of whatever has a descriptor. */
+/*
+ * Records the opening, reading and writing of anything that has a file
+ * descriptor, and the passing of descriptors.
+ */
 #include <linux/coredump.h>
 #include <linux/file.h>
 
@@ -9,7 +12,10 @@
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
-/* How many threads have a PROVCAP_OP_COPY_UP. */
+/*
+ * How many threads have PROVCAP_OP_COPY_UP state. While there are none, a read
+ * or write need not look for it.
+ */
 static atomic_t copying_up;
 
 /* The file that an overlay is copying up for the current thread, or NULL. */
@@ -20,9 +26,12 @@ static __always_inline const struct provcap_node *copy_up_source(void)
 	return provcap_op_state_find(PROVCAP_OP_COPY_UP, current);
 }
 
-/* With no room for the note, the copy shows as the process's read and write. */
-PROVCAP_LSM_HOOK(inode_copy_up, struct dentry *, dentry, struct cred **,
-		 new_cred)
+/*
+ * Overlayfs starts to copy a file to its upper layer. If there is no room for
+ * the state, the copy is recorded as a read and a write by the process.
+ */
+PROVCAP_LSM_HOOK(inode_copy_up, (struct dentry *, dentry),
+		 (struct cred **, new_cred))
 {
 	bool counted = copy_up_source();
 	struct provcap_node *source =
@@ -35,8 +44,11 @@ PROVCAP_LSM_HOOK(inode_copy_up, struct dentry *, dentry, struct cred **,
 		atomic_inc(&copying_up);
 }
 
-/* The overlay gives back its mounter's credentials when the copy is over. */
-PROVCAP_FUNCTION_HOOK(revert_creds, const struct cred *, old)
+/*
+ * Overlayfs copies with the credentials of its mounter, and reverts them when
+ * the copy is finished.
+ */
+PROVCAP_FUNCTION_HOOK(revert_creds, (const struct cred *, old))
 {
 	if (!copy_up_source())
 		return;
@@ -58,9 +70,12 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
 }
 
 /*
- * Exec reads the program before it is certain to run it, and the recorder is given
- * programs to hash. No one sign is enough: users can get a file with __FMODE_EXEC,
- * and exec runs their pending io_uring work.
+ * Whether @file is a program that exec is loading, or that the recorder has
+ * been given to hash. Neither is recorded as an open or a read, and exec may
+ * still fail at this point.
+ *
+ * All the tests are needed. A user can open a file with __FMODE_EXEC, and exec
+ * runs the task's pending io_uring work, which may read other files.
  */
 static __always_inline bool is_program_being_loaded(const struct file *file)
 {
@@ -71,7 +86,10 @@ static __always_inline bool is_program_being_loaded(const struct file *file)
 		provcap_in_syscall(execve) || provcap_in_syscall(execveat));
 }
 
-/* An overlay repeats each operation on a backing file. */
+/*
+ * Whether the process itself is using @file. Overlayfs repeats each operation
+ * on a backing file, which would otherwise be recorded twice.
+ */
 static __always_inline bool is_process_access(const struct file *file)
 {
 	return !provcap_in_kernel_thread() && !compat_is_backing_file(file) &&
@@ -94,7 +112,7 @@ static u16 open_event(const struct file *file)
 	return PROVCAP_EVENT_FILE_OPEN;
 }
 
-PROVCAP_LSM_HOOK(file_open, struct file *, file)
+PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 {
 	const struct provcap_node *source = copy_up_source();
 	struct provcap_event event;
@@ -107,7 +125,7 @@ PROVCAP_LSM_HOOK(file_open, struct file *, file)
 	}
 	if (!is_process_access(file))
 		return;
-	/* An overlay lists a directory by opening each layer's. */
+	/* Overlayfs lists a directory by opening it in each layer. */
 	if (S_ISDIR(file_inode(file)->i_mode) && provcap_creds_overridden())
 		return;
 
@@ -123,17 +141,20 @@ PROVCAP_LSM_HOOK(file_open, struct file *, file)
 		provcap_flow_node_received(&node, false);
 }
 
-/* Also for sockets: sendfile() and splice() can bypass the socket hooks. */
-PROVCAP_LSM_HOOK(file_permission, struct file *, file, int, mask)
+/*
+ * This records sockets too, because sendfile() and splice() can bypass the
+ * LSM's socket hooks.
+ */
+PROVCAP_LSM_HOOK(file_permission, (struct file *, file), (int, mask))
 {
 	if (is_process_access(file) && !copy_up_source())
 		provcap_flow_file(file,
 				  mask & MAY_WRITE ? PROVCAP_OUT : PROVCAP_IN);
 }
 
-/* A core dump is written with no permission check. */
-PROVCAP_FUNCTION_HOOK(dump_emit, struct coredump_params *, dump, const void *,
-		      bytes, int, size)
+/* The kernel writes a core dump without calling the file_permission hook. */
+PROVCAP_FUNCTION_HOOK(dump_emit, (struct coredump_params *, dump),
+		      (const void *, bytes), (int, size))
 {
 	provcap_flow_file(dump->file, PROVCAP_OUT);
 }
@@ -153,6 +174,9 @@ static void record_descriptor(u16 type, struct file *file, int number)
 	provcap_event_submit(&event);
 }
 
+/*
+ * A socket or pipe is recorded when it becomes standard input, output or error.
+ */
 static void record_if_standard_stream(unsigned int number, struct file *file)
 {
 	umode_t mode = file_inode(file)->i_mode;
@@ -162,19 +186,23 @@ static void record_if_standard_stream(unsigned int number, struct file *file)
 		record_descriptor(PROVCAP_EVENT_DESCRIPTOR_DUP, file, number);
 }
 
-PROVCAP_FUNCTION_HOOK(fd_install, unsigned int, number, struct file *, file)
+PROVCAP_FUNCTION_HOOK(fd_install, (unsigned int, number), (struct file *, file))
 {
 	record_if_standard_stream(number, file);
 }
 
-PROVCAP_FUNCTION_HOOK(do_dup2, struct files_struct *, files, struct file *,
-		      file, unsigned int, number, unsigned int, flags)
+PROVCAP_FUNCTION_HOOK(do_dup2, (struct files_struct *, files),
+		      (struct file *, file), (unsigned int, number),
+		      (unsigned int, flags))
 {
 	record_if_standard_stream(number, file);
 }
 
-/* Flows are keyed on the file, so a passed descriptor needs no edge. */
-PROVCAP_LSM_HOOK(file_receive, struct file *, file)
+/*
+ * A process receives a descriptor from another. This makes no edge, because
+ * later flows name the file itself and not the descriptor.
+ */
+PROVCAP_LSM_HOOK(file_receive, (struct file *, file))
 {
 	record_descriptor(PROVCAP_EVENT_DESCRIPTOR_RECEIVE, file, -1);
 }

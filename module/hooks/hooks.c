@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Attaches the sites of all the files in this folder, and then describes the
+ * processes that are already running.
+ */
 #include "arch/enclave.h"
 #include "attach/attach.h"
 #include "hooks.h"
 
-/* Processes come first, since the exit of a thread releases its notes. */
+/*
+ * The process sites are attached first and detached last, because the exit hook
+ * releases the operation state that other hooks claim for a thread.
+ */
 static const struct provcap_site *const tables[] = {
 	provcap_process_sites,
 	provcap_file_sites,

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Declares the tables of sites, and the helpers that hooks share. attach/hook.h
+ * says how to write a hook.
+ */
 #ifndef PROVCAP_HOOKS_H
 #define PROVCAP_HOOKS_H
 
@@ -8,7 +12,7 @@
 #include "attach/hook.h"
 #include "emit/event.h"
 
-/* For the tables of sites. */
+/* Short names for the lists of events in PROVCAP_FOR(). */
 #define EVENT(name) PROVCAP_EVENT_##name
 #define PROVCAP_FLOW_EVENTS                                                   \
 	EVENT(FILE_READ), EVENT(FILE_WRITE), EVENT(PIPE_READ),                \
@@ -37,7 +41,7 @@ void provcap_hooks_stop(void);
 
 int provcap_describe_running(u32 *next_pid);
 
-/* For that, as well as for their own hooks. Preemption must be off. */
+/* running.c calls these too, besides their own hooks. Preemption must be off. */
 void provcap_record_mapping(struct task_struct *task,
 			    const struct vm_area_struct *vma);
 void provcap_record_tracing(struct task_struct *tracee,
@@ -45,19 +49,25 @@ void provcap_record_tracing(struct task_struct *tracee,
 
 void provcap_imply_mapping(const struct provcap_node *file);
 
-/* Kernel threads act for nobody in particular, and are not recorded. */
+/* Kernel threads do not act for any one process, and are not recorded. */
 static inline bool provcap_in_kernel_thread(void)
 {
 	return current->flags & PF_KTHREAD;
 }
 
-/* Whether a user's own call led here, and not an interrupt or a kernel thread. */
+/*
+ * Whether a user's task is running this code, rather than an interrupt or a
+ * kernel thread.
+ */
 static inline bool provcap_in_user_task(void)
 {
 	return in_task() && !provcap_in_kernel_thread();
 }
 
-/* A filesystem such as overlayfs is acting for the process, on its own files. */
+/*
+ * Whether override_creds() is in effect, as it is while overlayfs works on its
+ * own layers for the process.
+ */
 static inline bool provcap_creds_overridden(void)
 {
 	return current_cred() != current_real_cred();

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Message queues, and the birth of pseudo-terminals. */
+/*
+ * Records the use of System V and POSIX message queues, and the creation of
+ * pseudo-terminals.
+ */
 #include <linux/file.h>
 #include <linux/ipc.h>
 #include <linux/tty.h>
@@ -11,7 +14,10 @@
 #include "object/opaque_id.h"
 #include "object/terminal.h"
 
-/* An id is unique only in its namespace, and an address only while it lives. */
+/*
+ * The node has both the queue's id and its address. An id is unique only within
+ * an IPC namespace, and an address is reused once the queue is freed.
+ */
 static void identify_sysv_queue(struct provcap_object *object,
 				const struct kern_ipc_perm *queue)
 {
@@ -23,8 +29,8 @@ static void identify_sysv_queue(struct provcap_object *object,
 	};
 }
 
-PROVCAP_LSM_HOOK(msg_queue_msgsnd, struct kern_ipc_perm *, queue,
-		 struct msg_msg *, message, int, flags)
+PROVCAP_LSM_HOOK(msg_queue_msgsnd, (struct kern_ipc_perm *, queue),
+		 (struct msg_msg *, message), (int, flags))
 {
 	struct provcap_object object;
 
@@ -32,10 +38,13 @@ PROVCAP_LSM_HOOK(msg_queue_msgsnd, struct kern_ipc_perm *, queue,
 	provcap_flow(&object, PROVCAP_OUT);
 }
 
-/* If @receiver was already waiting, this runs in the sender. */
-PROVCAP_LSM_HOOK(msg_queue_msgrcv, struct kern_ipc_perm *, queue,
-		 struct msg_msg *, message, struct task_struct *, receiver,
-		 long, type, int, mode)
+/*
+ * If @receiver was already waiting for a message, this runs in the sending
+ * task.
+ */
+PROVCAP_LSM_HOOK(msg_queue_msgrcv, (struct kern_ipc_perm *, queue),
+		 (struct msg_msg *, message), (struct task_struct *, receiver),
+		 (long, type), (int, mode))
 {
 	struct provcap_object object;
 
@@ -43,7 +52,10 @@ PROVCAP_LSM_HOOK(msg_queue_msgrcv, struct kern_ipc_perm *, queue,
 	provcap_flow_into(receiver, &object);
 }
 
-/* No site has the queue's file, so look it up as the kernel is about to. */
+/*
+ * No site is given the queue's file, so look up the descriptor as the kernel is
+ * about to.
+ */
 static void record_posix_queue(int descriptor, enum provcap_direction direction)
 {
 	fmode_t mode = direction == PROVCAP_IN ? FMODE_READ : FMODE_WRITE;
@@ -61,23 +73,24 @@ static void record_posix_queue(int descriptor, enum provcap_direction direction)
 	fput(file);
 }
 
-PROVCAP_FUNCTION_HOOK(do_mq_timedsend, mqd_t, descriptor, const char __user *,
-		      message, size_t, size, unsigned int, priority,
-		      struct timespec64 *, timeout)
+PROVCAP_FUNCTION_HOOK(do_mq_timedsend, (mqd_t, descriptor),
+		      (const char __user *, message), (size_t, size),
+		      (unsigned int, priority), (struct timespec64 *, timeout))
 {
 	record_posix_queue(descriptor, PROVCAP_OUT);
 }
 
-PROVCAP_FUNCTION_HOOK(do_mq_timedreceive, mqd_t, descriptor, char __user *,
-		      message, size_t, size, unsigned int __user *, priority,
-		      struct timespec64 *, timeout)
+PROVCAP_FUNCTION_HOOK(do_mq_timedreceive, (mqd_t, descriptor),
+		      (char __user *, message), (size_t, size),
+		      (unsigned int __user *, priority),
+		      (struct timespec64 *, timeout))
 {
 	record_posix_queue(descriptor, PROVCAP_IN);
 }
 
 /* @slave is the tty_struct of the new pseudo-terminal's slave side. */
-PROVCAP_FUNCTION_HOOK(devpts_pty_new, struct pts_fs_info *, filesystem, int,
-		      index, void *, slave)
+PROVCAP_FUNCTION_HOOK(devpts_pty_new, (struct pts_fs_info *, filesystem),
+		      (int, index), (void *, slave))
 {
 	struct provcap_node input = provcap_terminal_node(slave, false);
 	struct provcap_node output = provcap_terminal_node(slave, true);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Putting code into the kernel, and means that attacks on it tend to use. */
+/*
+ * Records the loading of code into the kernel, and the use of userfaultfd,
+ * which kernel exploits often rely on.
+ */
 #include <linux/bpf.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
@@ -14,7 +17,10 @@ static void record_bare(u16 type)
 	provcap_event_submit(&event);
 }
 
-/* A module that fails to load is also announced as going. */
+/*
+ * A module that fails to load also goes through MODULE_STATE_GOING, so an
+ * unload is recognized by its system call.
+ */
 static void on_module(unsigned long state, struct module *module)
 {
 	struct provcap_event event;
@@ -30,9 +36,9 @@ static void on_module(unsigned long state, struct module *module)
 	provcap_event_submit(&event);
 }
 
-/* After the verifier has accepted the program. */
-PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, struct bpf_prog *, program,
-		      enum perf_bpf_event_type, type, u16, flags)
+/* The kernel reports a load after the verifier has accepted the program. */
+PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, (struct bpf_prog *, program),
+		      (enum perf_bpf_event_type, type), (u16, flags))
 {
 	struct provcap_event event;
 
@@ -47,15 +53,20 @@ PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, struct bpf_prog *, program,
 	provcap_event_submit(&event);
 }
 
-/* Both kexec calls come here once the image is complete. */
-PROVCAP_FUNCTION_HOOK(kimage_terminate, struct kimage *, image)
+/*
+ * kexec_load() and kexec_file_load() both call this once the image is complete.
+ */
+PROVCAP_FUNCTION_HOOK(kimage_terminate, (struct kimage *, image))
 {
 	record_bare(PROVCAP_EVENT_KERNEL_KEXEC);
 }
 
-/* Both the system call and /dev/userfaultfd come here. */
-PROVCAP_LSM_HOOK(inode_init_security_anon, struct inode *, inode,
-		 const struct qstr *, name, const struct inode *, context)
+/*
+ * The userfaultfd() system call and /dev/userfaultfd both create an anonymous
+ * inode with this name.
+ */
+PROVCAP_LSM_HOOK(inode_init_security_anon, (struct inode *, inode),
+		 (const struct qstr *, name), (const struct inode *, context))
 {
 	if (!strcmp((const char *)name->name, "[userfaultfd]"))
 		record_bare(PROVCAP_EVENT_MEMORY_USERFAULTFD);

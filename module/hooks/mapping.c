@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Memory mappings. Shared memory of every kind is a mapping of a file, even if it
- * has no name. These hooks run under the mmap lock, once the change is made.
+ * Records memory mappings of files, and memory that becomes executable.
+ *
+ * In the kernel, every kind of shared memory is a mapping of a file, even if
+ * the file has no name. These hooks run under the mmap lock, after the address
+ * space has been changed.
  */
 #include <linux/mm.h>
 #include <linux/perf_event.h>
@@ -11,7 +14,10 @@
 #include "hooks.h"
 #include "state/task_flags.h"
 
-/* In a process with more mappings, a shared one lasts until exec or exit. */
+/*
+ * The most mappings that an unmap searches. In a process that has more, a
+ * shared mapping is taken to last until exec or exit.
+ */
 #define MAPPINGS_SEARCHED_MAX 1024
 
 static bool is_shared(const struct vm_area_struct *vma)
@@ -36,13 +42,19 @@ static u64 private_mapping_key(struct task_struct *task,
 					 file);
 }
 
-/* The record of an exec stands for the mappings of its program and loader. */
+/*
+ * Keep a private mapping of @file from being recorded. The record of an exec
+ * already implies the mappings of its program and loader.
+ */
 void provcap_imply_mapping(const struct provcap_node *file)
 {
 	provcap_dedup_add(private_mapping_key(current, file));
 }
 
-/* A library is mapped in several pieces, and only the first is news. */
+/*
+ * A private mapping is recorded once for each process and file, since a library
+ * is mapped in several pieces.
+ */
 void provcap_record_mapping(struct task_struct *task,
 			    const struct vm_area_struct *vma)
 {
@@ -77,7 +89,10 @@ void provcap_record_mapping(struct task_struct *task,
 		provcap_flow_node_received(&object.node, true);
 }
 
-/* Loading a library also maps a file executable, and that is routine. */
+/*
+ * Whether an executable mapping is worth a record. Loading a library also maps
+ * a file as executable, and that is routine.
+ */
 static bool is_unusual_code(const struct vm_area_struct *vma)
 {
 	const struct file *file = vma->vm_file;
@@ -116,8 +131,11 @@ static void record_code(const struct vm_area_struct *vma)
 		provcap_dedup_add(key);
 }
 
-/* After mmap(), mprotect() and shmat(), and when the heap or a stack grows. */
-PROVCAP_FUNCTION_HOOK(perf_event_mmap, struct vm_area_struct *, vma)
+/*
+ * The kernel calls this after mmap(), mprotect() and shmat(), and when the heap
+ * or a stack grows.
+ */
+PROVCAP_FUNCTION_HOOK(perf_event_mmap, (struct vm_area_struct *, vma))
 {
 	if (current->in_execve || provcap_in_kernel_thread() ||
 	    vma->vm_mm != current->mm)
@@ -144,8 +162,9 @@ static bool still_shares(struct mm_struct *mm, const struct inode *inode)
 }
 
 /*
- * @first is the first of the mappings that go, which the address space no longer
- * lists. To miss the end of a mapping only adds edges.
+ * @first is the first of the mappings that are being removed, and is already
+ * out of the address space's tree. The others are not examined. That is safe,
+ * because missing the end of a mapping can only add edges.
  */
 PROVCAP_FUNCTION_HOOK(unmap_vmas, COMPAT_UNMAP_VMAS_PARAMETERS(first))
 {
@@ -160,7 +179,10 @@ PROVCAP_FUNCTION_HOOK(unmap_vmas, COMPAT_UNMAP_VMAS_PARAMETERS(first))
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_UNMAP);
 	provcap_event_add_object(&event, &object);
 	provcap_event_submit(&event);
-	/* What last came through the mapping is in the file, mapped or not. */
+	/*
+	 * The process may have written through the mapping until now, so the
+	 * file counts as having new data, even if nobody maps it any longer.
+	 */
 	provcap_flow_node_received(&object.node, false);
 }
 

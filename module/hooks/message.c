@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sending and receiving on sockets. A datagram is recorded where its real ends
- * are known, which also covers all those of a sendmmsg() or recvmmsg().
+ * Records sending and receiving on sockets.
+ *
+ * A datagram is recorded further down the network stack, where its real source
+ * and destination are known. That also covers each datagram of a sendmmsg() or
+ * recvmmsg().
  */
 #include <linux/tcp.h>
 #include <net/ip.h>
@@ -13,14 +16,17 @@
 #include "hooks.h"
 #include "object/socket.h"
 
-/* A socket with no file is the kernel's own, such as a filesystem's. */
+/*
+ * A socket that has no file belongs to the kernel, for example to a network
+ * filesystem.
+ */
 static bool is_user_socket(const struct socket *socket)
 {
 	return provcap_in_user_task() && socket && socket->file;
 }
 
-PROVCAP_LSM_HOOK(socket_sendmsg, struct socket *, socket, struct msghdr *,
-		 message, int, size)
+PROVCAP_LSM_HOOK(socket_sendmsg, (struct socket *, socket),
+		 (struct msghdr *, message), (int, size))
 {
 	if (is_user_socket(socket))
 		provcap_flow_file(socket->file, PROVCAP_OUT);
@@ -32,21 +38,26 @@ static void record_receive(struct socket *socket)
 		provcap_flow_file(socket->file, PROVCAP_IN);
 }
 
-PROVCAP_LSM_HOOK(socket_recvmsg, struct socket *, socket, struct msghdr *,
-		 message, int, size, int, flags)
+PROVCAP_LSM_HOOK(socket_recvmsg, (struct socket *, socket),
+		 (struct msghdr *, message), (int, size), (int, flags))
 {
 	record_receive(socket);
 }
 
-PROVCAP_LSM_HOOK(socket_getsockopt, struct socket *, socket, int, level, int,
-		 option)
+/* TCP's zero-copy receive is a getsockopt(), and bypasses the hook above. */
+PROVCAP_LSM_HOOK(socket_getsockopt, (struct socket *, socket), (int, level),
+		 (int, option))
 {
 	if (level == IPPROTO_TCP && option == TCP_ZEROCOPY_RECEIVE)
 		record_receive(socket);
 }
 
-/* Also called when a datagram socket connects. @other is locked. */
-PROVCAP_LSM_HOOK(unix_may_send, struct socket *, socket, struct socket *, other)
+/*
+ * The kernel calls this for each unix datagram, and also when a datagram socket
+ * connects. @other is locked.
+ */
+PROVCAP_LSM_HOOK(unix_may_send, (struct socket *, socket),
+		 (struct socket *, other))
 {
 	struct provcap_object object;
 	struct provcap_event event;
@@ -75,18 +86,18 @@ static void record_datagram(const struct sock *sk, const struct sk_buff *skb,
 	provcap_flow(&object, direction);
 }
 
-PROVCAP_FUNCTION_HOOK(ip_send_skb, struct net *, net, struct sk_buff *, skb)
+PROVCAP_FUNCTION_HOOK(ip_send_skb, (struct net *, net), (struct sk_buff *, skb))
 {
 	record_datagram(skb->sk, skb, PROVCAP_OUT);
 }
 
-PROVCAP_FUNCTION_HOOK(ip6_send_skb, struct sk_buff *, skb)
+PROVCAP_FUNCTION_HOOK(ip6_send_skb, (struct sk_buff *, skb))
 {
 	record_datagram(skb->sk, skb, PROVCAP_OUT);
 }
 
-PROVCAP_FUNCTION_HOOK(skb_consume_udp, struct sock *, sk, struct sk_buff *, skb,
-		      int, length)
+PROVCAP_FUNCTION_HOOK(skb_consume_udp, (struct sock *, sk),
+		      (struct sk_buff *, skb), (int, length))
 {
 	record_datagram(sk, skb, PROVCAP_IN);
 }

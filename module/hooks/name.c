@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Changes to names. The path_* hook knows the mount but comes before the
- * permission check; the vfs_* call that follows at once knows the result but not
- * the mount. So the first leaves a note for the second. A vfs_* call with no
- * note is the kernel's own, such as an overlay's on its upper layer.
+ * Records the creation, renaming and removal of names in a directory.
+ *
+ * Each operation needs two sites. The LSM's path_* hook knows the mount, but
+ * runs before the permission check. The vfs_*() function that is called next
+ * has the result, but not the mount. So the first saves the mount as operation
+ * state for the second. A vfs_*() call with no such state comes from the kernel
+ * itself, for example from overlayfs on its upper layer, and is not recorded.
  */
 #include <linux/namei.h>
 
@@ -12,23 +15,30 @@
 #include "hooks.h"
 #include "state/op_state.h"
 
-/* The caller of vfs_* holds the mount and the dentries until it returns. */
+/*
+ * The caller of vfs_*() holds references to the mount and the dentries until it
+ * returns.
+ */
 struct name_call {
 	struct path path;
 	struct provcap_node node;
 };
 
-/* A rename moves its dentries, so the names are copied beforehand. */
+/*
+ * One side of a rename. The rename changes the names and parents of its
+ * dentries, so those are copied on entry.
+ */
 struct rename_end {
 	struct path parent;
-	struct dentry *dentry; /* stays with its file */
+	struct dentry *dentry; /* leads to the same file afterwards */
 	char name[NAME_MAX + 1];
-	bool cut; /* FUSE allows longer names */
+	bool cut; /* the name did not fit, as can happen on FUSE */
 };
 
 struct rename_call {
 	struct rename_end old, new;
-	struct provcap_node replaced; /* of kind zero if no file is */
+	/* Its kind is zero if no file is replaced. */
+	struct provcap_node replaced;
 	bool exchange;
 };
 
@@ -53,40 +63,44 @@ static void save_mount(const struct path *parent, const struct dentry *dentry)
 		provcap_event_lose(PROVCAP_EVENT_FILE_UNLINK);
 }
 
-PROVCAP_LSM_HOOK(path_unlink, const struct path *, parent, struct dentry *,
-		 dentry)
+PROVCAP_LSM_HOOK(path_unlink, (const struct path *, parent),
+		 (struct dentry *, dentry))
 {
 	save_mount(parent, dentry);
 }
 
-PROVCAP_LSM_HOOK(path_rmdir, const struct path *, parent, struct dentry *,
-		 dentry)
+PROVCAP_LSM_HOOK(path_rmdir, (const struct path *, parent),
+		 (struct dentry *, dentry))
 {
 	save_mount(parent, dentry);
 }
 
-PROVCAP_LSM_HOOK(path_mkdir, const struct path *, parent, struct dentry *,
-		 dentry, umode_t, mode)
+PROVCAP_LSM_HOOK(path_mkdir, (const struct path *, parent),
+		 (struct dentry *, dentry), (umode_t, mode))
 {
 	save_mount(parent, dentry);
 }
 
-PROVCAP_LSM_HOOK(path_symlink, const struct path *, parent, struct dentry *,
-		 dentry, const char *, target)
+PROVCAP_LSM_HOOK(path_symlink, (const struct path *, parent),
+		 (struct dentry *, dentry), (const char *, target))
 {
 	save_mount(parent, dentry);
 }
 
-PROVCAP_LSM_HOOK(path_rename, const struct path *, parent, struct dentry *,
-		 dentry, const struct path *, new_parent, struct dentry *,
-		 new_dentry, unsigned int, flags)
+PROVCAP_LSM_HOOK(path_rename, (const struct path *, parent),
+		 (struct dentry *, dentry), (const struct path *, new_parent),
+		 (struct dentry *, new_dentry), (unsigned int, flags))
 {
 	save_mount(parent, dentry);
 }
 
-/* open(O_CREAT) comes here too, and then no vfs_* call would take the note. */
-PROVCAP_LSM_HOOK(path_mknod, const struct path *, parent, struct dentry *,
-		 dentry, umode_t, mode, unsigned int, device)
+/*
+ * open(O_CREAT) calls this hook too, but then calls no vfs_*() function that
+ * would release the state.
+ */
+PROVCAP_LSM_HOOK(path_mknod, (const struct path *, parent),
+		 (struct dentry *, dentry), (umode_t, mode),
+		 (unsigned int, device))
 {
 	if (S_ISREG(mode) || !(mode & S_IFMT)) {
 		if (!provcap_in_syscall(mknod) && !provcap_in_syscall(mknodat))
@@ -95,15 +109,20 @@ PROVCAP_LSM_HOOK(path_mknod, const struct path *, parent, struct dentry *,
 	save_mount(parent, dentry);
 }
 
-PROVCAP_LSM_HOOK(path_link, struct dentry *, old, const struct path *, parent,
-		 struct dentry *, dentry)
+PROVCAP_LSM_HOOK(path_link, (struct dentry *, old),
+		 (const struct path *, parent), (struct dentry *, dentry))
 {
 	save_mount(parent, dentry);
 }
 
 /*
- * A note that was left behind has a mount that may be gone. It cannot match,
- * since a system call of the same number has replaced it by the time it is here.
+ * Release the saved state, and return its mount if it was saved for this
+ * operation.
+ *
+ * An operation that fails between the two sites leaves its state behind, and
+ * that mount may since have been freed. Stale state cannot pass the test below:
+ * a later system call with the same number runs the path_* hook first, which
+ * overwrites it.
  */
 static struct vfsmount *take_mount(const struct dentry *dentry)
 {
@@ -115,7 +134,7 @@ static struct vfsmount *take_mount(const struct dentry *dentry)
 		return NULL;
 	mount = saved->mount;
 	if (saved->dentry != dentry || saved->cred != current_cred() ||
-	    saved->call != provcap_current_syscall())
+	    saved->syscall != provcap_current_syscall())
 		mount = NULL;
 	provcap_op_state_release(PROVCAP_OP_NAME, current);
 	return mount;
@@ -132,7 +151,10 @@ static bool prepare_removal(struct name_call *call, struct dentry *dentry)
 	return true;
 }
 
-/* The dentry may be unhashed by now, but the name was good when it was used. */
+/*
+ * Add the path without the "deleted" flag. The dentry may be unhashed by now,
+ * but the name existed when the operation used it.
+ */
 static void add_name(struct provcap_event *event, const struct name_call *call)
 {
 	struct provcap_text path = provcap_path_print(
@@ -153,26 +175,27 @@ static void record_removal(u16 type, const struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(vfs_unlink, struct name_call *, call, compat_idmap_t *,
-		   idmap, struct inode *, parent, struct dentry *, dentry,
-		   struct inode **, delegated)
+PROVCAP_ENTRY_HOOK(vfs_unlink, (struct name_call *, call),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry), (struct inode **, delegated))
 {
 	return prepare_removal(call, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_unlink, struct name_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_unlink, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_removal(PROVCAP_EVENT_FILE_UNLINK, call);
 }
 
-PROVCAP_ENTRY_HOOK(vfs_rmdir, struct name_call *, call, compat_idmap_t *, idmap,
-		   struct inode *, parent, struct dentry *, dentry)
+PROVCAP_ENTRY_HOOK(vfs_rmdir, (struct name_call *, call),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry))
 {
 	return prepare_removal(call, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_rmdir, struct name_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_rmdir, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_removal(PROVCAP_EVENT_FILE_RMDIR, call);
@@ -186,8 +209,9 @@ static bool prepare_creation(struct name_call *call, struct dentry *dentry)
 }
 
 /*
- * Returns the new inode. Some filesystems, such as cgroup's, leave the dentry
- * empty for a later lookup; the record then has a path and no node.
+ * Begin the event for a new name, and return its inode. Some filesystems, such
+ * as cgroupfs, leave the dentry negative until a later lookup. The result is
+ * then NULL, and the record has a path but no node.
  */
 static struct inode *begin_creation(struct provcap_event *event, u16 type,
 				    struct name_call *call)
@@ -215,14 +239,14 @@ static void record_mkdir(struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(vfs_mkdir, struct name_call *, call, compat_idmap_t *, idmap,
-		   struct inode *, parent, struct dentry *, dentry, umode_t,
-		   mode)
+PROVCAP_ENTRY_HOOK(vfs_mkdir, (struct name_call *, call),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry), (umode_t, mode))
 {
 	return prepare_creation(call, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_mkdir, struct name_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_mkdir, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mkdir(call);
@@ -246,28 +270,29 @@ static void record_mknod(struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(vfs_mknod, struct name_call *, call, compat_idmap_t *, idmap,
-		   struct inode *, parent, struct dentry *, dentry, umode_t,
-		   mode, dev_t, device)
+PROVCAP_ENTRY_HOOK(vfs_mknod, (struct name_call *, call),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry), (umode_t, mode), (dev_t, device))
 {
 	return prepare_creation(call, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_mknod, struct name_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_mknod, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mknod(call);
 }
 
 /* mknod() calls this instead of vfs_mknod() to make a regular file. */
-PROVCAP_ENTRY_HOOK(vfs_create, struct name_call *, call, compat_idmap_t *,
-		   idmap, struct inode *, parent, struct dentry *, dentry,
-		   umode_t, mode, bool, exclusive)
+PROVCAP_ENTRY_HOOK(vfs_create, (struct name_call *, call),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry), (umode_t, mode),
+		   (bool, exclusive))
 {
 	return prepare_creation(call, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_create, struct name_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_create, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mknod(call);
@@ -283,15 +308,15 @@ static void record_symlink(struct symlink_call *call)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(vfs_symlink, struct symlink_call *, call, compat_idmap_t *,
-		   idmap, struct inode *, parent, struct dentry *, dentry,
-		   const char *, target)
+PROVCAP_ENTRY_HOOK(vfs_symlink, (struct symlink_call *, call),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry), (const char *, target))
 {
 	call->target = target;
 	return prepare_creation(&call->name, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_symlink, struct symlink_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_symlink, (struct symlink_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_symlink(call);
@@ -309,14 +334,14 @@ static void record_link(struct name_call *call)
 			&call->node, provcap_dentry_mapped(call->path.dentry));
 }
 
-PROVCAP_ENTRY_HOOK(vfs_link, struct name_call *, call, struct dentry *, old,
-		   compat_idmap_t *, idmap, struct inode *, parent,
-		   struct dentry *, dentry, struct inode **, delegated)
+PROVCAP_ENTRY_HOOK(vfs_link, (struct name_call *, call), (struct dentry *, old),
+		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   (struct dentry *, dentry), (struct inode **, delegated))
 {
 	return prepare_creation(call, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_link, struct name_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_link, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_link(call);
@@ -332,7 +357,10 @@ static void save_end(struct rename_end *end, struct vfsmount *mount,
 	end->dentry = dentry;
 }
 
-/* The file is identified only now, since an overlay may have copied it up. */
+/*
+ * The file is identified after the rename, because overlayfs may have copied it
+ * up to a new inode.
+ */
 static void record_move(const struct rename_end *from,
 			const struct rename_end *to,
 			const struct provcap_node *replaced)
@@ -354,10 +382,13 @@ static void record_move(const struct rename_end *from,
 	provcap_flow_node_received(&node, provcap_dentry_mapped(from->dentry));
 }
 
-PROVCAP_ENTRY_HOOK(vfs_rename, struct rename_call *, call, struct renamedata *,
-		   rename)
+PROVCAP_ENTRY_HOOK(vfs_rename, (struct rename_call *, call),
+		   (struct renamedata *, rename))
 {
-	/* An exchange fires the path hook twice, and the right way round last. */
+	/*
+	 * RENAME_EXCHANGE calls the path_rename hook twice. The second call has
+	 * the dentries in the same order as here.
+	 */
 	struct vfsmount *mount = take_mount(rename->old_dentry);
 
 	/* Renaming a file onto itself succeeds, and does nothing. */
@@ -373,7 +404,7 @@ PROVCAP_ENTRY_HOOK(vfs_rename, struct rename_call *, call, struct renamedata *,
 	return true;
 }
 
-PROVCAP_RETURN_HOOK(vfs_rename, struct rename_call *, call, int, result)
+PROVCAP_RETURN_HOOK(vfs_rename, (struct rename_call *, call), (int, result))
 {
 	if (result < 0)
 		return;
@@ -382,7 +413,11 @@ PROVCAP_RETURN_HOOK(vfs_rename, struct rename_call *, call, int, result)
 		record_move(&call->new, &call->old, &call->replaced);
 }
 
-/* No vfs_* probe may ever run without the hook that renews its note. */
+/*
+ * The path_* sites come first, so that they are attached before the vfs_*()
+ * sites and detached after them, and they run in every cgroup. Otherwise
+ * take_mount() could find stale state that nothing had overwritten.
+ */
 const struct provcap_site provcap_name_sites[] = {
 	{ PROVCAP_LSM(path_rmdir), PROVCAP_FOR(EVENT(FILE_RMDIR)),
 	  .any_cgroup = true },

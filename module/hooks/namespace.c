@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Namespaces, roots and mounts. */
+/*
+ * Records changes to a process's namespaces and root directory, and to mounts.
+ */
 #include <linux/cgroup.h>
 #include <linux/ipc_namespace.h>
 #include <linux/mount.h>
@@ -18,7 +20,9 @@ struct flags_call {
 	unsigned long flags;
 };
 
-/* The caller holds all of these until the probed function returns. */
+/*
+ * The caller of the probed function keeps all of these valid until it returns.
+ */
 struct mount_call {
 	const struct path *target;
 	const char *source;
@@ -45,9 +49,12 @@ static void add_namespaces(struct provcap_event *event,
 				 new->cgroup_ns->ns.inum);
 }
 
-/* The last step of setns(), and a step of unshare(), exec and exit. */
-PROVCAP_FUNCTION_HOOK(switch_task_namespaces, struct task_struct *, task,
-		      struct nsproxy *, new)
+/*
+ * This is the last step of setns(). unshare(), exec and exit call it too, and
+ * are recorded elsewhere.
+ */
+PROVCAP_FUNCTION_HOOK(switch_task_namespaces, (struct task_struct *, task),
+		      (struct nsproxy *, new))
 {
 	struct provcap_event event;
 
@@ -58,14 +65,14 @@ PROVCAP_FUNCTION_HOOK(switch_task_namespaces, struct task_struct *, task,
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(ksys_unshare, struct flags_call *, call, unsigned long,
-		   flags)
+PROVCAP_ENTRY_HOOK(ksys_unshare, (struct flags_call *, call),
+		   (unsigned long, flags))
 {
 	call->flags = flags;
 	return !provcap_in_kernel_thread();
 }
 
-PROVCAP_RETURN_HOOK(ksys_unshare, struct flags_call *, call, int, result)
+PROVCAP_RETURN_HOOK(ksys_unshare, (struct flags_call *, call), (int, result))
 {
 	struct provcap_event event;
 
@@ -77,8 +84,8 @@ PROVCAP_RETURN_HOOK(ksys_unshare, struct flags_call *, call, int, result)
 	provcap_event_submit(&event);
 }
 
-/* The last check of chroot(). */
-PROVCAP_LSM_HOOK(path_chroot, const struct path *, path)
+/* This is the last check that can refuse a chroot(). */
+PROVCAP_LSM_HOOK(path_chroot, (const struct path *, path))
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -105,9 +112,9 @@ static void record_mount(const struct mount_call *call)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(path_mount, struct mount_call *, call, const char *, source,
-		   struct path *, target, const char *, type, unsigned long,
-		   flags, void *, data)
+PROVCAP_ENTRY_HOOK(path_mount, (struct mount_call *, call),
+		   (const char *, source), (struct path *, target),
+		   (const char *, type), (unsigned long, flags), (void *, data))
 {
 	if ((flags & MS_MGC_MSK) == MS_MGC_VAL)
 		flags &= ~MS_MGC_MSK;
@@ -115,15 +122,18 @@ PROVCAP_ENTRY_HOOK(path_mount, struct mount_call *, call, const char *, source,
 	return !provcap_in_kernel_thread();
 }
 
-PROVCAP_RETURN_HOOK(path_mount, struct mount_call *, call, int, result)
+PROVCAP_RETURN_HOOK(path_mount, (struct mount_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mount(call);
 }
 
-/* mount(MS_MOVE) comes here too, and has its record already. */
-PROVCAP_ENTRY_HOOK(do_move_mount, struct mount_call *, call, struct path *,
-		   from, struct path *, to)
+/*
+ * Only move_mount() is recorded here. mount(MS_MOVE) calls this too, but the
+ * hooks on path_mount() record it.
+ */
+PROVCAP_ENTRY_HOOK(do_move_mount, (struct mount_call *, call),
+		   (struct path *, from), (struct path *, to))
 {
 	*call = (struct mount_call){
 		.target = to,
@@ -134,7 +144,7 @@ PROVCAP_ENTRY_HOOK(do_move_mount, struct mount_call *, call, struct path *,
 	return provcap_in_syscall(move_mount);
 }
 
-PROVCAP_RETURN_HOOK(do_move_mount, struct mount_call *, call, int, result)
+PROVCAP_RETURN_HOOK(do_move_mount, (struct mount_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mount(call);
@@ -155,30 +165,30 @@ static void record_saved_path(u16 type, const struct flags_call *call)
 }
 
 /* The path leads somewhere else once it is unmounted, so it is printed first. */
-PROVCAP_ENTRY_HOOK(path_umount, struct flags_call *, call, struct path *, path,
-		   int, flags)
+PROVCAP_ENTRY_HOOK(path_umount, (struct flags_call *, call),
+		   (struct path *, path), (int, flags))
 {
 	call->flags = (unsigned int)flags;
 	provcap_op_state_save_path(path);
 	return true;
 }
 
-PROVCAP_RETURN_HOOK(path_umount, struct flags_call *, call, int, result)
+PROVCAP_RETURN_HOOK(path_umount, (struct flags_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_saved_path(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
 }
 
 /* The new root is printed before pivot_root() makes its path "/". */
-PROVCAP_LSM_HOOK(sb_pivotroot, const struct path *, old, const struct path *,
-		 new)
+PROVCAP_LSM_HOOK(sb_pivotroot, (const struct path *, old),
+		 (const struct path *, new))
 {
 	provcap_op_state_save_path(new);
 }
 
 /* pivot_root() calls this once it can no longer fail. */
-PROVCAP_FUNCTION_HOOK(chroot_fs_refs, const struct path *, old,
-		      const struct path *, new)
+PROVCAP_FUNCTION_HOOK(chroot_fs_refs, (const struct path *, old),
+		      (const struct path *, new))
 {
 	record_saved_path(PROVCAP_EVENT_FILESYSTEM_PIVOT_ROOT, NULL);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fork, exec and exit. All the threads of a process are one node. */
+/* Records fork, exec and exit. All the threads of a process are one node. */
 #include <linux/binfmts.h>
 #include <linux/elf.h>
 #include <linux/sched/signal.h>
@@ -14,9 +14,9 @@
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
-/* The child has its pid, and has not yet run. */
-PROVCAP_TRACEPOINT_HOOK(task_newtask, struct task_struct *, child,
-			unsigned long, clone_flags)
+/* The child already has its pid, and has not yet run. */
+PROVCAP_TRACEPOINT_HOOK(task_newtask, (struct task_struct *, child),
+			(unsigned long, clone_flags))
 {
 	struct provcap_node node = provcap_task_node(child);
 	struct provcap_event event;
@@ -32,7 +32,11 @@ PROVCAP_TRACEPOINT_HOOK(task_newtask, struct task_struct *, child,
 	if (clone_flags & CLONE_VM ||
 	    provcap_task_flag_test(current, PROVCAP_TASK_SHARES_MEMORY))
 		provcap_task_flag_set(child, PROVCAP_TASK_SHARES_MEMORY);
-	/* After a vfork the only thread of a parent is asleep, and cannot receive. */
+	/*
+	 * A parent that has only one thread sleeps during a vfork(), so it
+	 * receives nothing that could reach the child through their shared
+	 * memory.
+	 */
 	if (clone_flags & CLONE_VM &&
 	    (!(clone_flags & CLONE_VFORK) || !thread_group_empty(current)))
 		provcap_task_flag_set(current, PROVCAP_TASK_SHARES_MEMORY);
@@ -47,10 +51,11 @@ PROVCAP_TRACEPOINT_HOOK(task_newtask, struct task_struct *, child,
 }
 
 /*
- * Called for the file that exec was given, and then for each interpreter. By the
- * time the exec is certain only the last is left, so note the first here.
+ * The kernel calls this for the file that was passed to exec, and then for each
+ * interpreter. Only the last of those files is still open when the exec
+ * succeeds, so the path of a script is saved here.
  */
-PROVCAP_LSM_HOOK(bprm_check_security, struct linux_binprm *, bprm)
+PROVCAP_LSM_HOOK(bprm_check_security, (struct linux_binprm *, bprm))
 {
 	if (bprm->interp != bprm->filename)
 		return;
@@ -60,7 +65,10 @@ PROVCAP_LSM_HOOK(bprm_check_security, struct linux_binprm *, bprm)
 		provcap_op_state_release(PROVCAP_OP_PATH, current);
 }
 
-/* A program that has a loader starts there. */
+/*
+ * Add the dynamic loader, if the program has one. It is the file that is mapped
+ * at the address where the process will start.
+ */
 static void add_loader(struct provcap_event *event, struct provcap_node *loader,
 		       const struct provcap_node *program)
 {
@@ -83,7 +91,11 @@ static void add_loader(struct provcap_event *event, struct provcap_node *loader,
 	mmap_read_unlock(current->mm);
 }
 
-/* The kernel has just written these pages, and the program has not yet run. */
+/*
+ * Add the arguments or the environment, from the new stack. The kernel has just
+ * written these pages, so they are resident, and the program has not yet run,
+ * so it cannot have changed them.
+ */
 static void add_new_strings(struct provcap_event *event, u16 id,
 			    unsigned long start, unsigned long end,
 			    size_t limit)
@@ -133,8 +145,8 @@ static void record_exec(struct linux_binprm *bprm)
 	provcap_exec_files_queue(bprm->file, &program, &event.header.process);
 }
 
-PROVCAP_TRACEPOINT_HOOK(sched_process_exec, struct task_struct *, task, pid_t,
-			old_pid, struct linux_binprm *, bprm)
+PROVCAP_TRACEPOINT_HOOK(sched_process_exec, (struct task_struct *, task),
+			(pid_t, old_pid), (struct linux_binprm *, bprm))
 {
 	provcap_task_flag_clear(task, PROVCAP_TASK_READER);
 	if (!task->ptrace && list_empty(&task->ptraced))
@@ -144,7 +156,7 @@ PROVCAP_TRACEPOINT_HOOK(sched_process_exec, struct task_struct *, task, pid_t,
 	provcap_op_state_release(PROVCAP_OP_PATH, task);
 }
 
-PROVCAP_TRACEPOINT_HOOK(sched_process_exit, struct task_struct *, task)
+PROVCAP_TRACEPOINT_HOOK(sched_process_exit, (struct task_struct *, task))
 {
 	const struct signal_struct *signal = task->signal;
 	struct provcap_event event;
@@ -153,7 +165,10 @@ PROVCAP_TRACEPOINT_HOOK(sched_process_exit, struct task_struct *, task)
 	provcap_op_state_release_thread(task);
 	provcap_inflight_leave();
 
-	/* More than one of the last threads may see that none is left alive. */
+	/*
+	 * When the last threads exit together, several may see that none is
+	 * left alive. The task flag lets only one of them record the exit.
+	 */
 	if (provcap_in_kernel_thread() || atomic_read(&signal->live) ||
 	    !provcap_task_flag_set(task, PROVCAP_TASK_EXITED))
 		return;

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Processes that are already running. This is no hook, and may sleep. */
+/*
+ * Describes the processes that are already running, when the module is loaded
+ * and when a recorder asks for them to be restated.
+ *
+ * Nothing here is a hook. It runs in process context, and may sleep.
+ */
 #include <linux/cgroup.h>
 #include <linux/fdtable.h>
 #include <linux/file.h>
@@ -16,11 +21,19 @@
 #include "flow/flow.h"
 #include "hooks.h"
 
-/* The wait for the memory lock: of each process, and of all in one call. */
+/*
+ * How many jiffies to wait for mmap locks. Each process gets OWN_TICKS, and any
+ * further wait comes out of SHARED_TICKS, which is the budget for one whole
+ * call.
+ */
 #define OWN_TICKS 10
 #define SHARED_TICKS HZ
 
-/* A thread of the first process from *@pid on that has memory, or NULL. */
+/*
+ * Find the first user process whose pid is at least *@pid, and advance *@pid
+ * past it. Returns a reference to one of its threads that still has an address
+ * space, or NULL if there are no more.
+ */
 static struct task_struct *get_next_process(u32 *pid)
 {
 	struct task_struct *leader, *thread, *found = NULL;
@@ -43,7 +56,10 @@ static struct task_struct *get_next_process(u32 *pid)
 	return found;
 }
 
-/* Well before the point from which the busiest processes are shed. */
+/*
+ * Whether to pause until the recorder has read. A quarter of the ring is well
+ * below the level at which the busiest processes have their records dropped.
+ */
 static bool recorder_must_read(void)
 {
 	return provcap_output_unread_bytes() >
@@ -51,8 +67,10 @@ static bool recorder_must_read(void)
 }
 
 /*
- * A busy process holds its own lock most of the time, and any can hold it for ever,
- * as with a fault on its own FUSE. So a long wait draws on ticks that all share.
+ * Take the mmap lock for reading, or give up. A busy process holds that lock
+ * most of the time, so a short wait may not be enough. But any process can hold
+ * it for ever, for example by faulting on a FUSE file that it serves itself, so
+ * long waits share one budget.
  */
 static bool lock_briefly(struct mm_struct *mm, int *shared_ticks)
 {
@@ -65,7 +83,7 @@ static bool lock_briefly(struct mm_struct *mm, int *shared_ticks)
 	return true;
 }
 
-/* Under the mmap lock. Returns how many bytes could be had. */
+/* The caller holds the mmap lock. Returns how many bytes were copied. */
 static size_t copy_memory(struct mm_struct *mm, unsigned long start,
 			  size_t size, char *buffer)
 {
@@ -76,7 +94,10 @@ static size_t copy_memory(struct mm_struct *mm, unsigned long start,
 		size_t part = min_t(size_t, size - copied, PAGE_SIZE - offset);
 		struct page *page;
 
-		/* FOLL_ANON, so that we never wait for a filesystem. */
+		/*
+		 * FOLL_ANON refuses file mappings, so we never wait for a
+		 * filesystem.
+		 */
 		if (compat_get_remote_page(mm, start + copied, FOLL_ANON,
 					   &page) != 1)
 			break;
@@ -110,7 +131,7 @@ static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
 						      0 };
 }
 
-/* Under RCU. */
+/* The caller holds the RCU read lock. */
 static void add_cgroup(struct provcap_event *event, struct task_struct *task)
 {
 	struct cgroup *cgroup = task_dfl_cgroup(task);
@@ -123,7 +144,10 @@ static void add_cgroup(struct provcap_event *event, struct task_struct *task)
 	provcap_event_add_string(event, PROVCAP_FIELD_CGROUP_PATH, path);
 }
 
-/* Under RCU, with preemption off. @task is alive. */
+/*
+ * The caller holds the RCU read lock with preemption off, and has checked that
+ * @task is alive.
+ */
 static void record_running(struct task_struct *task, struct mm_struct *mm,
 			   struct file *exe, struct provcap_text argv,
 			   u64 exec_count)
@@ -150,7 +174,10 @@ static void record_running(struct task_struct *task, struct mm_struct *mm,
 	provcap_event_add_text(&event, PROVCAP_FIELD_ARGV, argv);
 	add_cgroup(&event, task);
 
-	/* If it has left or run another program meanwhile, a hook has said so. */
+	/*
+	 * If the process has exited or called exec in the meantime, a hook has
+	 * recorded that, and this description is out of date.
+	 */
 	if (event.header.process.exec_count == exec_count &&
 	    READ_ONCE(task->mm) == mm) {
 		provcap_event_submit(&event);
@@ -160,7 +187,7 @@ static void record_running(struct task_struct *task, struct mm_struct *mm,
 	}
 }
 
-/* Under the mmap lock. */
+/* The caller holds the mmap lock. */
 static void record_shared_mappings(struct task_struct *task,
 				   struct mm_struct *mm)
 {
@@ -180,7 +207,10 @@ static void record_shared_mappings(struct task_struct *task,
 	}
 }
 
-/* No hook has seen a read that was already waiting when the module was loaded. */
+/*
+ * If @thread is blocked in a read, enter that as an in-flight read. No hook has
+ * seen it if it began before the module was loaded.
+ */
 static void add_blocked_read(struct task_struct *thread)
 {
 	struct file *file = NULL;
@@ -247,13 +277,17 @@ static void describe(struct task_struct *task, char *buffer, int *shared_ticks)
 	describe_threads(task);
 	if (exe)
 		fput(exe);
-	/* The last user writes back its mappings, and may wait for a FUSE daemon. */
+	/*
+	 * Dropping the last reference tears down the mappings, which may wait
+	 * for a FUSE daemon to write them back. So leave that to a worker.
+	 */
 	mmput_async(mm);
 }
 
 /*
- * Describe the processes from *@next_pid on. If the recorder must read first, it
- * is left as the place to go on from; otherwise it becomes zero.
+ * Describe the processes whose pids are at least *@next_pid. If this stops
+ * early so that the recorder can read, *@next_pid is where to continue.
+ * Otherwise it is set to zero.
  */
 int provcap_describe_running(u32 *next_pid)
 {

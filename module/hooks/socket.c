@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Making, binding, connecting and accepting sockets. tcp.c has TCP's connect. */
+/*
+ * Records the creation of sockets, and bind, listen, connect and accept. tcp.c
+ * records the connects of TCP.
+ */
 #include <net/inet_common.h>
 #include <net/ipv6.h>
 #include <net/sock.h>
@@ -22,8 +25,8 @@ static void record_socket(u16 type, const struct provcap_object *object)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_LSM_HOOK(socket_post_create, struct socket *, socket, int, family, int,
-		 type, int, protocol, int, kernel)
+PROVCAP_LSM_HOOK(socket_post_create, (struct socket *, socket), (int, family),
+		 (int, type), (int, protocol), (int, kernel))
 {
 	struct provcap_object object;
 	struct provcap_event event;
@@ -42,7 +45,7 @@ PROVCAP_LSM_HOOK(socket_post_create, struct socket *, socket, int, family, int,
 		provcap_flow_new_channel(&object.node);
 }
 
-/* A socket with no file is the kernel's own. */
+/* A socket that has no file belongs to the kernel, and is not recorded. */
 static bool save_socket(struct socket_call *call, struct socket *socket)
 {
 	call->socket = socket;
@@ -57,69 +60,75 @@ static void record_call(u16 type, const struct socket_call *call)
 	record_socket(type, &object);
 }
 
-PROVCAP_ENTRY_HOOK(inet_bind, struct socket_call *, call, struct socket *,
-		   socket, struct sockaddr *, address, int, length)
+PROVCAP_ENTRY_HOOK(inet_bind, (struct socket_call *, call),
+		   (struct socket *, socket), (struct sockaddr *, address),
+		   (int, length))
 {
 	return save_socket(call, socket);
 }
 
-PROVCAP_RETURN_HOOK(inet_bind, struct socket_call *, call, int, result)
+PROVCAP_RETURN_HOOK(inet_bind, (struct socket_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
 }
 
-PROVCAP_ENTRY_HOOK(inet6_bind, struct socket_call *, call, struct socket *,
-		   socket, struct sockaddr *, address, int, length)
+PROVCAP_ENTRY_HOOK(inet6_bind, (struct socket_call *, call),
+		   (struct socket *, socket), (struct sockaddr *, address),
+		   (int, length))
 {
 	return save_socket(call, socket);
 }
 
-PROVCAP_RETURN_HOOK(inet6_bind, struct socket_call *, call, int, result)
+PROVCAP_RETURN_HOOK(inet6_bind, (struct socket_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
 }
 
-PROVCAP_ENTRY_HOOK(unix_bind, struct socket_call *, call, struct socket *,
-		   socket, struct sockaddr *, address, int, length)
+PROVCAP_ENTRY_HOOK(unix_bind, (struct socket_call *, call),
+		   (struct socket *, socket), (struct sockaddr *, address),
+		   (int, length))
 {
 	return save_socket(call, socket);
 }
 
-PROVCAP_RETURN_HOOK(unix_bind, struct socket_call *, call, int, result)
+PROVCAP_RETURN_HOOK(unix_bind, (struct socket_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
 }
 
-PROVCAP_ENTRY_HOOK(inet_listen, struct socket_call *, call, struct socket *,
-		   socket, int, backlog)
+PROVCAP_ENTRY_HOOK(inet_listen, (struct socket_call *, call),
+		   (struct socket *, socket), (int, backlog))
 {
 	return save_socket(call, socket);
 }
 
-PROVCAP_RETURN_HOOK(inet_listen, struct socket_call *, call, int, result)
+PROVCAP_RETURN_HOOK(inet_listen, (struct socket_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_call(PROVCAP_EVENT_SOCKET_LISTEN, call);
 }
 
-PROVCAP_ENTRY_HOOK(unix_listen, struct socket_call *, call, struct socket *,
-		   socket, int, backlog)
+PROVCAP_ENTRY_HOOK(unix_listen, (struct socket_call *, call),
+		   (struct socket *, socket), (int, backlog))
 {
 	return save_socket(call, socket);
 }
 
-PROVCAP_RETURN_HOOK(unix_listen, struct socket_call *, call, int, result)
+PROVCAP_RETURN_HOOK(unix_listen, (struct socket_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_call(PROVCAP_EVENT_SOCKET_LISTEN, call);
 }
 
-/* Nothing after this can fail. @accepted is what the listener will accept. */
-PROVCAP_LSM_HOOK(unix_stream_connect, struct sock *, sk, struct sock *,
-		 listener, struct sock *, accepted)
+/*
+ * The connect cannot fail after this hook. @accepted is the new socket that
+ * accept() will return to the listener.
+ */
+PROVCAP_LSM_HOOK(unix_stream_connect, (struct sock *, sk),
+		 (struct sock *, listener), (struct sock *, accepted))
 {
 	struct provcap_object object;
 
@@ -131,8 +140,11 @@ PROVCAP_LSM_HOOK(unix_stream_connect, struct sock *, sk, struct sock *,
 	provcap_flow_new_channel(&object.node);
 }
 
-/* In the accepting task, with the socket locked and bottom halves off. */
-PROVCAP_LSM_HOOK(sock_graft, struct sock *, sk, struct socket *, parent)
+/*
+ * This runs in the task that called accept(), with the socket locked and bottom
+ * halves disabled.
+ */
+PROVCAP_LSM_HOOK(sock_graft, (struct sock *, sk), (struct socket *, parent))
 {
 	struct provcap_object object;
 

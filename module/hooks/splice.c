@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The calls that move data into or out of a pipe with no permission hook. */
+/*
+ * Records splice(), tee(), vmsplice() and sendfile(), which move data into or
+ * out of a pipe without calling the file_permission hook for it.
+ */
 #include <linux/fs.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/splice.h>
@@ -24,23 +27,26 @@ static void record_transfer(struct file *in, struct file *out)
 	provcap_flow_relay(out);
 }
 
-PROVCAP_FUNCTION_HOOK(do_splice, struct file *, in, loff_t *, in_offset,
-		      struct file *, out, loff_t *, out_offset, size_t, size,
-		      unsigned int, flags)
+PROVCAP_FUNCTION_HOOK(do_splice, (struct file *, in), (loff_t *, in_offset),
+		      (struct file *, out), (loff_t *, out_offset),
+		      (size_t, size), (unsigned int, flags))
 {
 	if (may_move(in, out) && (is_pipe(in) || is_pipe(out)))
 		record_transfer(in, out);
 }
 
-PROVCAP_FUNCTION_HOOK(do_tee, struct file *, in, struct file *, out, size_t,
-		      size, unsigned int, flags)
+PROVCAP_FUNCTION_HOOK(do_tee, (struct file *, in), (struct file *, out),
+		      (size_t, size), (unsigned int, flags))
 {
 	if (may_move(in, out) && is_pipe(in) && is_pipe(out))
 		record_transfer(in, out);
 }
 
-/* The one place where vmsplice() and sendfile() have the pipe's file in hand. */
-PROVCAP_FUNCTION_HOOK(get_pipe_info, struct file *, file, bool, for_splice)
+/*
+ * This is the only site at which vmsplice() and sendfile() pass the pipe's
+ * file.
+ */
+PROVCAP_FUNCTION_HOOK(get_pipe_info, (struct file *, file), (bool, for_splice))
 {
 	bool writes = file->f_mode & FMODE_WRITE;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Outgoing TCP connections, once they exist. */
+/* Records outgoing TCP connections, at the moment that they are established. */
 #include <net/tcp.h>
 #include <trace/events/sock.h>
 
@@ -8,8 +8,11 @@
 #include "object/socket.h"
 #include "state/op_state.h"
 
-/* In the caller, with the socket locked and its port chosen; before the SYN. */
-PROVCAP_FUNCTION_HOOK(tcp_connect, struct sock *, sk)
+/*
+ * This runs in the connecting task, with the socket locked, after its port is
+ * chosen and before the SYN is sent. The process is saved for the hook below.
+ */
+PROVCAP_FUNCTION_HOOK(tcp_connect, (struct sock *, sk))
 {
 	struct provcap_connect_state *pending;
 	struct provcap_object socket;
@@ -18,7 +21,10 @@ PROVCAP_FUNCTION_HOOK(tcp_connect, struct sock *, sk)
 	    !provcap_object_of_sock(&socket, sk, PROVCAP_OUT))
 		return;
 
-	/* Fast Open sends with the SYN, when the send hook saw no peer yet. */
+	/*
+	 * TCP Fast Open sends data with the SYN. The socket had no peer when
+	 * the send hook ran, so the send is recorded here.
+	 */
 	if (tcp_sk(sk)->fastopen_req)
 		provcap_flow(&socket, PROVCAP_OUT);
 
@@ -31,9 +37,12 @@ PROVCAP_FUNCTION_HOOK(tcp_connect, struct sock *, sk)
 	pending->socket = socket;
 }
 
-/* With the socket locked, and usually in a softirq: current is a bystander. */
-PROVCAP_TRACEPOINT_HOOK(inet_sock_set_state, const struct sock *, sk, int,
-			old_state, int, new_state)
+/*
+ * This runs with the socket locked, and usually in a softirq, so the current
+ * task has nothing to do with the connection.
+ */
+PROVCAP_TRACEPOINT_HOOK(inet_sock_set_state, (const struct sock *, sk),
+			(int, old_state), (int, new_state))
 {
 	struct provcap_connect_state *pending;
 	struct provcap_event event;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Works out which object an open file stands for, and adds an object's fields
+ * to an event.
+ */
 #include <linux/major.h>
 #include <linux/net.h>
 
@@ -8,7 +12,10 @@
 #include "socket.h"
 #include "terminal.h"
 
-/* An overlay's file is the file in the layer below, which the host sees too. */
+/*
+ * A file on overlayfs is identified by the real file in the layer below, so it
+ * has the same node as when the host uses that file directly.
+ */
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry)
 {
 	provcap_node_of_inode(node, compat_real_inode(dentry));
@@ -34,7 +41,10 @@ void provcap_node_of_file(struct provcap_node *node, struct file *file)
 	provcap_node_of_inode(node, real_inode(file));
 }
 
-/* What is written to null, zero, full, random or urandom never comes back. */
+/*
+ * Whether this is /dev/null, zero, full, random or urandom. No process can read
+ * back what another has written to those.
+ */
 static bool is_sink_device(const struct inode *inode)
 {
 	const unsigned int minors = BIT(3) | BIT(5) | BIT(7) | BIT(8) | BIT(9);
@@ -89,7 +99,10 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 	return true;
 }
 
-/* Any open file, for a record that is about it and not about its data. */
+/*
+ * Describe any open file, for a record about the file itself rather than a flow
+ * of its data.
+ */
 void provcap_object_describe_file(struct provcap_object *object,
 				  struct file *file)
 {
@@ -101,7 +114,7 @@ void provcap_object_describe_file(struct provcap_object *object,
 		identify_inode(object, file, real_inode(file));
 }
 
-/* The memory of @task, which the caller keeps alive. */
+/* Describe the memory of @task, which the caller keeps alive. */
 void provcap_object_of_task(struct provcap_object *object,
 			    struct task_struct *task)
 {
@@ -110,7 +123,10 @@ void provcap_object_of_task(struct provcap_object *object,
 	object->mapped = true;
 }
 
-/* A copy that points to nothing which the end of the hook could free. */
+/*
+ * Copy @object without its pointers to kernel objects, which may be freed once
+ * the hook returns.
+ */
 void provcap_object_copy_detached(struct provcap_object *copy,
 				  const struct provcap_object *object)
 {
@@ -120,7 +136,10 @@ void provcap_object_copy_detached(struct provcap_object *copy,
 	copy->new_channel = false;
 }
 
-/* Turn @object, as the current process writes it, into what @reader reads. */
+/*
+ * Given @object as the current process writes it, set @view to the same object
+ * as @reader sees it.
+ */
 void provcap_object_for_reader(struct provcap_object *view,
 			       const struct provcap_object *object,
 			       struct task_struct *reader)
@@ -128,7 +147,10 @@ void provcap_object_for_reader(struct provcap_object *view,
 	*view = *object;
 	view->new_channel = false;
 
-	/* In other mounts, or from a terminal's other side, its path differs. */
+	/*
+	 * Leave out the path if the reader's may differ: it is in other
+	 * namespaces, or at the other side of a terminal.
+	 */
 	if (READ_ONCE(reader->nsproxy) != current->nsproxy ||
 	    object->type == PROVCAP_OBJECT_TERMINAL)
 		view->file = NULL;

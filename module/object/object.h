@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Objects: what processes read and write. An identity is derived from the
- * kernel's own object each time, so nothing has to be stored or can go stale.
+ * Describes objects, the things that processes read and write: files, pipes,
+ * sockets, terminals and so on.
+ *
+ * An object's identity is derived from the kernel's own structures each time
+ * that it is needed, so the module stores nothing that could go stale.
  */
 #ifndef PROVCAP_OBJECT_H
 #define PROVCAP_OBJECT_H
@@ -17,21 +20,25 @@ enum provcap_direction {
 	PROVCAP_OUT,
 };
 
-/* What kind of record a flow makes. */
+/* The type of an object decides which events its flows are recorded as. */
 enum provcap_object_type {
 	PROVCAP_OBJECT_FILE,
 	PROVCAP_OBJECT_PIPE,
 	PROVCAP_OBJECT_SOCKET,
 	PROVCAP_OBJECT_TERMINAL,
 	PROVCAP_OBJECT_QUEUE,
-	PROVCAP_OBJECT_MEMORY, /* of another process */
-	PROVCAP_OBJECT_ENCLAVE, /* as it is built; a mapping of it is a file's */
+	PROVCAP_OBJECT_MEMORY, /* the memory of another process */
+	/*
+	 * An enclave as pages are added or read; once mapped, it counts as a
+	 * file.
+	 */
+	PROVCAP_OBJECT_ENCLAVE,
 };
 
-/* One of the two is set, or neither. */
+/* One end of a socket. It has an IP address, or a unix name, or neither. */
 struct provcap_socket_end {
 	struct provcap_address address;
-	const struct unix_address *name; /* cleared like @file */
+	const struct unix_address *name; /* NULL in a detached copy */
 };
 
 struct provcap_socket {
@@ -43,18 +50,22 @@ struct provcap_socket {
 
 struct provcap_object {
 	struct provcap_node node;
-	/* Gives the path. NULL in a copy that may outlive the file. */
+	/*
+	 * The file that gives the path. It is NULL in a detached copy, which
+	 * may outlive the file.
+	 */
 	struct file *file;
 	u8 type;
-	bool mapped; /* some process has it in memory */
-	bool remote; /* data may arrive in it with no hook */
+	bool mapped; /* some process has it mapped */
+	bool remote; /* data can arrive in it without any hook running */
 	bool new_channel; /* see PROVCAP_RECORD_NEW_CHANNEL */
 	bool echoes; /* it is a terminal's input, and is copied to the output */
-	bool reverse; /* which way the data goes, in a channel that has two */
+	/* Which of a connection's two directions the data takes. */
+	bool reverse;
 	struct provcap_socket socket; /* only for PROVCAP_OBJECT_SOCKET */
 };
 
-/* Set all of @object but its node and socket. */
+/* Initialize all of @object except its node and socket. */
 static inline void provcap_object_init(struct provcap_object *object,
 				       enum provcap_object_type type,
 				       struct file *file)
@@ -90,7 +101,9 @@ void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);
 bool provcap_dentry_mapped(struct dentry *dentry);
 void provcap_node_of_file(struct provcap_node *node, struct file *file);
 
-/* Returns false if no data can pass from one process to another there. */
+/*
+ * Returns false if data cannot pass from one process to another through @file.
+ */
 bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			    enum provcap_direction direction);
 void provcap_object_of_task(struct provcap_object *object,

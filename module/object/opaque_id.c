@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Computes opaque ids, with SipHash under a random key that is chosen at load.
+ */
 #include <linux/cache.h>
 #include <linux/random.h>
 #include <linux/siphash.h>

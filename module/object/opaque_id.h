@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Numbers that stand for kernel addresses and long keys, until the module is
- * unloaded. They tell nothing about those, and nobody can choose a collision.
+ * An opaque id is a 64-bit number that stands for a kernel address, or for a
+ * value too long to fit in a node.
+ *
+ * It stays the same until the module is unloaded. It reveals nothing about the
+ * value, and a user cannot choose two values that collide.
  */
 #ifndef PROVCAP_OPAQUE_ID_H
 #define PROVCAP_OPAQUE_ID_H
@@ -10,7 +13,7 @@
 
 int provcap_opaque_id_start(void);
 
-/* Any context. @bytes are 8-byte aligned. */
+/* This works in any context. @bytes must be aligned to 8 bytes. */
 u64 provcap_opaque_id(const void *bytes, size_t size);
 
 static inline u64 provcap_opaque_id_of_pointer(const void *pointer)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sockets as objects. The node is not the socket but the channel that it uses,
- * so both ends of a local connection arrive at the same identity by themselves.
- * Over IP the channel is a pair of addresses. Between unix sockets it is the
- * receive queue that the data lands in. Any other socket is its own channel.
+ * Works out which object a socket stands for.
+ *
+ * The node is not the socket but the channel that it uses, so the two ends of a
+ * local connection derive the same identity independently. Over IP, the channel
+ * is the pair of addresses and ports. Between unix sockets, it is the receive
+ * queue in which the data lands. Any other socket is its own channel.
  */
 #include <linux/udp.h>
 #include <net/af_unix.h>
@@ -52,8 +54,10 @@ static bool is_loopback(const struct provcap_address *address)
 }
 
 /*
- * A channel between two addresses is the pair of them, the lower first. Every
- * network namespace has its own loopback; other addresses may join two of them.
+ * Identify an IP channel by its two ends, with the lower first so that both
+ * sides agree. Each network namespace has its own loopback, so a loopback
+ * channel also has the namespace in its identity. Any other channel does not,
+ * because it may connect two namespaces.
  */
 static void identify_inet(struct provcap_object *object, const struct sock *sk,
 			  enum provcap_direction direction)
@@ -138,7 +142,10 @@ static void begin_socket(struct provcap_object *object, const struct sock *sk)
 	};
 }
 
-/* An end that has no port is not bound or connected, and is left out. */
+/*
+ * An end that has no port is not yet bound or connected, and is left out of the
+ * record.
+ */
 static void take_addresses(struct provcap_socket *socket, const struct sock *sk)
 {
 	const struct inet_sock *inet = inet_sk(sk);
@@ -169,7 +176,7 @@ static void identify_by_itself(struct provcap_object *object)
 	object->remote = true;
 }
 
-/* Returns false if it is not connected, and so has no channel yet. */
+/* Returns false if the socket is not connected, and so has no channel yet. */
 static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 			 enum provcap_direction direction)
 {
@@ -179,19 +186,25 @@ static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 		return false;
 	}
 	identify_inet(object, sk, direction);
-	/* A send may come before the connection that it waits for. */
+	/*
+	 * A send can be recorded before the connect that it waits for, so it
+	 * must start the new channel itself.
+	 */
 	object->new_channel = READ_ONCE(sk->sk_state) == TCP_SYN_SENT;
 	return true;
 }
 
-/* A name, once published, lasts as long as its socket. */
+/*
+ * The name of a unix socket, or NULL. Once set, a name lasts as long as its
+ * socket.
+ */
 static const struct unix_address *name_of(struct sock *sk)
 {
 	/* Pairs with the release in the kernel's __unix_set_addr_hash(). */
 	return sk ? smp_load_acquire(&unix_sk(sk)->addr) : NULL;
 }
 
-/* The receive queue of @receiver, which is @sk or the peer that is given. */
+/* Describe the receive queue of @receiver, which is either @sk or @peer. */
 void provcap_object_of_unix(struct provcap_object *object, struct sock *sk,
 			    struct sock *peer, const struct sock *receiver)
 {
@@ -205,13 +218,20 @@ void provcap_object_of_unix(struct provcap_object *object, struct sock *sk,
 	};
 }
 
-/* A connection holds its peer until it is closed; a datagram socket does not. */
+/*
+ * A connected stream socket holds a reference to its peer until it is closed,
+ * so the peer is safe to use. A datagram socket's peer can change and be freed
+ * at any time.
+ */
 static struct sock *connected_peer(struct sock *sk)
 {
 	return sk->sk_type == SOCK_DGRAM ? NULL : READ_ONCE(unix_sk(sk)->peer);
 }
 
-/* The datagram in @skb, which has its headers, as @sk sends or receives it. */
+/*
+ * Describe the channel of the datagram in @skb, which @sk is sending or
+ * receiving. Its IP and transport headers must be in place.
+ */
 void provcap_object_of_datagram(struct provcap_object *object,
 				const struct sock *sk,
 				const struct sk_buff *skb,
@@ -235,8 +255,8 @@ void provcap_object_of_datagram(struct provcap_object *object,
 }
 
 /*
- * The channel of a send or receive that is about to begin. Returns false if there
- * is none, or if only each datagram can tell.
+ * Describe the channel of a send or receive that is about to begin. Returns
+ * false if there is none, or if it depends on the addresses of each datagram.
  *
  * The caller holds the socket open, or holds the lock of @sk.
  */
@@ -260,7 +280,10 @@ bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
 	return true;
 }
 
-/* Any socket, for a record that is about it and not about its data. */
+/*
+ * Describe any socket, for a record about the socket itself rather than a flow
+ * of its data.
+ */
 void provcap_object_describe_sock(struct provcap_object *object,
 				  struct sock *sk)
 {
@@ -285,7 +308,10 @@ static void add_end(struct provcap_event *event, u16 address_id, u16 name_id,
 	if (!end->name)
 		return;
 
-	/* A path ends at its NUL; an abstract name starts with one. */
+	/*
+	 * A path ends at its NUL. An abstract name starts with a NUL, and only
+	 * its length gives its end.
+	 */
 	path = (const char *)end->name->name +
 	       offsetof(struct sockaddr_un, sun_path);
 	size = end->name->len - offsetof(struct sockaddr_un, sun_path);

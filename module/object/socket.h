@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Declares how sockets are described as objects, and added to events. */
 #ifndef PROVCAP_SOCKET_H
 #define PROVCAP_SOCKET_H
 

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Works out which terminal an open file stands for, and whether a flow uses its
+ * input or its output.
+ */
 #include <linux/major.h>
 #include <linux/tty.h>
 
@@ -18,7 +22,10 @@ struct provcap_node provcap_terminal_node(const struct tty_struct *tty,
 	};
 }
 
-/* These device numbers belong to the tty layer, which keeps this in its files. */
+/*
+ * The terminal of @file, or NULL. The tty layer owns these device numbers, and
+ * keeps a tty_file_private in each of their open files.
+ */
 static struct tty_struct *tty_of(const struct file *file)
 {
 	const struct tty_file_private *private = file->private_data;
@@ -37,7 +44,7 @@ static bool is_master(const struct tty_struct *tty)
 	       tty->driver->subtype == PTY_TYPE_MASTER;
 }
 
-/* @file is a character device. Returns false if it is no terminal. */
+/* @file must be a character device. Returns false if it is not a terminal. */
 bool provcap_object_of_terminal(struct provcap_object *object,
 				struct file *file,
 				enum provcap_direction direction)

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Terminals as objects. Each is two nodes, its input and its output: a shell does
- * not read what its commands print. Neither is the inode, since every terminal is
- * /dev/tty to someone, and every master is /dev/ptmx.
+ * Declares how terminals are described as objects.
+ *
+ * Each terminal is two nodes, its input and its output, because a shell does
+ * not read what its commands print. The nodes come from the tty_struct and not
+ * the inode, because any terminal can be opened as /dev/tty, and every
+ * pseudo-terminal master is /dev/ptmx.
  */
 #ifndef PROVCAP_TERMINAL_H
 #define PROVCAP_TERMINAL_H

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Decides whether the policy in force keeps an event, by its type, actor,
+ * cgroup and paths, and by sampling.
+ */
 #include <linux/fs_struct.h>
 #include <linux/prandom.h>
 #include <linux/sched/task.h>
@@ -16,6 +20,10 @@
 	 RULE(EXCLUDE_COMM) | RULE(EXCLUDE_UID) | RULE(DISABLE) | \
 	 RULE(SAMPLE))
 
+/*
+ * An entry in the cache of matches is a key, with an enum provcap_path_match in
+ * these bits.
+ */
 #define MATCH_MASK 3ULL
 
 static struct provcap_filter __rcu *current_filter __read_mostly;
@@ -31,7 +39,10 @@ void provcap_filter_start(void)
 	prandom_seed_full_state(&sampling_rng);
 }
 
-/* Process context. The last filter may be freed after a grace period. */
+/*
+ * Make @filter the one in force. This needs process context. The caller may
+ * free the previous filter after an RCU grace period.
+ */
 void provcap_filter_install(struct provcap_filter *filter)
 {
 	u32 kinds = filter->rules.kinds;
@@ -48,7 +59,7 @@ const struct provcap_rules *provcap_filter_rules(void)
 	return &rcu_dereference_sched(current_filter)->rules;
 }
 
-/* Any context. */
+/* Add the counts of filtered and sampled events to @status. Any context. */
 void provcap_filter_report(struct provcap_status *status)
 {
 	int cpu;
@@ -60,8 +71,10 @@ void provcap_filter_report(struct provcap_status *status)
 }
 
 /*
- * The rule nearest to @cgroup decides. A cgroup of the unified hierarchy is never
- * renamed or moved, so its names need no lock, and the answer holds for good.
+ * Whether the rules exclude @cgroup. The rule for its nearest ancestor decides.
+ * A cgroup in the unified hierarchy is never renamed or moved, so its names can
+ * be read without a lock, and the answer can be cached for as long as the
+ * filter lasts.
  */
 bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
 				struct cgroup *cgroup)
@@ -91,7 +104,10 @@ static bool excludes_uid(const struct provcap_rules *rules, u32 uid)
 	return provcap_rules_step(rules, PROVCAP_TREE_UIDS, &uid, sizeof(uid));
 }
 
-/* An excluded user is not hidden while running a setuid program. */
+/*
+ * Both the real and the effective uid must be excluded, so that an excluded
+ * user is still recorded while running a setuid program.
+ */
 static bool excludes_actor(const struct provcap_rules *rules,
 			   const struct provcap_process *process)
 {
@@ -104,7 +120,11 @@ static bool excludes_actor(const struct provcap_rules *rules,
 	       excludes_uid(rules, process->euid);
 }
 
-/* This comes first. @cgroup is NULL if an earlier hook has already let it pass. */
+/*
+ * Apply the rules about the event's type and actor. This must be the first
+ * check of a verdict. @cgroup is NULL if an earlier hook of the same operation
+ * has already checked the cgroup.
+ */
 void provcap_verdict_check_actor(struct provcap_verdict *verdict,
 				 const struct provcap_process *process,
 				 struct cgroup *cgroup)
@@ -130,9 +150,10 @@ void provcap_verdict_check_actor(struct provcap_verdict *verdict,
 }
 
 /*
- * Whether the text of @path means on the host what it says. Any user can make a
- * mount namespace with anything at any path, and can use its files from outside.
- * The host's root is the kernel's own, which init shares.
+ * Whether the text of @path names the same file on the host. A rule hides only
+ * such paths, because any user can create a mount namespace with any file at
+ * any path, and can use its files from outside it too. The host's root is that
+ * of init_task, which the init process shares.
  */
 static bool is_host_path(const struct path *path)
 {
@@ -151,7 +172,9 @@ static enum provcap_path_match match_path(const struct provcap_rules *rules,
 {
 	u32 kinds;
 
-	/* Its start is missing, so it could be anywhere. */
+	/*
+	 * A truncated path has lost its start, so it could be in any directory.
+	 */
 	if (text->flags & PROVCAP_VALUE_TRUNCATED)
 		return rules->kinds & RULE(ALWAYS_INCLUDE_PATH) ?
 			       PROVCAP_MATCH_ALWAYS :
@@ -172,7 +195,10 @@ static enum provcap_path_match match_path(const struct provcap_rules *rules,
 		       PROVCAP_MATCH_ORDINARY;
 }
 
-/* @text is how current spells @path, or a name in it. */
+/*
+ * Apply the rules about paths. @text is the current task's path for @path, or
+ * for a name in that directory.
+ */
 void provcap_verdict_check_path(struct provcap_verdict *verdict,
 				const struct path *path,
 				const struct provcap_text *text)
@@ -187,9 +213,10 @@ void provcap_verdict_check_path(struct provcap_verdict *verdict,
 }
 
 /*
- * A key under which the place of an open file can be remembered, or zero if its
- * place does not matter. Any rename gives a new key. Nothing tells when the host's
- * mounts move, so each second does too.
+ * The key under which the match of an open file is cached, or zero if its path
+ * cannot affect the verdict. The key includes the count of rename_lock, so any
+ * rename invalidates it. Nothing tells us when the host's mounts move, so it
+ * also changes every second.
  */
 u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
 			     const struct path *path)
@@ -238,14 +265,20 @@ void provcap_verdict_cache_store(const struct provcap_verdict *verdict, u64 key)
 static bool is_always_included(const struct provcap_verdict *verdict,
 			       enum provcap_class class)
 {
-	/* A file whose path is not known, as for an attribute, could be anywhere. */
+	/*
+	 * A file event with no path, such as one for an extended attribute,
+	 * could be in any directory.
+	 */
 	if (verdict->match == PROVCAP_MATCH_NONE)
 		return class == PROVCAP_CLASS_FILE &&
 		       verdict->filter->rules.kinds & RULE(ALWAYS_INCLUDE_PATH);
 	return verdict->match == PROVCAP_MATCH_ALWAYS;
 }
 
-/* This comes last, and counts the event if it is not kept. */
+/*
+ * Give the final answer, after the other checks. An event that is not kept is
+ * counted as filtered or as sampled.
+ */
 bool provcap_verdict_keeps(struct provcap_verdict *verdict)
 {
 	enum provcap_class class = provcap_event_info(verdict->type)->class;

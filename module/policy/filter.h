@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the policy in force keeps. All of this needs preemption off, which also
- * keeps a filter from being freed. policy.c changes it.
+ * Declares the filter, which is the policy in the form that hooks consult.
+ * policy.c replaces it.
+ *
+ * Hooks call these functions with preemption off, which is also the RCU
+ * read-side section that keeps a filter from being freed.
  */
 #ifndef PROVCAP_FILTER_H
 #define PROVCAP_FILTER_H
@@ -15,16 +18,23 @@
 
 struct provcap_text;
 
-/* The two caches hold a key and its answer in one word, and so need no lock. */
+/*
+ * Each entry of the two caches holds a key and its answer in one word, so they
+ * need no lock.
+ */
 struct provcap_filter {
 	struct rcu_head rcu;
 	struct provcap_rules rules;
 	u64 secret;
-	u64 cgroups[PROVCAP_FILTER_CGROUPS]; /* twice the id, plus 1 if excluded */
+	/* Twice the cgroup's id, plus 1 if it is excluded. */
+	u64 cgroups[PROVCAP_FILTER_CGROUPS];
 	u64 matches[PROVCAP_FILTER_MATCHES];
 };
 
-/* Where an event's paths lie. Of two, the later in this list counts. */
+/*
+ * How an event's path matches the rules. If it has two paths, the match that is
+ * later in this list counts.
+ */
 enum provcap_path_match {
 	PROVCAP_MATCH_NONE,
 	PROVCAP_MATCH_EXCLUDED,
@@ -32,17 +42,21 @@ enum provcap_path_match {
 	PROVCAP_MATCH_ALWAYS,
 };
 
-/* What is known so far about one event. */
+/* What the checks have found so far about one event. */
 struct provcap_verdict {
 	/* NULL once the event is sure to be kept. */
 	struct provcap_filter *filter;
 	u16 type;
 	u8 match;
-	bool hidden; /* whatever its place */
+	bool hidden; /* it is hidden however its paths match */
 	bool actor_excluded; /* by comm or uid */
 };
 
-/* NULL unless the policy can hide something; the second, by a cgroup rule. */
+/*
+ * Both of these point to the filter in force, or are NULL so that hooks can
+ * skip it. The first is set if the policy can hide any event, and the second if
+ * it has a cgroup rule.
+ */
 extern struct provcap_filter __rcu *provcap_hiding_filter;
 extern struct provcap_filter __rcu *provcap_cgroup_filter;
 DECLARE_PER_CPU(u64, provcap_filtered);
@@ -66,7 +80,10 @@ static inline bool provcap_filter_excludes(struct provcap_filter *filter,
 	return provcap_filter_walk_cgroup(filter, cgroup);
 }
 
-/* Whether a cgroup rule excludes current, so that its hook need not even start. */
+/*
+ * Whether a cgroup rule excludes the current task, so that a hook need not run
+ * at all. If so, one filtered event is counted.
+ */
 static inline bool provcap_filter_skips_current(void)
 {
 	struct provcap_filter *filter =
@@ -79,7 +96,7 @@ static inline bool provcap_filter_skips_current(void)
 	return true;
 }
 
-/* Each of these is only for a verdict that has a filter. */
+/* Call these only for a verdict whose filter is not NULL. */
 void provcap_verdict_check_actor(struct provcap_verdict *verdict,
 				 const struct provcap_process *process,
 				 struct cgroup *cgroup);

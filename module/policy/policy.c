@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Replaces, locks and reports the policy in force, and records each change to
+ * it.
+ */
 #include <linux/module.h>
 #include <linux/random.h>
 #include <linux/slab.h>
@@ -10,7 +14,7 @@
 
 #define RULES_TEXT_MAX 4096
 
-/* All under policy_lock, which is taken before the attachment lock. */
+/* policy_lock protects these variables. It is taken before attachment_lock. */
 static struct provcap_filter *in_force;
 static u64 generation;
 static bool locked;
@@ -84,9 +88,13 @@ static void install(struct provcap_filter *filter)
 }
 
 /*
- * Sites are attached before the swap and detached after it, so an event that both
- * policies keep is never missed. The record goes on the side of the swap that puts
- * all hidden events after the start of a policy that hides, and before its end.
+ * Put @rules in force. New sites are attached before the filter is swapped, and
+ * unwanted ones are detached after, so an event that both policies keep is
+ * never missed.
+ *
+ * A policy that hides flows is recorded before the swap, and any other after
+ * it. Every hidden event then falls between the record that starts a hiding
+ * policy and the record that ends it.
  */
 static int replace(const struct provcap_rules *rules)
 {
@@ -133,7 +141,10 @@ int provcap_policy_set(struct provcap_policy *argument)
 	void *bytes = NULL;
 	int error = 0;
 
-	/* Rules that are too large are refused unread. */
+	/*
+	 * Rules that are too large are not copied. The check below refuses them
+	 * by their size.
+	 */
 	if (argument->rules_size <= PROVCAP_RULES_SIZE_MAX)
 		bytes = vmemdup_user(u64_to_user_ptr(argument->rules),
 				     argument->rules_size);
@@ -151,7 +162,10 @@ int provcap_policy_set(struct provcap_policy *argument)
 	return error;
 }
 
-/* The copy to the user may wait for ever, so it is made outside the lock. */
+/*
+ * copy_to_user() can block for ever on a page fault, so it works from a copy,
+ * outside the lock.
+ */
 int provcap_policy_get(struct provcap_policy *argument)
 {
 	u32 room = argument->rules_size, size;
@@ -187,7 +201,10 @@ void provcap_policy_lock(void)
 	mutex_unlock(&policy_lock);
 }
 
-/* For a recorder that has not seen it applied. The default goes without saying. */
+/*
+ * Record the policy again, for a recorder that did not see it applied. The
+ * default policy needs no record.
+ */
 void provcap_policy_restate(void)
 {
 	mutex_lock(&policy_lock);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Changing the policy. Process context. */
+/*
+ * Declares how the policy is set, read and locked. These functions need process
+ * context.
+ */
 #ifndef PROVCAP_POLICY_H
 #define PROVCAP_POLICY_H
 

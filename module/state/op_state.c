@@ -1,17 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps operation state in tables that are allocated at load, since a hook
+ * cannot allocate.
+ */
 #include <linux/hash.h>
 #include <linux/vmalloc.h>
 
 #include "op_state.h"
 
-/* An owner may use any slot of one set, whose owners share two cache lines. */
+/*
+ * Each kind of state has a set-associative table. An owner hashes to one set
+ * and may use any of its slots. The owner pointers of a set fill two cache
+ * lines.
+ */
 #define WAYS 16
 
 static struct pool {
 	unsigned int set_bits;
 	size_t state_size;
 	const void **owners;
-	atomic_t *used; /* for each set: most are empty, and need no search */
+	/*
+	 * How many slots of each set are in use, so that an empty set needs no
+	 * search.
+	 */
+	atomic_t *used;
 	void *states;
 } pools[PROVCAP_OP_KINDS] __read_mostly = {
 	[PROVCAP_OP_NAME] = { 8, sizeof(struct provcap_name_state) },
@@ -52,12 +64,16 @@ static void *state_of(const struct pool *pool, const void **slot)
 		      NULL;
 }
 
+/* The state of this @kind that @owner has, or NULL. */
 void *provcap_op_state_find(enum provcap_op_state_kind kind, const void *owner)
 {
 	return state_of(&pools[kind], find_slot(&pools[kind], owner));
 }
 
-/* The note that @owner has, or one with stale contents, or NULL if none is free. */
+/*
+ * The state of this @kind that @owner has, or else a newly claimed one, whose
+ * contents are stale. Returns NULL if the owner's set is full.
+ */
 void *provcap_op_state_claim(enum provcap_op_state_kind kind, const void *owner)
 {
 	const struct pool *pool = &pools[kind];
@@ -89,7 +105,10 @@ void provcap_op_state_release(enum provcap_op_state_kind kind,
 	smp_store_release(slot, NULL);
 }
 
-/* Task context. The caller releases the note. */
+/*
+ * Save the node and text of @path for the current thread. This needs task
+ * context. The caller later releases the PROVCAP_OP_PATH state.
+ */
 void provcap_op_state_save_path(const struct path *path)
 {
 	struct provcap_path_state *state =
@@ -101,7 +120,10 @@ void provcap_op_state_save_path(const struct path *path)
 	state->path = provcap_path_print(path, state->buffer);
 }
 
-/* If there was no room for the note, the path is empty and flagged as cut. */
+/*
+ * Add the node and path that the current thread has saved. If there was no room
+ * to save them, add an empty path that is flagged as truncated.
+ */
 void provcap_event_add_saved_path(struct provcap_event *event, u16 node_id,
 				  u16 path_id)
 {

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Notes: what one hook leaves for a later hook of the same operation.
+ * Operation state carries values from one hook to a later hook of the same
+ * operation.
  *
- * A note belongs to a thread or a socket, which has at most one of each kind.
- * Only its owner claims, writes or releases it, so notes need no lock, and a
- * note stays until it is released. Any context.
+ * Each piece of state has an owner, a thread or a socket, which has at most one
+ * of each kind. Only the owner claims, writes or releases it, so it needs no
+ * lock. It stays until it is released. These functions work in any context,
+ * except where they say otherwise.
  */
 #ifndef PROVCAP_OP_STATE_H
 #define PROVCAP_OP_STATE_H
@@ -24,29 +26,41 @@ enum provcap_op_state_kind {
 	PROVCAP_OP_KINDS
 };
 
-/* The mount through which @dentry is about to be made, moved or removed. */
+/*
+ * The mount through which @dentry is about to be created, renamed or removed.
+ * @cred and @syscall, the number of the system call, identify the operation.
+ */
 struct provcap_name_state {
 	const struct dentry *dentry;
 	struct vfsmount *mount;
 	const struct cred *cred;
-	int call;
+	int syscall;
 };
 
-/* A path that will be gone when the operation is certain, such as a script's. */
+/*
+ * A path that can no longer be printed once its operation succeeds, such as
+ * that of a script or of a mount that is being removed.
+ */
 struct provcap_path_state {
 	struct provcap_node node;
 	struct provcap_text path;
 	char buffer[PROVCAP_PATH_ROOM];
 };
 
-/* Where a thread passes on what its read in flight brings. */
+/*
+ * The object @sink, to which a thread will write the data of its in-flight
+ * @read, as in splice().
+ */
 struct provcap_relay_state {
-	seqcount_t changes; /* other threads read this note */
+	seqcount_t changes; /* writers to the source read this state */
 	u64 read;
 	struct provcap_object sink;
 };
 
-/* The TCS page that a thread is adding or, with no @key, the signature it offers. */
+/*
+ * The offset of the TCS page that a thread is adding to the enclave @key or, if
+ * @key is NULL, the identity from the signature that it has passed to EINIT.
+ */
 struct provcap_enclave_state {
 	const void *key;
 	u64 tcs;
@@ -56,7 +70,7 @@ struct provcap_enclave_state {
 	u16 svn;
 };
 
-/* Who asked for a connection that is not yet established. */
+/* The process that started a TCP connection which is not yet established. */
 struct provcap_connect_state {
 	struct provcap_process process;
 	struct provcap_object socket;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Allocates the bitmap of task flags. */
 #include <linux/threads.h>
 #include <linux/vmalloc.h>
 

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Marks on processes: one bit for each possible pid, so there is nothing to
- * collide or run out. A fork sets them afresh for the child. Any context.
+ * Task flags are the bits that the module keeps about each process.
+ *
+ * A module cannot add members to task_struct, so they are in a bitmap with room
+ * for every possible pid, which cannot collide or fill up. The fork hook resets
+ * the child's flags. These functions work in any context.
  */
 #ifndef PROVCAP_TASK_FLAGS_H
 #define PROVCAP_TASK_FLAGS_H
@@ -10,11 +13,13 @@
 #include <linux/sched.h>
 
 enum provcap_task_flag {
-	/* Its exit is recorded. */
+	/* The exit of the process has been recorded. */
 	PROVCAP_TASK_EXITED,
-	/* It reads the device, so its own flows are always cached. */
+	/*
+	 * The process reads our device, so its flows always use the flow cache.
+	 */
 	PROVCAP_TASK_READER,
-	/* It shares memory that it can write. */
+	/* The process can write to memory that another process can read. */
 	PROVCAP_TASK_SHARES_MEMORY,
 	PROVCAP_TASK_FLAG_COUNT
 };
@@ -35,11 +40,14 @@ static inline bool provcap_task_flag_test(const struct task_struct *task,
 {
 	unsigned long bit = provcap_task_flag_bit(task, flag);
 
-	/* Unlike test_bit(), this leaves no code where the answer is not used. */
+	/*
+	 * Unlike test_bit(), this load is not volatile, so the compiler drops
+	 * it if the result is unused.
+	 */
 	return provcap_task_flags[BIT_WORD(bit)] & BIT_MASK(bit);
 }
 
-/* Returns whether this call is the one that set the mark. */
+/* Returns true if the flag was clear before. */
 static inline bool provcap_task_flag_set(const struct task_struct *task,
 					 enum provcap_task_flag flag)
 {

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ENCLS in software, with ordinary memory as the EPC. It measures as the CPU does,
- * but checks no RSA signature and runs no enclave code. So that a test can plant a
- * saved frame, EDBGWR may write all of a TCS, which on hardware it may not.
+ * Models the ENCLS instruction in software, with ordinary memory as the enclave
+ * page cache (EPC), so that the kernel's SGX driver runs on any CPU.
+ *
+ * It measures an enclave as the CPU does, but checks no RSA signature and runs
+ * no enclave code. Unlike on hardware, EDBGWR may write all of a TCS, so that a
+ * test can set up a saved register frame.
  */
 #include <crypto/sha2.h>
 
@@ -15,7 +18,7 @@ static struct entry {
 	struct entry *secs; /* NULL while the page is free */
 	u64 offset;
 	bool is_tcs;
-	struct sha256_state measurement; /* of a SECS */
+	struct sha256_state measurement; /* used only for a SECS page */
 } map[1 << EPC_ORDER];
 
 static void *epc;
@@ -122,7 +125,10 @@ int __eremove(void *page)
 	return 0;
 }
 
-/* Nothing may even try this on a production enclave. */
+/*
+ * provcap must never try a debug access to a production enclave, so an attempt
+ * warns, which fails the test.
+ */
 static bool is_debuggable(const struct entry *entry)
 {
 	return !WARN_ON(!entry->secs ||

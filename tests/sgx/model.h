@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Comes before each file of the driver, and stands in for the CPU that it expects. */
+/*
+ * Replaces the CPU features that the kernel's SGX driver expects with the model
+ * in model.c. Kbuild includes this file before each of the driver's.
+ */
 #ifndef SGX_MODEL_H
 #define SGX_MODEL_H
 
@@ -23,7 +26,10 @@ extern u64 model_signer[4];
 #define wrmsrl(msr, value) \
 	(model_signer[(msr)-MSR_IA32_SGXLEPUBKEYHASH0] = (value))
 
-/* What only built-in code can do, or the built-in driver has done. */
+/*
+ * Stub out what a module cannot do, and what the built-in driver has already
+ * done.
+ */
 #undef CONFIG_X86_SGX_KVM
 #undef EXPORT_SYMBOL_GPL
 #define EXPORT_SYMBOL_GPL(symbol)
@@ -32,7 +38,7 @@ extern u64 model_signer[4];
 #undef phys_to_target_node
 #define phys_to_target_node(address) 0
 
-/* In the place of encls.h. */
+/* These replace the driver's encls.h, which its include guard keeps out. */
 #define _X86_ENCLS_H
 #define ENCLS_TRAPNR(result) ((result) & ~SGX_ENCLS_FAULT_FLAG)
 #define ENCLS_WARN(result, name) WARN_ONCE(result, name " gave %d\n", result)
@@ -48,7 +54,10 @@ int __eremove(void *page);
 int __edbgrd(void *address, void *word);
 int __edbgwr(void *address, void *word);
 
-/* Paging is never needed, and there is no SGX2. */
+/*
+ * The tests never fill the EPC and do not use SGX2, so the instructions for
+ * those fault.
+ */
 static inline int model_lacks(const void *first, ...)
 {
 	return GENERAL_FAULT;

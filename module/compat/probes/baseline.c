@@ -1,3 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Compiles for every kernel, unless the toolchain is broken. */
+/* Checks the toolchain: this file compiles for every kernel. */
 #include <linux/module.h>

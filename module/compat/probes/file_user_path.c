@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Since Linux 6.7, f_path of an overlay's backing file is the layer's path. */
+/*
+ * Detects file_user_path(), which came in Linux 6.7. Since then, f_path of an
+ * overlay's backing file is the path in the layer.
+ */
 #include <linux/fs.h>
 
 void *probe = file_user_path;

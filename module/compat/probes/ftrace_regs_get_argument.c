@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Linux 6.2 added accessors for struct ftrace_regs, which later went opaque. */
+/*
+ * Detects the accessors for struct ftrace_regs, which came in Linux 6.2. The
+ * structure later became opaque.
+ */
 #include <linux/ftrace.h>
 
 unsigned long probe(struct ftrace_regs *fregs);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Linux 6.5 took the vmas argument from get_user_pages_remote(). */
+/*
+ * Detects that get_user_pages_remote() has no vmas argument, which Linux 6.5
+ * removed.
+ */
 #include <linux/mm.h>
 
 long (*probe)(struct mm_struct *, unsigned long, unsigned long, unsigned int,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Linux 6.6 hid inode->i_ctime behind accessors. */
+/* Detects inode_get_ctime(), which replaced inode->i_ctime in Linux 6.6. */
 #include <linux/fs.h>
 
 void *probe = inode_get_ctime;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Linux 6.7 hid inode->i_mtime behind accessors. */
+/* Detects inode_get_mtime(), which replaced inode->i_mtime in Linux 6.7. */
 #include <linux/fs.h>
 
 void *probe = inode_get_mtime;

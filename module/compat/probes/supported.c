@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A hook takes its site's arguments on trust, so a kernel in which they may have
- * changed must not be built for. These came in 6.1, and changed in 6.14.
+ * Fails to compile for a kernel that is too old or too new for the module.
+ *
+ * The prototypes in private_sites.h are taken on trust, so we must not build
+ * for a kernel in which they may differ. VMA_ITERATOR came in Linux 6.1, and
+ * revert_creds() changed its prototype in 6.14.
  */
 #include <linux/cred.h>
 #include <linux/fs.h>

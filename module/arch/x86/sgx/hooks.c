@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The life of an SGX enclave. Each value is the driver's own copy, and a signature
- * counts only once the CPU has accepted it.
+ * Records the life cycle of SGX enclaves, and keeps the table of enclaves up to
+ * date.
+ *
+ * Every value is read from the driver's copy in kernel memory, which the user
+ * cannot change. The identity in a signature is used only after EINIT has
+ * accepted that signature.
  */
 #include <asm/sgx.h>
 #include <uapi/asm/sgx.h>
@@ -54,7 +58,10 @@ static void add_hash(struct provcap_event *event, u16 id, const u8 *hash)
 				  bin2hex(text, hash, size) - text);
 }
 
-/* With all that is known of it so far. */
+/*
+ * Record an event about an enclave, with everything that the table has on it so
+ * far.
+ */
 static void record(u16 type, const void *key)
 {
 	const struct provcap_enclave *enclave = provcap_enclave_find(key);
@@ -78,26 +85,34 @@ static void record(u16 type, const void *key)
 	provcap_flow_node_received(&node, true);
 }
 
-PROVCAP_ENTRY_HOOK(sgx_open, struct file_call *, call, struct inode *, inode,
-		   struct file *, file)
+PROVCAP_ENTRY_HOOK(sgx_open, (struct file_call *, call),
+		   (struct inode *, inode), (struct file *, file))
 {
 	call->file = file;
 	return true;
 }
 
-PROVCAP_RETURN_HOOK(sgx_open, struct file_call *, call, int, result)
+PROVCAP_RETURN_HOOK(sgx_open, (struct file_call *, call), (int, result))
 {
 	if (result >= 0 && !provcap_enclave_open(call->file))
 		provcap_event_lose(PROVCAP_EVENT_ENCLAVE_CREATE);
 }
 
-/* A mapping holds the file, so this is the end. */
-PROVCAP_FUNCTION_HOOK(sgx_release, struct inode *, inode, struct file *, file)
+/*
+ * A mapping holds a reference to the file, so the release of the file is the
+ * end of the enclave.
+ */
+PROVCAP_FUNCTION_HOOK(sgx_release, (struct inode *, inode),
+		      (struct file *, file))
 {
 	const struct provcap_enclave *enclave =
 		provcap_enclave_find(file->private_data);
 
-	/* The module's own look at the device is closed after the hooks start. */
+	/*
+	 * An enclave that is not in the table is recorded only if its file was
+	 * writable. That leaves out the read-only file from find_driver(),
+	 * whose release is deferred until after the hooks are attached.
+	 */
 	if (enclave ? !!(enclave->state & PROVCAP_ENCLAVE_CREATED) :
 		      !!(file->f_mode & FMODE_WRITE))
 		record(PROVCAP_EVENT_ENCLAVE_DESTROY, file->private_data);
@@ -122,23 +137,27 @@ static void record_creation(const struct create_call *call)
 	record(PROVCAP_EVENT_ENCLAVE_CREATE, call->key);
 }
 
-PROVCAP_ENTRY_HOOK(sgx_encl_create, struct create_call *, call,
-		   struct sgx_encl *, key, struct sgx_secs *, secs)
+PROVCAP_ENTRY_HOOK(sgx_encl_create, (struct create_call *, call),
+		   (struct sgx_encl *, key), (struct sgx_secs *, secs))
 {
 	*call = (struct create_call){ key, secs->base, secs->size,
 				      secs->attributes, secs->ssa_frame_size };
 	return true;
 }
 
-PROVCAP_RETURN_HOOK(sgx_encl_create, struct create_call *, call, int, result)
+PROVCAP_RETURN_HOOK(sgx_encl_create, (struct create_call *, call),
+		    (int, result))
 {
 	if (result >= 0)
 		record_creation(call);
 }
 
-/* A page is about to be added, which may yet fail. */
-PROVCAP_FUNCTION_HOOK(sgx_encl_page_alloc, struct sgx_encl *, key,
-		      unsigned long, offset, u64, secinfo_flags)
+/*
+ * The driver is about to add a page, which may still fail. If the page is a
+ * thread control structure (TCS), save its offset for the next hook.
+ */
+PROVCAP_FUNCTION_HOOK(sgx_encl_page_alloc, (struct sgx_encl *, key),
+		      (unsigned long, offset), (u64, secinfo_flags))
 {
 	struct provcap_enclave_state *saved;
 
@@ -152,13 +171,16 @@ PROVCAP_FUNCTION_HOOK(sgx_encl_page_alloc, struct sgx_encl *, key,
 		set_state(provcap_enclave_find(key), PROVCAP_ENCLAVE_MORE_TCS);
 }
 
-PROVCAP_FUNCTION_HOOK(sgx_mark_page_reclaimable, struct sgx_epc_page *, page)
+/* The driver calls this once a page has been added. */
+PROVCAP_FUNCTION_HOOK(sgx_mark_page_reclaimable, (struct sgx_epc_page *, page))
 {
 	const struct provcap_enclave_state *saved =
 		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
 	struct provcap_enclave *enclave;
 
-	/* A fault that brings a page back also comes here. */
+	/*
+	 * The driver also calls this when a fault loads an evicted page again.
+	 */
 	if (!saved || !saved->key || !provcap_in_syscall(ioctl))
 		return;
 	enclave = provcap_enclave_find(saved->key);
@@ -171,9 +193,12 @@ PROVCAP_FUNCTION_HOOK(sgx_mark_page_reclaimable, struct sgx_epc_page *, page)
 	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 }
 
-/* @modulus lies in the driver's copy of SIGSTRUCT. */
-PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, struct crypto_shash *, algorithm,
-		      const void *, modulus, void *, hash)
+/*
+ * The driver hashes the signer's key before EINIT. @modulus points into its
+ * copy of SIGSTRUCT, which gives us the rest of that structure.
+ */
+PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, (struct crypto_shash *, algorithm),
+		      (const void *, modulus), (void *, hash))
 {
 	const struct sgx_sigstruct *signature =
 		modulus - offsetof(struct sgx_sigstruct, modulus);
@@ -190,7 +215,8 @@ PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, struct crypto_shash *, algorithm,
 	       sizeof(saved->mrenclave));
 }
 
-PROVCAP_FUNCTION_HOOK(sgx_update_lepubkeyhash, u64 *, hash)
+/* @hash is the hash of the signer's key, which is the enclave's MRSIGNER. */
+PROVCAP_FUNCTION_HOOK(sgx_update_lepubkeyhash, (u64 *, hash))
 {
 	struct provcap_enclave_state *saved =
 		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
@@ -199,6 +225,10 @@ PROVCAP_FUNCTION_HOOK(sgx_update_lepubkeyhash, u64 *, hash)
 		memcpy(saved->mrsigner, hash, sizeof(saved->mrsigner));
 }
 
+/*
+ * EINIT has succeeded, so the identity that the two hooks above saved is
+ * genuine.
+ */
 static void take_identity(struct provcap_enclave *enclave)
 {
 	const struct provcap_enclave_state *saved =
@@ -218,9 +248,12 @@ static void take_identity(struct provcap_enclave *enclave)
 	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 }
 
-/* Adding is a write, and is recorded first: a call that fails may have added some. */
-PROVCAP_ENTRY_HOOK(sgx_ioctl, struct file_call *, call, struct file *, file,
-		   unsigned int, command, unsigned long, argument)
+/*
+ * Adding pages is a flow into the enclave. It is recorded on entry, because a
+ * call that fails may already have added some of them.
+ */
+PROVCAP_ENTRY_HOOK(sgx_ioctl, (struct file_call *, call), (struct file *, file),
+		   (unsigned int, command), (unsigned long, argument))
 {
 	struct provcap_object object;
 
@@ -255,13 +288,13 @@ static void record_ioctl(const struct file_call *call)
 	}
 }
 
-PROVCAP_RETURN_HOOK(sgx_ioctl, struct file_call *, call, long, result)
+PROVCAP_RETURN_HOOK(sgx_ioctl, (struct file_call *, call), (long, result))
 {
 	if (result >= 0)
 		record_ioctl(call);
 }
 
-/* These keep the table, so no policy detaches them. */
+/* These sites keep the table up to date, so no policy detaches or skips them. */
 #define DRIVER                                                          \
 	.symbol_prefix = provcap_sgx_symbol_prefix, .any_cgroup = true, \
 	.optional = !IS_ENABLED(CONFIG_X86_SGX)

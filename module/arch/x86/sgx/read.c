@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The debug reader. Opening /proc/PID/mem has passed the whole of ptrace's check, and
- * binds the file to one address space. The read is the one that the file would do,
- * but under the same hold of the mmap lock as the test that it is of an enclave.
+ * Reads the memory of a debug enclave, for the ioctl READ_ENCLAVE.
+ *
+ * The caller passes an open /proc/PID/mem. Opening that file has passed all of
+ * ptrace's access checks, and has bound it to one address space. We read as
+ * that file would, but first test that the address is in an enclave, and hold
+ * the mmap lock across both the test and the read.
  */
 #include <linux/file.h>
 #include <linux/magic.h>
@@ -16,7 +19,7 @@
 #include "flow/flow.h"
 #include "table.h"
 
-/* How far one call looks for the end of a hole. */
+/* How far one ioctl searches for the end of a hole, a range with no pages. */
 #define HOLE_SEARCH_MAX SZ_256M
 
 static const struct {
@@ -51,7 +54,11 @@ static unsigned long find_hole_end(struct vm_area_struct *vma,
 	return address;
 }
 
-/* An error discards the progress of a call, so the exact place is found by words. */
+/*
+ * Copy @size bytes from one page. If access() fails, it does not say how much
+ * it had copied. So after a failure we go on one word at a time, to find the
+ * exact address that cannot be read.
+ */
 static enum provcap_read_outcome copy(struct vm_area_struct *vma,
 				      struct provcap_enclave_read *read,
 				      char *buffer, int size)
@@ -78,7 +85,10 @@ static enum provcap_read_outcome copy(struct vm_area_struct *vma,
 	return PROVCAP_READ_COMPLETE;
 }
 
-/* Under the mmap lock. Of an enclave that is not in the table, the driver decides. */
+/*
+ * The caller holds the mmap lock. If the enclave is not in the table, we cannot
+ * tell whether it is a debug enclave, and leave that check to the driver.
+ */
 static enum provcap_read_outcome read_page(struct mm_struct *mm,
 					   struct provcap_enclave_read *read,
 					   char *buffer, u64 left)
@@ -101,7 +111,10 @@ static enum provcap_read_outcome read_page(struct mm_struct *mm,
 		    min_t(u64, left, next_page(address) - address));
 }
 
-/* The address space is held for a page at a time, so that its process can end. */
+/*
+ * The address space is pinned and locked for one page at a time, so that its
+ * process can exit during a long read.
+ */
 static enum provcap_read_outcome read_pages(struct mm_struct *mm,
 					    struct provcap_enclave_read *read,
 					    char *buffer, u64 wanted)
@@ -152,7 +165,7 @@ static void record_read(const struct provcap_enclave_read *read)
 	preempt_enable();
 }
 
-/* The record comes before the caller has a byte. */
+/* The read is recorded before any data is copied to the caller. */
 int provcap_enclave_read(struct provcap_enclave_read *read)
 {
 	u64 wanted = read->length;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps the table of live SGX enclaves, and finds the SGX driver. */
 #include <linux/file.h>
 #include <linux/module.h>
 #include <linux/vmalloc.h>
@@ -8,8 +9,9 @@
 #include "table.h"
 
 /*
- * A slot is claimed and freed through its key. In between only the hooks of the
- * driver's ioctls write it, and the driver runs one of those at a time.
+ * A slot is claimed by setting its key, and freed by clearing it. In between,
+ * only the hooks on the driver's ioctls write to the slot. The driver runs one
+ * ioctl at a time for each enclave, so they need no lock.
  */
 static struct {
 	const void *keys[PROVCAP_ENCLAVE_SLOTS];
@@ -22,7 +24,10 @@ static const struct file_operations *held_operations;
 const struct file_operations *provcap_enclave_operations __read_mostly;
 char provcap_sgx_symbol_prefix[MODULE_NAME_LEN + 1];
 
-/* With no slot there is no serial, and a later enclave may get the same node. */
+/*
+ * @serial tells apart enclaves that have the same address in turn. An enclave
+ * that is not in the table has none, so a later one may get the same node.
+ */
 static struct provcap_node make_node(const void *key, u64 serial)
 {
 	return (struct provcap_node){
@@ -47,7 +52,10 @@ bool provcap_enclave_open(const struct file *file)
 	return false;
 }
 
-/* NULL for one that is older than the module, or found the table full. */
+/*
+ * Returns NULL for an enclave that was opened before the module was loaded, or
+ * while the table was full.
+ */
 struct provcap_enclave *provcap_enclave_find(const void *key)
 {
 	for (int slot = 0; key && slot < PROVCAP_ENCLAVE_SLOTS; slot++) {
@@ -78,7 +86,10 @@ void provcap_enclave_close(const void *key)
 	smp_store_release(&table->keys[enclave - table->enclaves], NULL);
 }
 
-/* A copy counts only if the slot had the same enclave before and after it. */
+/*
+ * Copy out the next enclave, without a lock. The copy is used only if the slot
+ * had the same serial number before and after it was made.
+ */
 int provcap_enclave_next(struct provcap_enclave_next *next)
 {
 	if (next->reserved)
@@ -101,7 +112,10 @@ int provcap_enclave_next(struct provcap_enclave_next *next)
 	return -ENOENT;
 }
 
-/* The path only suggests a file. What it is, is told by the code behind it. */
+/*
+ * Any file could be at this path, so the driver is recognized by the name of
+ * its ioctl method.
+ */
 static void find_driver(void)
 {
 	struct file *file =
