@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The journal under kills, power cuts, a full disk and retention."""
+"""Tests the journal under kills, power cuts, a full disk and retention."""
 import json
 import random
 import re
@@ -10,8 +10,19 @@ import pytest
 from journal import ADDED, Journal, provcap, record
 
 KEYGEN = 'provcap keygen /run/journal --key "$OUT/key"'
+# `has_creation JOURNAL NAME` succeeds if the journal records the creation of that file.
+# `await_sync JOURNAL` waits until the batches written so far are on disk. The recorder rewrites
+# the key state after each sync, and the first sync to finish may have begun too early.
+WAITING = """
+    has_creation() { provcap export "$1" --format json --type file.create | grep -q "/$2\\""; }
+    key_state_changed() { ! cmp -s "$1/key.state" /run/key.state.seen; }
+    await_sync() {
+        for sync in 1 2; do
+            cp "$1/key.state" /run/key.state.seen; await key_state_changed "$1"
+        done
+    }
+"""
 
-pytestmark = pytest.mark.usually("6.1")
 LONG = [pytest.mark.full, pytest.mark.stock]
 
 
@@ -22,22 +33,28 @@ def verify(journal, key=None):
 @pytest.mark.parametrize("kills", [15, pytest.param(100, marks=LONG)])
 def test_kills_leave_each_number_exactly_once(guest, kills):
     dice = random.Random(kills)
-    pauses = " ".join(f"{dice.uniform(0, 0.9 * guest.patience):.3f}" for _ in range(kills))
+    # Every second recorder is timed from its first write, so it dies with a segment open however
+    # slow the host is. The others are timed from their start, and may die while starting up.
+    lives = "\n".join(f"live {('at_once', 'once_writing')[life % 2]} "
+                      f"{dice.uniform(0, 0.9 * guest.patience):.3f}" for life in range(kills))
     journal = record(guest, f"""
         (while [ ! -e over ]; do churn files 50; churn execs 2; echo; sleep 0.1; done) & load=$!
-        for pause in {pauses}; do
-            sleep $pause; kill -KILL $recorder; wait $recorder || true
+        live() {{
+            segment=$(printf /run/journal/%010d.seg $(($(ls /run/journal/*.seg | wc -l) + 1)))
             provcap record -q -o /run/journal & recorder=$!
-        done
+            [ $1 = at_once ] || await test -s $segment
+            sleep $2; kill -KILL $recorder; wait $recorder || true
+        }}
         kill -KILL $recorder; wait $recorder || true
+        {lives}
         : >over; wait $load; start_recorder
     """, before=KEYGEN, seconds=600)
     assert journal.lost() == 0
     rounds = len(journal.job.read("stdout"))
-    assert len(journal.find("file.unlink", process_comm="churn")) == 50 * rounds
+    assert len(journal.find("file.unlink", process_comm="churn")) == 50 * rounds > 0
     ids = [(r["stream"], r["seq"]) for r in journal.records]
     assert len(ids) == len(set(ids))
-    assert len(list(journal.folder.glob("*.seg"))) > kills / 3
+    assert len(list(journal.folder.glob("*.seg"))) >= kills // 2 + 2
     assert "OK" in verify(journal)
 
 
@@ -46,10 +63,11 @@ def test_power_cuts_leave_a_journal_that_opens_and_verifies(own_guest, cuts):
     machine, pauses = own_guest(), random.Random(cuts)
     key = machine.run('provcap keygen /scratch/journal --key "$OUT/key"').folder / "key"
     for boot in range(cuts):
-        machine.run(f"""
+        machine.run(WAITING + f"""
             insmod /usr/local/bin/provcap.ko
             provcap record -o /scratch/journal 2>log & await grep -q recording log
-            touch /scratch/boot{boot}; sleep 2
+            touch /scratch/boot{boot}; await has_creation /scratch/journal boot{boot}
+            await_sync /scratch/journal
             (while :; do churn files 100; churn execs 3; done) &
         """)
         time.sleep(pauses.uniform(0, 1))
@@ -84,7 +102,7 @@ def test_full_disk_degrades_and_resumes_with_the_loss_counted(guest):
     assert "unclean" not in verify(journal)
 
 
-def test_size_is_bounded_and_what_goes_is_noted(guest):
+def test_size_is_bounded_and_removals_are_recorded(guest):
     journal = Journal(guest.run(f"""
         load; {KEYGEN}; echo word >secret; head -c 4096 /dev/zero >shared
         start_recorder --max-size 128K
@@ -105,8 +123,8 @@ time.sleep(1000)'
     sizes = [sum(map(int, line.split())) for line in journal.job.read("stdout").splitlines()]
     assert 64 << 10 < max(sizes) <= 128 << 10
     first = int(min(journal.folder.glob("*.seg")).stem)
-    note = journal.one("sensor.retention", segment_number=first - 1)
-    assert first > 2 and note["cause"] == "max-size" and not journal.find(file="mapped")
+    removal = journal.one("sensor.retention", segment_number=first - 1)
+    assert first > 2 and removal["cause"] == "max-size" and not journal.find(file="mapped")
     assert "root could have written that note" in verify(journal)
     assert journal.path("secret") in journal.backward("shared")
     assert journal.one("file.create", file="copied")["process"]["exe"].startswith("/usr/bin/python")
@@ -115,9 +133,11 @@ time.sleep(1000)'
 
 
 def test_age_is_bounded(guest):
-    journal = Journal(guest.run(f"""
+    journal = Journal(guest.run(WAITING + f"""
         load; {KEYGEN}; start_recorder --max-age 4s
-        touch old; for tick in $(seq 14); do sleep 0.5; done; touch new; stop_recorder
+        expired() {{ ! has_creation /run/journal old; }}
+        touch old; for tick in $(seq 14); do sleep 0.5; done; await expired
+        touch new; stop_recorder
     """))
     assert journal.find(file="new") and not journal.find(file="old")
     assert {r["cause"] for r in journal.find("sensor.retention")} == {"max-age"}
@@ -125,8 +145,8 @@ def test_age_is_bounded(guest):
 
 
 def test_keygen_takes_effect_while_recording(guest):
-    journal = record(guest, f"""
-        {KEYGEN}; sleep 1; touch later; sleep 1
+    journal = record(guest, WAITING + f"""
+        {KEYGEN}; await_sync /run/journal
         provcap verify /run/journal --key "$OUT/key"
     """)
     assert re.search(r"\d+ are sealed.*came before the key", verify(journal), re.S)
@@ -154,5 +174,5 @@ def test_shipper_follows_unprivileged_and_does_not_feed_on_itself(guest, paramet
     unprompted = [post for post in quiet
                   if all(r["type"].startswith(("file.", "socket.")) for r in post)]
     assert quiet and len(unprompted) <= 1
-    assert sum(idle < r["seq"] < busy for r in journal.find(
-        "file.read", process_comm="provcap-ship")) < 100
+    reads = journal.find("file.read", process_comm="provcap-ship")
+    assert reads and sum(idle < r["seq"] < busy for r in reads) < 100

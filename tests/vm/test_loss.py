@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Every record is delivered or counted."""
+"""Tests that every record is either delivered or counted as lost."""
 
 import json
 from collections import Counter, defaultdict
 from ipaddress import ip_address
 
 from journal import ADDED, Journal, provcap, python, record
+
+# Succeeds once the recorder has read all but a tenth of the ring.
+CAUGHT_UP = "caught_up() { provcap status | grep -q ' [0-9]% unread'; }"
 
 
 def test_mixed_load_appears_exactly_once_in_causal_order(guest):
@@ -43,14 +46,13 @@ def test_mixed_load_appears_exactly_once_in_causal_order(guest):
 
 
 def test_stopped_recorder_stalls_nothing_and_loss_is_exact(guest):
-    # Between its first and last file, churn alone runs: 3 records for each.
-    journal = record(guest, """
+    # churn causes three records for each file, far more in all than the ring holds.
+    journal = record(guest, CAUGHT_UP + """
         sh -c 'cp source before-gap'
         kill -STOP $recorder
         churn files 2000
         provcap status --json >"$OUT/status"
         kill -CONT $recorder
-        caught_up() { provcap status | grep -q ' [0-9]% unread'; }
         await caught_up
         cp source after-gap; cp after-gap later
         provcap status --json >"$OUT/status-after"
@@ -59,7 +61,8 @@ def test_stopped_recorder_stalls_nothing_and_loss_is_exact(guest):
     status = json.loads(journal.job.read("status"))
     assert status["degraded"] and status["events_dropped_ringbuf"] > 5000
     assert journal.lost() == json.loads(journal.job.read("status-after"))["events_dropped"]
-    assert {r["cause"] for r in journal.find("sensor.lost")[1:]} <= {"dropped"}
+    start = journal.one("file.create", file="before-gap")["seq"]
+    assert {r["cause"] for r in journal.find("sensor.lost") if r["seq"] > start} == {"dropped"}
 
     assert not journal.backward("after-gap").complete
     assert not journal.forward("before-gap").complete
@@ -87,20 +90,38 @@ def test_delivered_and_counted_equal_what_happened(guest):
               if r["seq"] > start and r["type"] not in ("file.open", "sensor.lost", *ADDED)]
     assert [(r["type"], r["process"]["comm"]) for r in others
             if r["process"]["comm"] != "provcap"] == [("process.signal", "sh")] * 3
-    # The signals got into the reserve. The recorder's first read or write may have been dropped.
+    # The signals fitted in the part of the ring that is reserved for process events. The
+    # recorder's own first read or write may have been dropped, and then counts as lost too.
     assert 3000 <= opens + journal.lost() <= 3000 + 3
 
 
 def test_dropped_flow_is_not_remembered(guest):
-    journal = record(guest, """
-        exec 4>out
-        kill -STOP $recorder; churn files 500
-        read -r line <secret; echo >&4
-        kill -CONT $recorder; sleep 2
-        echo >&4
-    """, before="echo >secret", parameters="ring_kb=64")
+    # The writer floods the ring itself, because other processes' records would still be admitted.
+    # Between its two writes it reads nothing and runs nothing, as either could make the flow cache
+    # record the second write anyway. So it asks how much is unread with PROVCAP_IOC_STATUS.
+    journal = record(guest, "export recorder\n" + python("""
+        import fcntl, os, signal, struct, time
+        recorder, device = int(os.environ["recorder"]), os.open("/dev/provcap", os.O_RDONLY)
+
+        def unread_bytes():
+            status = bytearray(struct.pack("I4092x", 4096))
+            fcntl.ioctl(device, 0xbe02, status)
+            return struct.unpack_from("Q", status, 88)[0]
+
+        out = os.open("out", os.O_WRONLY | os.O_CREAT)
+        os.kill(recorder, signal.SIGSTOP)
+        for _ in range(3000):
+            os.close(os.open("out", os.O_RDONLY))
+        os.write(out, b"dropped")
+        os.kill(recorder, signal.SIGCONT)
+        while unread_bytes() > 4096:
+            time.sleep(0.05)
+        os.mkdir("caught-up")
+        os.write(out, b"recorded")
+    """), parameters="ring_kb=64")
     assert journal.lost() > 0
-    assert journal.one("file.write", file="out")["seq"] > journal.find("sensor.lost")[-1]["seq"]
+    caught_up = journal.one("file.mkdir", file="caught-up")
+    assert journal.one("file.write", file="out")["seq"] > caught_up["seq"]
 
 
 def test_dead_recorders_records_are_kept_and_resumed(guest):
@@ -109,7 +130,7 @@ def test_dead_recorders_records_are_kept_and_resumed(guest):
         kill -KILL $recorder; wait $recorder || true
         : >evidence; churn files 1000
         provcap status >"$OUT/status"
-        timeout 3 provcap tail 2>"$OUT/tail" || true
+        daemon provcap tail >/dev/null 2>"$OUT/tail"; await grep -q release "$OUT/tail"
         start_recorder; stop_recorder
     """)
     journal = Journal(job)
@@ -118,8 +139,8 @@ def test_dead_recorders_records_are_kept_and_resumed(guest):
 
 
 def test_what_is_stored_takes_no_room_from_a_recorder_that_dies_at_once(guest):
-    journal = record(guest, """
-        for round in $(seq 20); do churn files 100; sleep 0.2; done; sleep 1
+    journal = record(guest, CAUGHT_UP + """
+        for round in $(seq 20); do churn files 100; await caught_up; done; sleep 1
         kill -KILL $recorder; wait $recorder || true
     """ + python("""
         import fcntl, os

@@ -1,18 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Everything at once, and what a user cannot do to the module."""
+"""Tests the module under heavy mixed load, and checks that no user can make it leak memory."""
 
 import json
 import random
 import re
 import subprocess
 from collections import Counter
+from typing import NamedTuple
 
 import pytest
 
 from journal import NOBODY, PROVCAP, python, record
 from machine import BUILD
 
-pytestmark = pytest.mark.usually("6.12")
 LONG = [pytest.mark.full, pytest.mark.stock]
 
 STRESSORS = """
@@ -23,22 +23,53 @@ STRESSORS = """
 # An interrupt can be left pending on a CPU that goes offline. The one that provcap raises, the
 # irq_work at vector 0xf6, must not be.
 UNPLUGGING = r"no longer affine|APIC: Stale IRR: ..[0-389ab]"
-# In KiB, what the kernel cannot give back. Some of it is freed only after a grace period, and
-# KASAN holds up to a 32nd of memory in quarantine until the caches are shrunk.
-KERNEL_MEMORY = """
-    kernel_memory() {
-        sync; echo 3 >/proc/sys/vm/drop_caches; sleep 3
+# With this boot option, SLUB keeps the stack trace that allocated each live kmalloc object.
+TRACK_SLAB = "slub_debug=U,kmalloc-*,provcap*"
+# `measure_memory` prints one Memory. It waits first, because some memory is freed only after an
+# RCU grace period, and KASAN keeps freed objects in quarantine until the caches are shrunk.
+MEASURE_MEMORY = r"""
+    slab_objects() {
+        cat /sys/kernel/debug/slab/*/alloc_traces | awk -v frame="$1" '
+            $1 ~ /^[0-9]+$/ { objects = $1 }
+            $0 ~ frame { sum += objects; objects = 0 }
+            END { print sum + 0 }'
+    }
+    measure_memory() {
+        mount_debugfs; sync; echo 3 >/proc/sys/vm/drop_caches; sleep 3
         if grep -qw kasan_report /proc/kallsyms; then
             echo 1 | tee /sys/kernel/slab/*/shrink >/dev/null
         fi
         awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
+        awk '/provcap/ { sum += $2 } END { print sum + 0 }' /proc/vmallocinfo
+        # Once the module is unloaded, its frames have no symbol and show as bare addresses.
+        if [ -e /sys/module/provcap ]; then slab_objects '[[]provcap]'; else slab_objects ' 0xf'; fi
     }
-    module_memory() { awk '/provcap/ { sum += $2 } END { print sum }' /proc/vmallocinfo; }
 """
+# A heartbeat may be in progress, and an interrupt that allocates may have a hook on its stack.
+TRANSIENT_OBJECTS = 5
+
+
+class Memory(NamedTuple):
+    kernel_kib: int  # all that the whole kernel cannot reclaim
+    vmalloc_bytes: int  # allocated by the module
+    slab_objects: int  # allocated with a function of the module on the stack
+
+
+def memory_before_and_after(job):
+    """The results of the job's two calls of `measure_memory`."""
+    numbers = [int(word) for word in job.read("stdout").split()]
+    return Memory(*numbers[:3]), Memory(*numbers[3:])
+
+
+def assert_module_did_not_grow(before, after):
+    # A loaded module has memory of both kinds, so zero would mean that nothing was measured.
+    assert before.vmalloc_bytes and before.slab_objects
+    assert after.vmalloc_bytes == before.vmalloc_bytes
+    assert after.slab_objects <= before.slab_objects + TRANSIENT_OBJECTS
 
 
 def count_records(folder):
-    """As Journal.lost(), for a journal too large to hold."""
+    """Counts records by type, with the checks of Journal.lost(), without loading them all."""
     lines = subprocess.check_output([BUILD / "tally", folder], text=True).splitlines()
     return Counter({kind: int(count) for kind, count in map(str.split, lines)})
 
@@ -48,7 +79,7 @@ def test_stress(own_guest, report, seconds):
     dice = random.Random(seconds)
     order = [name for _ in range(seconds // 60 + 1)
              for name in dice.sample(STRESSORS, len(STRESSORS))]
-    job = own_guest(cpus=4).run(KERNEL_MEMORY + f"""
+    job = own_guest(cpus=4, boot_options=TRACK_SLAB).run(MEASURE_MEMORY + f"""
         repeat() {{ while [ ! -e over ]; do "$@"; echo "$1" >>done; done; }}
         swap() {{ swap-policies 20; sleep 0.5; }}
         observe() {{
@@ -68,17 +99,18 @@ def test_stress(own_guest, report, seconds):
             rm -rf work
         }}
         printf '%s\\n' {" ".join(order)} >order
-        load; module_memory; kernel_memory
+        load; measure_memory
         kill_recorder; waiting=
         for part in swap observe unplug kill_recorder stress; do
             repeat $part & waiting="$waiting $!"
         done
         sleep {seconds}; : >over; for part in $waiting; do wait $part; done
         provcap record -q -o journal -- provcap status --json >"$OUT/status"
-        module_memory; kernel_memory; cp -r journal done stress.log "$OUT"
+        measure_memory; cp -r journal done stress.log "$OUT"
     """, seconds=seconds + 600, expected_log=UNPLUGGING)
-    module, kernel, module_after, kernel_after = map(int, job.read("stdout").split())
-    assert module == module_after and kernel_after - kernel < 16 << 10
+    before, after = memory_before_and_after(job)
+    assert_module_did_not_grow(before, after)
+    assert after.kernel_kib - before.kernel_kib < 16 << 10
     counts = count_records(job.folder / "journal")
     assert counts["sensor.lost"] == json.loads(job.read("status"))["events_dropped"]
     operations = re.findall(r"metrc: \[\d+\] ([a-z-]+) +(\d+) ", job.read("stress.log"))
@@ -87,13 +119,13 @@ def test_stress(own_guest, report, seconds):
     report(f"{sum(int(count) for _, count in operations)} operations of "
            f"{len(dict(operations))} stressors, {counts.total()} records of which "
            f"{counts['sensor.lost']} were counted lost, {dict(Counter(job.read('done').split()))}, "
-           f"kernel memory {kernel_after - kernel:+} KiB")
+           f"kernel memory {after.kernel_kib - before.kernel_kib:+} KiB")
 
 
 @pytest.mark.parametrize("cycles", [3, pytest.param(200, marks=LONG)])
-def test_kill_restart_unload_and_load_under_load(guest, report, cycles):
-    job = guest.run(KERNEL_MEMORY + f"""
-        # On one CPU: see the note on patching in guest/init.
+def test_kill_restart_unload_and_load_under_load(own_guest, report, cycles):
+    job = own_guest(boot_options=TRACK_SLAB).run(MEASURE_MEMORY + f"""
+        # Stay on one CPU, because of the QEMU fault in code patching that guest/init describes.
         unload; taskset -p 1 $$ >/dev/null
         daemon nice sh -c 'while churn files 20 && churn connections 5 && churn execs 2; do :; done'
         for cycle in $(seq {cycles}); do
@@ -105,12 +137,13 @@ def test_kill_restart_unload_and_load_under_load(guest, report, cycles):
                 kill -KILL $recorder; wait $recorder || true
             done
             rmmod provcap; rm -r journal1 journal2
-            case $cycle in 2|{cycles}) kernel_memory;; esac
+            case $cycle in 2|{cycles}) measure_memory;; esac
         done
     """, seconds=30 * cycles + 120)
-    early, late = map(int, job.read("stdout").split())
-    assert late - early < 4 << 10
-    report(f"kernel memory {late - early:+} KiB")
+    early, late = memory_before_and_after(job)
+    assert 0 < early.slab_objects and late.slab_objects <= early.slab_objects
+    assert late.kernel_kib - early.kernel_kib < 4 << 10
+    report(f"kernel memory {late.kernel_kib - early.kernel_kib:+} KiB")
 
 
 def test_mapping_alone_keeps_the_module(guest):
@@ -128,16 +161,15 @@ def test_mapping_alone_keeps_the_module(guest):
 
 
 @pytest.mark.parametrize("count", [1000, pytest.param(100000, marks=LONG)])
-def test_user_with_many_objects_grows_nothing_and_misnames_nothing(guest, count):
-    job = guest.run(KERNEL_MEMORY + f"""
+def test_user_with_many_objects_grows_nothing_and_misnames_nothing(own_guest, count):
+    job = own_guest(boot_options=TRACK_SLAB).run(MEASURE_MEMORY + f"""
         load; mkdir -m 777 theirs; echo word >secret; echo other >decoy; exec 4<secret 5>kept
-        start_recorder; module_memory
+        start_recorder; measure_memory
         (cd theirs; for kind in files connections; do {NOBODY} churn $kind {count}; done
          {NOBODY} operate fork {count} >/dev/null)
-        module_memory; cat decoy >unrelated; cat <&4 | cat >&5; stop_recorder
+        measure_memory; cat decoy >unrelated; cat <&4 | cat >&5; stop_recorder
     """, seconds=3600)
-    before, after = job.read("stdout").split()
-    assert before == after
+    assert_module_did_not_grow(*memory_before_and_after(job))
     counts = count_records(job.folder / "journal")
     assert not counts["sensor.lost"]
     assert min(counts[kind] for kind in ("file.create", "socket.accept", "process.fork")) >= count

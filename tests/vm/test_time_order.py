@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Traces follow only what time allows, whether or not the flow cache is on."""
+"""Tests that traces follow edges only in time order, with the flow cache on and off."""
+
+from collections import Counter
 
 from journal import python, record
 
@@ -19,7 +21,7 @@ SLEEPING_READER = """
     wait $reader
 """
 
-# The same two files are read and written again and again, with news in between.
+# The same two files are read and written again and again, with new data arriving in between.
 REPEATS = """
     (
         exec 4>>log
@@ -30,6 +32,41 @@ REPEATS = """
         echo >&4; cat log | sort | tr a b >copy-2
     )
 """
+
+# One process writes to two pipes and another reads both, so only the pipes themselves differ.
+TWO_PIPES = python("""
+    import os
+    pipes = os.pipe(), os.pipe()
+    if not os.fork():
+        data = open("secret", "rb").read()
+        for _, write_end in pipes:
+            os.write(write_end, data)
+        os._exit(0)
+    os.wait()
+    with open("joined", "wb") as joined:
+        joined.write(b"".join(os.read(read_end, 99) for read_end, _ in pipes))
+""")
+
+
+def comparable_nodes(journal, trace):
+    """Counts the nodes of a trace under labels that are the same in every run of a script.
+
+    An unnamed pipe is labelled by the programs that wrote to it and read from it, since its
+    inode number differs between runs. A wait loop runs any number of times, so its programs are
+    left out, and processes with the same program and command line count once.
+    """
+    def users(event, pipe):
+        return sorted({r["process"]["comm"] for r in journal.find(event, file_id=pipe["id"])})
+
+    def label(node):
+        if node["name"].startswith("pipe:"):
+            return f"pipe from {users('pipe.write', node)} to {users('pipe.read', node)}"
+        return f"{node['name']} {node.get('command', '')}".replace(journal.job.folder.name, "job")
+
+    nodes = [node for node in trace.nodes
+             if not node["name"].startswith(("/proc/", "/usr/bin/sleep", "/usr/bin/grep"))]
+    return (Counter(label(node) for node in nodes if node["kind"] != "process")
+            + Counter({label(node) for node in nodes if node["kind"] == "process"}))
 
 
 def test_what_is_read_after_a_write_is_no_origin(guest):
@@ -70,11 +107,13 @@ def test_reader_asleep_in_read_gets_the_later_write(guest):
 
 def test_null_device_joins_nobody(guest):
     journal = record(guest, "cat secret >/dev/null; cat /dev/null early >out", before=FILES)
-    assert journal.path("secret") not in journal.backward("out")
+    trace = journal.backward("out")
+    assert journal.path("early") in trace and journal.path("secret") not in trace
 
 
 def test_traces_are_the_same_with_the_cache_off(guest):
     script = "dd if=big of=small-writes bs=512 status=none" + SLEEPING_READER + REPEATS
+    script += TWO_PIPES
     before = FILES + "; head -c 524288 /dev/urandom >big"
     off = record(guest, script, before=before, parameters="flow_cache=0")
     on = record(guest, script, before=before)
@@ -83,16 +122,15 @@ def test_traces_are_the_same_with_the_cache_off(guest):
     assert [r["type"] for r in on.find(file="small-writes")] == ["file.create", "file.write"]
     assert [r["type"] for r in on.find(file="big")] == ["file.open", "file.read"]
 
-    def nodes(journal, trace):
-        """Names without what differs between two jobs. A wait loop runs any number of times."""
-        return {name.replace(journal.job.folder.name, "job").split(":")[0]
-                for name in trace.names if not name.startswith("/proc/")} - {
-                    "/usr/bin/sleep", "/usr/bin/grep"}
-
-    for target in "small-writes", "piped", "log", "copy-1", "copy-2":
-        assert nodes(on, on.backward(target)) == nodes(off, off.backward(target))
-    for target in "big", "early", "secret", "late":
-        assert nodes(on, on.forward(target)) == nodes(off, off.forward(target))
+    for direction, targets in (
+            ("--backward", ["small-writes", "piped", "log", "copy-1", "copy-2", "joined"]),
+            ("--forward", ["big", "early", "secret", "late"])):
+        for target in targets:
+            assert (comparable_nodes(on, on.trace(direction, target))
+                    == comparable_nodes(off, off.trace(direction, target))), target
+    reached = comparable_nodes(on, on.forward("secret"))
+    assert reached["pipe from ['cat'] to ['sort']"] == reached["pipe from ['sort'] to ['tr']"] == 1
+    assert reached["pipe from ['python3'] to ['python3']"] == 2
     assert on.path("secret") in on.backward("copy-2")
     assert on.path("secret") not in on.backward("copy-1")
 
