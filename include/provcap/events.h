@@ -222,14 +222,16 @@ enum provcap_value {
 	X(77, ENCLAVE_READ, "enclave.read", ENCLAVE, IN, \
 	  "The process read `length` bytes of a debug enclave.") \
 	X(78, ENCLAVE_REFUSE, "enclave.refuse", ENCLAVE, NONE, \
-	  "The process asked to read an enclave, and got nothing.")
+	  "The process asked to read an enclave, and got nothing.") \
+	X(79, SENSOR_MISSED, "sensor.missed", SENSOR, NONE, \
+	  "What the events were about that were lost, or hidden by the policy, before the last heartbeat.")
 
 /* X(number, identifier, value, JSON object or "", JSON key, meaning) */
 #define PROVCAP_FIELDS(X) \
 	X(1, COUNT, NUMBER, "", "count", \
 	  "How many records are missing.") \
 	X(2, CAUSE, TEXT, "", "cause", \
-	  "Why records are missing: `dropped`, `overwritten` or `damaged`. Why a segment is removed: `max-size` or `max-age`.") \
+	  "Why records are missing: `dropped`, `overwritten` or `damaged`. Why events were missed: `dropped` or `policy`. Why a segment is removed: `max-size` or `max-age`.") \
 	X(3, FILE, NODE, "file", "id", \
 	  "The file, directory, device, pipe, terminal or queue.") \
 	X(4, PATH, TEXT, "file", "path", \
@@ -441,7 +443,23 @@ enum provcap_value {
 	X(107, ENCLAVE_SVN, NUMBER, "enclave", "svn", \
 	  "Its security version number.") \
 	X(108, OUTCOME, TEXT, "", "outcome", \
-	  "`complete`, or why a read of an enclave stopped.")
+	  "`complete`, or why a read of an enclave stopped.") \
+	X(109, FROM_SEQ, NUMBER, "missed", "from_seq", \
+	  "The first sequence number of the stretch that is reported on.") \
+	X(110, TO_SEQ, NUMBER, "missed", "to_seq", \
+	  "The first sequence number after that stretch.") \
+	X(111, MISSED_TYPES, LIST, "missed", "types", \
+	  "The types of the events that were missed.") \
+	X(112, UNATTRIBUTED, LIST, "missed", "unattributed", \
+	  "Those of the types whose events may have been about any process and object.") \
+	X(113, MISSED_NODES, TEXT, "missed", "nodes", \
+	  "A Bloom filter of the nodes that the other events were about, with three hex digits for each bit that is set.") \
+	X(114, REPEAT_SECONDS, NUMBER, "", "repeat_seconds", \
+	  "A flow that goes on is recorded again within this many seconds.") \
+	X(115, RESTATED_SEQ, NUMBER, "", "restated_from_seq", \
+	  "All running processes and their lasting flows have been recorded since this sequence number.") \
+	X(116, CONTAINER_OUTER, TEXT, "container", "outer", \
+	  "The id of the container that it runs inside.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),
