@@ -164,7 +164,6 @@ static int run(char **folders, GError **error)
 {
 	struct inquiry inquiry = {
 		.query = { .backward = backward_target,
-			   .until = U64_MAX,
 			   .depth = depth == G_MAXINT ? 0 : depth }
 	};
 	bool draws;
@@ -177,8 +176,8 @@ static int run(char **folders, GError **error)
 		return provcap_fail_usage(error, "--depth must be at least 1");
 	if (!provcap_parse_format(format_name, FORMATS, &inquiry.format,
 				  error) ||
-	    !provcap_parse_time(since, &inquiry.query.since, error) ||
-	    !provcap_parse_time(until, &inquiry.query.until, error))
+	    !provcap_parse_window(since, until, &inquiry.query.since,
+				  &inquiry.query.until, error))
 		return EXIT_USAGE;
 	draws = inquiry.format == PROVCAP_FORMAT_SVG ||
 		inquiry.format == PROVCAP_FORMAT_HTML;

@@ -8,13 +8,34 @@
 #include "selection.h"
 #include "util/units.h"
 
-struct provcap_selection {
-	struct provcap_selectors given;
-	bool types[PROVCAP_EVENT_LIMIT];
-	GPtrArray *paths; /* absolute, with no slash at the end */
-	u64 since;
-	u64 until;
-};
+static void free_filter(void *data)
+{
+	struct provcap_filter *filter = data;
+
+	provcap_process_filter_free(filter->process);
+	provcap_path_filter_free(filter->path);
+	g_free(filter->value);
+	g_free(filter);
+}
+
+static struct provcap_filter *add_filter(struct provcap_selection *selection,
+					 enum provcap_filter_kind kind,
+					 const char *value)
+{
+	struct provcap_filter *filter = g_new0(struct provcap_filter, 1);
+
+	filter->value = g_strdup(value);
+	if (kind == PROVCAP_FILTER_PATH)
+		filter->path = provcap_path_filter_new(value, true);
+	if (kind == PROVCAP_FILTER_PROCESS) {
+		if (strchr(value, '/'))
+			filter->path = provcap_path_filter_new(value, false);
+		filter->process =
+			provcap_process_filter_new(filter->value, filter->path);
+	}
+	g_ptr_array_add(selection->filters[kind], filter);
+	return filter;
+}
 
 /*
  * Select the types that @pattern matches. It is the name of a type, a subject
@@ -23,6 +44,8 @@ struct provcap_selection {
 static bool add_type(struct provcap_selection *selection, const char *pattern,
 		     GError **error)
 {
+	struct provcap_filter *filter =
+		add_filter(selection, PROVCAP_FILTER_TYPE, pattern);
 	g_autofree char *subject = g_strconcat(pattern, ".*", NULL);
 	bool found = false;
 
@@ -32,7 +55,7 @@ static bool add_type(struct provcap_selection *selection, const char *pattern,
 
 		if (info && (!fnmatch(pattern, info->name, 0) ||
 			     !fnmatch(subject, info->name, 0)))
-			found = selection->types[type] = true;
+			found = filter->types[type] = true;
 	}
 	return found ||
 	       provcap_fail_usage(
@@ -41,40 +64,52 @@ static bool add_type(struct provcap_selection *selection, const char *pattern,
 		       pattern);
 }
 
-static bool parse(struct provcap_selection *selection, GError **error)
+static bool add_types(struct provcap_selection *selection, const char *list,
+		      GError **error)
 {
-	const struct provcap_selectors *given = &selection->given;
+	g_auto(GStrv) names = g_strsplit(list, ",", -1);
 
-	for (char **list = given->types; list && *list; list++) {
-		g_auto(GStrv) names = g_strsplit(*list, ",", -1);
-
-		for (char **name = names; *name; name++) {
-			if (!add_type(selection, g_strstrip(*name), error))
-				return false;
-		}
+	for (char **name = names; *name; name++) {
+		if (!add_type(selection, g_strstrip(*name), error))
+			return false;
 	}
-	for (char **path = given->paths; path && *path; path++) {
-		char *whole = g_canonicalize_filename(*path, NULL);
-
-		if (!strcmp(whole, "/"))
-			*whole = '\0';
-		g_ptr_array_add(selection->paths, whole);
-	}
-	return provcap_parse_time(given->since, &selection->since, error) &&
-	       provcap_parse_time(given->until, &selection->until, error);
+	return true;
 }
 
-/* Parse @selectors, whose strings must stay valid until the result is freed. */
+static bool add_values(struct provcap_selection *selection,
+		       enum provcap_filter_kind kind, char **values,
+		       GError **error)
+{
+	for (; values && *values; values++) {
+		if (!**values)
+			return provcap_fail_usage(error,
+						  "the value of %s is empty",
+						  provcap_filter_option(kind));
+		if (kind != PROVCAP_FILTER_TYPE)
+			add_filter(selection, kind, *values);
+		else if (!add_types(selection, *values, error))
+			return false;
+	}
+	return true;
+}
+
 struct provcap_selection *
-provcap_selection_new(const struct provcap_selectors *selectors, GError **error)
+provcap_selection_new(const struct provcap_selectors *given, GError **error)
 {
 	struct provcap_selection *selection =
 		g_new0(struct provcap_selection, 1);
 
-	selection->given = *selectors;
-	selection->paths = g_ptr_array_new_with_free_func(g_free);
-	selection->until = U64_MAX;
-	if (parse(selection, error))
+	for (int kind = 0; kind < PROVCAP_FILTER_KINDS; kind++)
+		selection->filters[kind] =
+			g_ptr_array_new_with_free_func(free_filter);
+	if (add_values(selection, PROVCAP_FILTER_TYPE, given->types, error) &&
+	    add_values(selection, PROVCAP_FILTER_PROCESS, given->processes,
+		       error) &&
+	    add_values(selection, PROVCAP_FILTER_PATH, given->paths, error) &&
+	    add_values(selection, PROVCAP_FILTER_CONTAINER, given->containers,
+		       error) &&
+	    provcap_parse_window(given->since, given->until, &selection->since,
+				 &selection->until, error))
 		return selection;
 	provcap_selection_free(selection);
 	return NULL;
@@ -82,40 +117,30 @@ provcap_selection_new(const struct provcap_selectors *selectors, GError **error)
 
 void provcap_selection_free(struct provcap_selection *selection)
 {
-	if (selection)
-		g_ptr_array_unref(selection->paths);
+	for (int kind = 0; selection && kind < PROVCAP_FILTER_KINDS; kind++)
+		g_ptr_array_unref(selection->filters[kind]);
 	g_free(selection);
 }
 
-static bool has_process(char **names, const struct provcap_process *process,
-			const char *exe)
+static bool has_path(struct provcap_path_filter *filter,
+		     const struct provcap_record *record)
 {
-	const char *slash = strrchr(exe, '/');
-	g_autofree char *comm = g_strndup(process->comm, sizeof(process->comm));
-	g_autofree char *pid = g_strdup_printf("%u", process->pid);
-	const char *const *list = (const char *const *)names;
+	static const u16 fields[] = { PROVCAP_FIELD_PATH,
+				      PROVCAP_FIELD_OLD_PATH,
+				      PROVCAP_FIELD_SCRIPT_PATH };
 
-	return g_strv_contains(list, comm) || g_strv_contains(list, pid) ||
-	       (slash && (g_strv_contains(list, exe) ||
-			  g_strv_contains(list, slash + 1)));
-}
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+		g_autofree char *path =
+			provcap_record_dup_text(record, fields[i]);
 
-static bool has_path(const GPtrArray *prefixes,
-		     const struct provcap_record *record, u16 id)
-{
-	g_autofree char *path = provcap_record_dup_text(record, id);
-
-	for (guint i = 0; path && i < prefixes->len; i++) {
-		const char *prefix = prefixes->pdata[i];
-
-		if (g_str_has_prefix(path, prefix) &&
-		    strchr("/", path[strlen(prefix)]))
+		if (path && provcap_path_filter_has(filter, path))
 			return true;
 	}
 	return false;
 }
 
-static bool has_container(char **names, const struct provcap_record *record,
+static bool has_container(const char *wanted,
+			  const struct provcap_record *record,
 			  const struct provcap_container *around)
 {
 	g_autofree char *id =
@@ -124,37 +149,62 @@ static bool has_container(char **names, const struct provcap_record *record,
 		provcap_record_dup_text(record, PROVCAP_FIELD_CONTAINER_NAME);
 	struct provcap_container own = { .details = { id, name } };
 
-	for (; *names; names++) {
-		if ((id && provcap_container_is_called(&own, *names)) ||
-		    (around && provcap_container_is_called(around, *names)))
-			return true;
+	return (id && provcap_container_is_called(&own, wanted)) ||
+	       (around && provcap_container_is_called(around, wanted));
+}
+
+static bool matches(struct provcap_filter *filter,
+		    enum provcap_filter_kind kind,
+		    const struct provcap_record *record, const char *exe,
+		    const struct provcap_container *container)
+{
+	if (filter->path)
+		provcap_path_filter_follow(filter->path, record);
+	switch (kind) {
+	case PROVCAP_FILTER_TYPE:
+		return record->type < PROVCAP_EVENT_LIMIT &&
+		       filter->types[record->type];
+	case PROVCAP_FILTER_PROCESS:
+		return provcap_process_filter_has(filter->process, record, exe);
+	case PROVCAP_FILTER_PATH:
+		return has_path(filter->path, record);
+	default:
+		return has_container(filter->value, record, container);
 	}
-	return false;
 }
 
 /*
  * Whether @record is selected. @exe is the program of its process, or "", and
  * @container is the container of that process, or NULL.
+ *
+ * Pass every record, in order. Each filter sees each record, even one that another
+ * has refused, because filters learn from records, and so that one which matches
+ * nothing can be reported.
  */
-bool provcap_selection_has(const struct provcap_selection *selection,
+bool provcap_selection_has(struct provcap_selection *selection,
 			   const struct provcap_record *record, const char *exe,
 			   const struct provcap_container *container)
 {
-	const struct provcap_selectors *given = &selection->given;
+	bool passes = true;
 
-	if (record->time < selection->since || record->time > selection->until)
+	for (int kind = 0; kind < PROVCAP_FILTER_KINDS; kind++) {
+		const GPtrArray *filters = selection->filters[kind];
+		bool found = !filters->len;
+
+		for (guint i = 0; i < filters->len; i++) {
+			struct provcap_filter *filter = filters->pdata[i];
+
+			if (matches(filter, kind, record, exe, container))
+				found = filter->matched = true;
+		}
+		passes &= found;
+	}
+	if (!passes)
 		return false;
-	if (given->types && (record->type >= PROVCAP_EVENT_LIMIT ||
-			     !selection->types[record->type]))
-		return false;
-	if (given->processes &&
-	    !has_process(given->processes, &record->process, exe))
-		return false;
-	if (given->containers &&
-	    !has_container(given->containers, record, container))
-		return false;
-	return !given->paths ||
-	       has_path(selection->paths, record, PROVCAP_FIELD_PATH) ||
-	       has_path(selection->paths, record, PROVCAP_FIELD_OLD_PATH) ||
-	       has_path(selection->paths, record, PROVCAP_FIELD_SCRIPT_PATH);
+
+	if (!selection->passed++ || record->time < selection->first_passed)
+		selection->first_passed = record->time;
+	selection->last_passed = MAX(selection->last_passed, record->time);
+	return selection->reaches_window || (record->time >= selection->since &&
+					     record->time <= selection->until);
 }

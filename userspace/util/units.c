@@ -64,9 +64,9 @@ bool provcap_parse_duration(const char *text, u64 *seconds, GError **error)
 /*
  * Parses an ISO 8601 date with an optional time. GLib requires the seconds and
  * keeps only microseconds, so missing parts are filled in and the fraction is added
- * here.
+ * here. *@span is the length of the day, minute or second that @text names.
  */
-static bool parse_date(const char *text, u64 *time)
+static bool parse_date(const char *text, u64 *time, u64 *span)
 {
 	g_auto(GStrv) parts = g_regex_split_simple(
 		"^(\\d{4}-\\d\\d-\\d\\d)(?:[T ](\\d\\d:\\d\\d)(:\\d\\d)?(?:\\.(\\d{1,9}))? ?(Z|[-+][:\\d]+)?)?()$",
@@ -87,14 +87,18 @@ static bool parse_date(const char *text, u64 *time)
 	memcpy(fraction, parts[4], strlen(parts[4]));
 	*time = g_date_time_to_unix(date) * NSEC_PER_SEC +
 		g_ascii_strtoull(fraction, NULL, 10);
+	if (!*parts[4])
+		*span = (*parts[3] ? 1 : *parts[2] ? 60 : 86400) * NSEC_PER_SEC;
 	return true;
 }
 
-bool provcap_parse_time(const char *text, u64 *time, GError **error)
+static bool parse_time(const char *text, u64 now, u64 *time, u64 *span,
+		       GError **error)
 {
 	u64 seconds;
 
-	if (!text || parse_date(text, time))
+	*span = 1;
+	if (!text || parse_date(text, time, span))
 		return true;
 	if (!*text || g_ascii_isdigit(text[strlen(text) - 1]) ||
 	    !provcap_parse_duration(text, &seconds, NULL))
@@ -102,6 +106,25 @@ bool provcap_parse_time(const char *text, u64 *time, GError **error)
 			error,
 			"'%s' is not a time: write 2026-01-31T14:05:00Z, 2026-01-31 or, for so long ago, 15m",
 			text);
-	*time = provcap_now() - MIN(provcap_now(), seconds * NSEC_PER_SEC);
+	*time = now - MIN(now, seconds * NSEC_PER_SEC);
 	return true;
+}
+
+bool provcap_parse_window(const char *since_text, const char *until_text,
+			  u64 *since, u64 *until, GError **error)
+{
+	u64 now = provcap_now(), span;
+
+	*since = 0;
+	*until = U64_MAX;
+	if (!parse_time(since_text, now, since, &span, error) ||
+	    !parse_time(until_text, now, until, &span, error))
+		return false;
+	if (span > NSEC_PER_SEC || *since == *until)
+		*until += span - 1;
+	return *since <= *until ||
+	       provcap_fail_usage(
+		       error,
+		       "--since %s is later than --until %s, so nothing lies between them: swap the two",
+		       since_text, until_text);
 }
