@@ -149,7 +149,7 @@ $(FUZZERS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/objects/tests/fuzz/%.o \
 
 # T picks tests by name, and K the kernels to run them on: make test T=test_exec_of_script K=6.1
 PYTEST = $(PYTHON) -m pytest -c tests/pytest.ini $(if $(T),-k "$(T)")
-HOST_TESTS := tests/unit tests/host
+HOST_TESTS := tests/unit tests/host tests/compat
 ALL_TESTS := tests/vm $(HOST_TESTS) tests/model tests/fuzz
 
 test-quick: needs-test-quick
@@ -157,8 +157,13 @@ test-quick: needs-test-quick
 	+@$(call build,programs $(BUILD)/synthesize sanitized)
 	@$(PYTEST) -m "not full and not heavy" $(HOST_TESTS)
 
+# Earlier releases are built once, from git history, for the tests in tests/compat.
+releases:
+	@$(PYTHON) tests/tools/releases.py $(or $(K),$(MAIN))
+
 test-rig: needs-test
 	@$(MAKE) rig sources
+	@$(MAKE) releases
 	@echo "Building the SGX model, the fuzzers, and provcap with sanitizers"
 	+@$(call build,$(SERIES:%=sgx-%) sanitized threads fuzzers)
 
@@ -167,7 +172,7 @@ test: test-rig
 		$(if $(K),,$(SMOKE:%=--smoke-kernel=%))
 
 test-full: needs-test-full
-	@$(MAKE) test-rig
+	@$(MAKE) test-rig K="$(or $(K),$(FULL))"
 	@$(MAKE) cloud-kernels debug-kernel
 	@$(PYTEST) $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(FULL)))
 
@@ -208,7 +213,8 @@ bench-scale: rig
 	@$(PYTHON) tests/bench/scale.py
 
 fixtures: rig
-	@$(PYTHON) tests/tools/fixtures.py
+	@$(if $(RELEASE),$(MAKE) releases)
+	@$(PYTHON) tests/tools/fixtures.py $(RELEASE)
 
 reference:
 	@$(PYTHON) tests/tools/reference.py >docs/events.md
@@ -244,11 +250,12 @@ $(SERIES:%=lint-module-%): lint-module-%:
 	@cd $(BUILD)/strict/$*/module && xargs "$(CURDIR)/tests/tools/check-arrows" <provcap.mod
 
 tidy/%:
-	@clang-tidy --quiet $* -- $(USER_CFLAGS) -Werror -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(USER_CFLAGS) -Iuserspace/api -Werror -fno-caret-diagnostics
 
 format:
 	clang-format -i $(C_FILES)
 
 .PHONY: deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
-	test-quick test-rig test test-full demo peers bench bench-full bench-latency bench-scale \
-	fixtures reference lint lint-format lint-scripts lint-types $(SERIES:%=lint-module-%) format
+	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
+	bench-scale fixtures reference lint lint-format lint-scripts lint-types format \
+	$(SERIES:%=lint-module-%)

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Chooses the kernels that each guest test runs on, gives it a guest, and prints the total."""
 
+import os
+import subprocess
+
 import pytest
 
 from guests import Guests
-from machine import SERIES
+from machine import SERIES, TOP
 
 # A test is "heavy", and so left out of "make test-quick", if it has that marker, uses one of
 # these fixtures, or has one of these words in its id.
@@ -47,6 +50,8 @@ def series_of(item):
 
 
 def suits_its_kernel(item):
+    if series_of(item) and "release" in item.fixturenames:
+        return series_of(item).removesuffix("-probe") in item.callspec.params["release"].kernels
     if item.get_closest_marker("stock"):
         return series_of(item) in SERIES
     return not item.get_closest_marker("debug") or "-debug" in series_of(item)
@@ -107,6 +112,22 @@ def own_guest(guests, series, turn):
 @pytest.fixture(autouse=True)
 def private_indexes(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """A folder that "make install" has installed today's provcap under."""
+    prefix = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["make", "-s", "-C", TOP, f"PREFIX={prefix}", "install"], check=True)
+    return prefix
+
+
+@pytest.fixture(scope="session")
+def todays_library(prefix):
+    """The compiler's flags for a program that uses the installed libprovcap."""
+    return subprocess.check_output(
+        ["pkg-config", "--cflags", "--libs", "libprovcap"], text=True,
+        env={**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}).split()
 
 
 @pytest.fixture

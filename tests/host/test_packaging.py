@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make install and uninstall, what they install, and kernels that the module refuses."""
-import os
+"""Tests make install and uninstall, what they install, and the kernels that the build refuses."""
 import re
 import subprocess
 from pathlib import Path
@@ -40,19 +39,10 @@ def test_install_and_uninstall_keep_an_edited_policy(tmp_path):
     assert [(root / name).read_text() for name in files_in(root)] == ["capture_env: true"]
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("prefix")
-    run("make", "-s", "-C", TOP, f"PREFIX={prefix}", "install")
-    return prefix
-
-
-def test_example_of_the_library_builds_with_pkg_config(prefix, tmp_path):
+def test_example_of_the_library_builds_with_pkg_config(prefix, todays_library, tmp_path):
     page = (prefix / "share/man/man3/libprovcap.3").read_text()
     source = re.search(r"^\.Bd[^\n]*\n(.*?)^\.Ed", page, re.S | re.M)[1].replace("\\e", "\\")
-    flags = run("pkg-config", "--cflags", "--libs", "libprovcap",
-                env={**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
-    run("cc", "-Wall", "-Werror", "-o", tmp_path / "example", "-x", "c", "-", *flags.split(),
+    run("cc", "-Wall", "-Werror", "-o", tmp_path / "example", "-x", "c", "-", *todays_library,
         input=source)
     assert run(tmp_path / "example", JOURNAL) == provcap(
         "export", JOURNAL, "--format", "json", "--type", "process.exec").stdout != ""

@@ -1,13 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Usage: fixtures.py. Records anew the journals of tests/host that are not released formats."""
+"""Records the journals that the host's tests read.
+
+Usage: fixtures.py [RELEASE]
+
+With no argument, it records tests/host/journal-odd and journal-build again. With the name of
+a release, it has that release record its sealed journal in tests/compat, which is done once.
+"""
+import lzma
 import shlex
 import shutil
+import subprocess
+import sys
 
 from machine import TOP, Machine
+from releases import RELEASES, Release
 
 HOSTILE = "'); DROP TABLE event_table; --\n\\.\n\t\"><img src=x onerror=alert(1)>&lt;\\N\x1b[2J"
 
-# Odd names and ways, a container, and then a loss.
+# This job uses hostile names, shared memory and a container, and then overflows the ring.
 ODD = f"""
     load ring_kb=256; start_recorder; echo word >secret; head -c 99 /dev/zero >shared
     cp secret {shlex.quote(HOSTILE)}; cp secret "$(printf 'not\\377utf8')"
@@ -30,7 +40,18 @@ open("through-memory", "wb").write(mapping[:4])'
 """
 
 
-def main() -> None:
+def record_release(release: Release) -> None:
+    program, series = release.prefix / "bin/provcap", release.kernels[-1]
+    journal = release.fixture / "journal"
+    with Machine(series, files=[program, release.module(series)]) as machine:
+        job = machine.run("load\n" + (TOP / "tests/compat/session").read_text())
+        shutil.copytree(job.folder / "journal", journal)
+        shutil.copy(job.folder / "key", release.fixture)
+    export = subprocess.check_output([program, "export", journal, "--format", "json"])
+    (release.fixture / "export.json.xz").write_bytes(lzma.compress(export))
+
+
+def record_samples() -> None:
     with Machine("6.12") as machine:
         for name, script in ("odd", ODD), ("build", (TOP / "tests/demo/build").read_text()):
             folder = TOP / "tests/host" / f"journal-{name}"
@@ -39,4 +60,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        record_release({release.name: release for release in RELEASES}[sys.argv[1]])
+    else:
+        record_samples()
