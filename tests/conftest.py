@@ -36,9 +36,8 @@ def pytest_generate_tests(metafunc):
     if "series" not in metafunc.fixturenames:
         return
     smoke, whole = kernels_of(metafunc.config)
-    groups = {series: f"{series}-{metafunc.module.__name__}" for series in whole}
-    if metafunc.definition.get_closest_marker("smoke"):
-        groups = {series: series for series in smoke} | groups
+    groups = {series: series for series in smoke}
+    groups |= {series: f"{series}-{metafunc.module.__name__}" for series in whole}
     shares_a_guest = "own_guest" not in metafunc.fixturenames
     metafunc.parametrize("series", [
         pytest.param(series, marks=[pytest.mark.xdist_group(group)] if shares_a_guest else [])
@@ -50,6 +49,9 @@ def series_of(item):
 
 
 def suits_its_kernel(item):
+    _, whole = kernels_of(item.config)
+    if series_of(item) not in [*whole, None] and not item.get_closest_marker("smoke"):
+        return False
     if series_of(item) and "release" in item.fixturenames:
         return series_of(item).removesuffix("-probe") in item.callspec.params["release"].kernels
     if item.get_closest_marker("stock"):
@@ -70,6 +72,7 @@ def pytest_collection_modifyitems(config, items):
         if (HEAVY_FIXTURES.intersection(item.fixturenames)
                 or any(name in item.nodeid for name in HEAVY_NAMES)):
             item.add_marker("heavy")
+    config.hook.pytest_deselected(items=[item for item in items if not suits_its_kernel(item)])
     items[:] = sorted(filter(suits_its_kernel, items), key=lambda item: (
         not item.get_closest_marker("pair"), kernels.index(series_of(item)),
         "own_guest" not in item.fixturenames, not item.get_closest_marker("heavy")))

@@ -52,8 +52,7 @@ def test_channel_carries_its_own_secret_and_nothing_later(guest, channel):
         assert tags_traced(journal, output) == tags_held(journal, output) == {pair}
 
 
-@pytest.mark.parametrize("parameters", ["", "flow_cache=0"])
-@pytest.mark.smoke
+@pytest.mark.parametrize("parameters", [pytest.param("", marks=pytest.mark.smoke), "flow_cache=0"])
 def test_random_plans_miss_no_flow(guest, parameters, report):
     journal = run_plans(guest, "random", SEEDS, parameters=parameters)
     real = extra = absent = 0
