@@ -168,3 +168,33 @@ def test_limits_are_refused(check):
     assert "at most 16384 rules" in check(f"exclude_uids: {list(range(16385))}", status=1)
     assert "nested more deeply" in check("[" * 100000, status=1)
     assert "8 MiB" in provcap("policy", "check", "/dev/zero", status=1).stderr
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("exclude_path_prefixes: [HERE/link/not/yet/made]", "leads to HERE/real/not/yet/made"),
+    ("include_only: {file.write: [HERE/dangling]}", "leads to HERE/gone"),
+    ("always_include_path_prefixes: ['/home/user?/.ssh']", "no wildcards"),
+    ("exclude_path_prefixes: ['/srv/{a,b}']", "no wildcards"),
+    ("cgroups: {include: ['/system.slice/web[12].service']}", "no wildcards"),
+    ("exclude_comms: ['cc1*']", "no wildcards"),
+    ("exclude_comms: [/usr/bin/cc]", "only the last part"),
+    ("exclude_path_prefixes: [/home/$USER]", "not expanded"),
+    ("exclude_path_prefixes: ['/builds ']", "ends with a space"),
+    ("exclude_path_prefixes: [/a /b]", "taken as one path"),
+    ("exclude_path_prefixes: [/a/b]\nalways_include_path_prefixes: [/a]", "hides nothing"),
+    ("exclude_path_prefixes: [/a]\ninclude_only: {file.open: [/a/b]}", "keeps nothing"),
+    ("disable: [file.open]\ninclude_only: {file.open: [/a]}", "is disabled"),
+    ("cgroups: {include: [/a], exclude: [/a]}", "also excluded"),
+    ("exclude_path_prefixes: [HERE/real/new, 'HERE/a[1]']", None),
+    ("exclude_path_prefixes: [/a]\nalways_include_path_prefixes: [/a/b, /ab]", None),
+    *((path.read_text(), None) for path in sorted(TOP.glob("userspace/packaging/policies/*"))),
+], ids=lambda value: str(value)[:30])
+def test_rule_without_effect_gets_a_warning(tmp_path, text, cause):
+    for name in "real", "a[1]":
+        (tmp_path / name).mkdir()
+    (tmp_path / "link").symlink_to("real")
+    (tmp_path / "dangling").symlink_to("gone")
+    (tmp_path / "p.yaml").write_text(text.replace("HERE", str(tmp_path)))
+    said = provcap("policy", "check", tmp_path / "p.yaml").stderr.replace(str(tmp_path), "HERE")
+    assert [line.startswith("provcap: warning: HERE/p.yaml: ") and cause in line
+            for line in said.splitlines()] == [True] * bool(cause)

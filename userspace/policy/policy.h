@@ -10,7 +10,7 @@
 /*
  * Returns the rules of the policy file at @path, or NULL. They are sorted and have no
  * duplicates, so files that mean the same give the same bytes. A message is added to
- * @warnings for each path that is valid but would never match on this machine.
+ * @warnings for each rule that is valid but would have no effect on this machine.
  */
 GBytes *provcap_policy_read(const char *path, GPtrArray *warnings,
 			    GError **error);

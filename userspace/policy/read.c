@@ -6,6 +6,7 @@
 #include "policy.h"
 #include "records/entry.h"
 #include "schema.h"
+#include "useless.h"
 #include "util/file.h"
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
@@ -28,7 +29,6 @@ static const struct provcap_yaml_limits limits = {
 struct parser {
 	const char *name; /* of the file */
 	GPtrArray *rules;
-	GPtrArray *warnings;
 	GError **error;
 };
 
@@ -74,18 +74,6 @@ static bool add(struct parser *parser, const struct value *value,
 	return !fault || refuse(parser, value, fault);
 }
 
-static void warn_of_symlink(struct parser *parser, const char *path)
-{
-	g_autofree char *real = realpath(path, NULL);
-
-	if (real && strcmp(real, path) != 0)
-		g_ptr_array_add(
-			parser->warnings,
-			g_strdup_printf(
-				"%s: on this machine %s leads to %s, and only real paths match",
-				parser->name, path, real));
-}
-
 static bool add_path(struct parser *parser, struct value *value)
 {
 	bool is_cgroup = is_cgroup_rule(&value->rule);
@@ -108,8 +96,6 @@ static bool add_path(struct parser *parser, struct value *value)
 			      ", as /proc/PID/cgroup does");
 
 	path = g_canonicalize_filename(slashed + strspn(slashed, "/"), "/");
-	if (!is_cgroup)
-		warn_of_symlink(parser, path);
 	return add(parser, value, path);
 }
 
@@ -283,13 +269,17 @@ GBytes *provcap_policy_parse(const char *name, const char *text, size_t size,
 			     GPtrArray *warnings, GError **error)
 {
 	g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func(g_free);
-	struct parser parser = { name, rules, warnings, error };
+	struct parser parser = { name, rules, error };
 	struct provcap_yaml *yaml =
 		provcap_yaml_parse(name, text, size, &limits, error);
-	bool valid = yaml && add_file(&parser, yaml->documents);
+	GBytes *packed = yaml && add_file(&parser, yaml->documents) ?
+				 pack_rules(&parser) :
+				 NULL;
 
 	provcap_yaml_free(yaml);
-	return valid ? pack_rules(&parser) : NULL;
+	if (packed)
+		provcap_policy_find_useless(name, packed, warnings);
+	return packed;
 }
 
 GBytes *provcap_policy_read(const char *path, GPtrArray *warnings,

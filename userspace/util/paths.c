@@ -4,6 +4,9 @@
 
 #include "paths.h"
 
+/* The kernel follows no more than this many links in one path. */
+#define LINKS_MAX 40
+
 const char *provcap_path_within(const char *path, const char *folder)
 {
 	size_t length = strcmp(folder, "/") != 0 ? strlen(folder) : 0;
@@ -14,23 +17,35 @@ const char *provcap_path_within(const char *path, const char *folder)
 	return path + length;
 }
 
+/* realpath() will not do, because it fails if the file, or a link's target, is gone. */
 char *provcap_path_resolve(const char *path)
 {
-	g_autofree char *here = g_get_current_dir();
-	g_autofree char *whole =
-		g_build_filename(*path == '/' ? "/" : here, path, NULL);
+	char *real = *path == '/' ? g_strdup("/") : realpath(".", NULL);
+	g_autofree char *pending = g_strdup(path);
+	const char *rest = pending;
+	int links = 0;
 
-	/* Try ever shorter leading parts, until one exists. */
-	for (const char *rest = strchr(whole, '\0'); rest > whole;
-	     rest = memrchr(whole, '/', rest - whole)) {
-		g_autofree char *start = g_strndup(whole, rest - whole);
-		g_autofree char *real = realpath(start, NULL);
+	while (real && *(rest += strspn(rest, "/"))) {
+		g_autofree char *name = g_strndup(rest, strcspn(rest, "/"));
+		g_autofree char *next = g_canonicalize_filename(name, real);
+		g_autofree char *target =
+			links < LINKS_MAX ? g_file_read_link(next, NULL) : NULL;
 
-		if (real)
-			return g_canonicalize_filename(rest + strspn(rest, "/"),
-						       real);
+		rest += strlen(name);
+		if (target) {
+			char *expanded = g_strconcat(target, rest, NULL);
+
+			links++;
+			g_free(pending);
+			rest = pending = expanded;
+			if (*target == '/')
+				real[1] = '\0';
+		} else {
+			g_free(real);
+			real = g_steal_pointer(&next);
+		}
 	}
-	return g_canonicalize_filename(whole, NULL);
+	return real ?: g_canonicalize_filename(path, NULL);
 }
 
 char *provcap_path_resolve_usual(const char *path)
