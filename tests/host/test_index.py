@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The index is only a cache: whatever has happened to it, the answer is the journal's."""
+import contextlib
 import os
+import select
 import shutil
 import signal
 import sqlite3
@@ -95,3 +97,53 @@ def test_journal_is_never_written_and_needs_no_cache(journal, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", "/proc/nowhere")
     assert "/src/7.c" in provcap("trace", journal, "--backward", "/out/7.o").stdout
     assert sorted(journal.iterdir()) == before
+
+
+@pytest.fixture
+def start(tmp_path):
+    """A function that starts a command on the shared index. Nothing reads its output."""
+    with contextlib.ExitStack() as stack:
+        def run(*arguments):
+            process = stack.enter_context(subprocess.Popen(
+                [PROVCAP, *arguments, "--index", tmp_path / "index"], text=True,
+                stdout=subprocess.PIPE, stderr=subprocess.PIPE, pipesize=4096))
+            stack.callback(process.kill)
+            return process
+        yield run
+
+
+def finish(process):
+    output, errors = process.communicate(timeout=60)
+    assert process.returncode == 0 and "waiting" not in errors, errors
+    return output
+
+
+@pytest.mark.parametrize("change", ["none", "grown", "expired"])
+@pytest.mark.parametrize("paged", [["export", "-f", "dot"],
+                                   ["trace", "--forward", "/include/1.h", "-f", "json"]],
+                         ids=["export", "trace"])
+def test_open_pager_holds_up_nobody(journal, start, paged, change):
+    whole = finish(start(*paged, journal))
+    pager = start(*paged, journal)
+    select.select([pager.stdout], [], [])
+    if change == "grown":
+        synthesize(journal, 100, 50000, 20, 2000)
+    elif change == "expired":
+        segments_of(journal)[0].unlink()
+    answer = finish(start("trace", journal, "--forward", "/include/1.h", "-f", "json"))
+    assert answer == ask(journal, "fresh")[0] == ask(journal)[0] and file_of(journal)
+    assert pager.poll() is None and finish(pager) == whole
+
+
+def test_waiting_for_indexing_is_said_and_never_deadlocks(journal, start, tmp_path):
+    slow = synthesize(tmp_path / "slow", 20000)
+    target = "--forward", "/src/7.c"
+    first = start("trace", slow, journal, *target)
+    assert "indexing, " in first.stderr.readline()
+    first.send_signal(signal.SIGSTOP)
+    second = start("trace", journal, slow, *target)
+    said = subprocess.run(["timeout", "30", "grep", "-m1", "waiting"], stdin=second.stderr,
+                          capture_output=True, text=True).stdout
+    assert said == f"provcap: waiting for another command to finish indexing {slow}\n"
+    first.send_signal(signal.SIGCONT)
+    assert "/out/7.o" in finish(first) and "/out/7.o" in finish(second)

@@ -36,11 +36,8 @@ static void finalize(void *query)
  * The caller holds a lock on the file, so SQLite takes none. The index is a cache that is
  * discarded after a crash, so it needs no rollback journal and no syncs either.
  */
-struct provcap_db *provcap_db_open(const char *path)
+static void open_handle(struct provcap_db *db, const char *path)
 {
-	struct provcap_db *db = g_new0(struct provcap_db, 1);
-
-	db->queries = g_hash_table_new_full(NULL, NULL, NULL, finalize);
 	succeeded(db,
 		  sqlite3_open_v2(path, &db->handle,
 				  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE |
@@ -49,7 +46,32 @@ struct provcap_db *provcap_db_open(const char *path)
 	provcap_db_run_script(
 		db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
 		    "PRAGMA cache_size = -49152; PRAGMA trusted_schema = OFF;");
+}
+
+struct provcap_db *provcap_db_open(const char *path)
+{
+	struct provcap_db *db = g_new0(struct provcap_db, 1);
+
+	db->queries = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+	open_handle(db, path);
 	return db;
+}
+
+/* Go on with the file that is now at @path. No query or transaction may be under way. */
+void provcap_db_reopen(struct provcap_db *db, const char *path)
+{
+	g_hash_table_remove_all(db->queries);
+	sqlite3_close(db->handle);
+	open_handle(db, path);
+}
+
+/* Takes ownership of @failure, and treats it like an error of the database's own. */
+void provcap_db_fail(struct provcap_db *db, GError *failure)
+{
+	if (db->failure)
+		g_error_free(failure);
+	else
+		db->failure = failure;
 }
 
 /* Run several statements that have no parameters. */

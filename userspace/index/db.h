@@ -15,6 +15,8 @@ struct provcap_db;
 
 /* With an empty @path, the database is temporary. */
 struct provcap_db *provcap_db_open(const char *path);
+void provcap_db_reopen(struct provcap_db *db, const char *path);
+void provcap_db_fail(struct provcap_db *db, GError *failure);
 void provcap_db_close(struct provcap_db *db);
 void provcap_db_run_script(struct provcap_db *db, const char *sql);
 void provcap_db_mark_corrupt(struct provcap_db *db);

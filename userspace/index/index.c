@@ -28,6 +28,20 @@ struct update {
 		*builder; /* NULL until there is something to add */
 };
 
+/* Call this before writing. If other commands are reading the file, go on in a copy. */
+static void make_writable(struct provcap_index *index)
+{
+	GError *failure = NULL;
+
+	if (!provcap_db_check(index->db, NULL) ||
+	    !provcap_index_file_is_shared(&index->file))
+		return;
+	if (provcap_index_file_replace(&index->file, true, &failure))
+		provcap_db_reopen(index->db, index->file.path);
+	else
+		provcap_db_fail(index->db, failure);
+}
+
 /* An index that is up to date is only read, so the builder is made on first use. */
 static struct provcap_builder *builder_of(struct update *update)
 {
@@ -35,6 +49,7 @@ static struct provcap_builder *builder_of(struct update *update)
 
 	if (update->builder)
 		return update->builder;
+	make_writable(update->index);
 	provcap_db_run(db, "BEGIN", "");
 	update->builder = provcap_builder_new(update->index->graph);
 	provcap_db_for_each(
@@ -52,6 +67,7 @@ static void keep_warning(void *context, const char *message, bool damage)
 {
 	struct update *update = context;
 
+	make_writable(update->index);
 	if (damage)
 		provcap_builder_add_damage(builder_of(update));
 	provcap_db_run(update->index->db,
@@ -127,24 +143,22 @@ static void close_database(struct provcap_index *index)
 }
 
 /* Use the graph that the file has if it still fits the journal, or else start anew. */
-static void open_graph(struct update *update)
+static bool open_graph(struct update *update, GError **error)
 {
 	struct provcap_index *index = update->index;
-	bool resumed = false;
+	g_autoptr(GVariant) state = NULL;
 
 	open_database(index);
 	provcap_db_for_each(row, index->db,
-			    "SELECT value FROM state WHERE part = 'index'",
-			    "") {
-		g_autoptr(GVariant) state = provcap_db_variant(row, 0, STATE);
-
-		resumed = resume_at(update, state);
-	}
-	if (resumed || index->file.fd < 0)
-		return;
+			    "SELECT value FROM state WHERE part = 'index'", "")
+		state = state ?: provcap_db_variant(row, 0, STATE);
+	if ((state && resume_at(update, state)) || index->file.fd < 0)
+		return true;
 	close_database(index);
-	provcap_index_file_discard(&index->file);
+	if (!provcap_index_file_start_anew(&index->file, error))
+		return false;
 	open_database(index);
+	return true;
 }
 
 static void add_records(struct update *update, GError **error)
@@ -186,9 +200,10 @@ static bool bring_up_to_date(struct update *update, GError **error)
 					       update, error);
 	if (!update->journal ||
 	    !provcap_index_file_open(&index->file, update->folder,
-				     indexing->cache, !indexing->select, error))
+				     indexing->cache, !indexing->select,
+				     indexing->warn, error) ||
+	    !open_graph(update, error))
 		return false;
-	open_graph(update);
 	add_records(update, &failure);
 	if (update->builder)
 		commit(update);
