@@ -28,6 +28,10 @@ GBytes *read_policy(const char *path, GError **error);
 struct provcap_printer *open_printer(const char *name, const char *choices,
 				     enum provcap_format *format,
 				     GError **error);
+void start_selecting(const char *folder);
+bool finish_selecting(GError **error);
+bool select_record(struct provcap_printer *printer,
+		   const struct provcap_entry *entry, FILE *out);
 void print_selected(struct provcap_printer *printer,
 		    const struct provcap_entry *entry);
 

@@ -41,6 +41,61 @@ bool flush_output(GError **error)
 	return provcap_fail(error, "cannot write the output: %m");
 }
 
+/*
+ * Appends to @collectors a copy of each option that keeps all of its values, and to
+ * @originals the option itself.
+ */
+static void add_collectors(GArray *collectors, const GOptionEntry *options,
+			   GPtrArray *originals)
+{
+	for (; options && options->long_name; options++) {
+		GOptionEntry collector = *options;
+
+		collector.arg_data = g_new0(char **, 1);
+		if (options->arg != G_OPTION_ARG_NONE)
+			collector.arg = G_OPTION_ARG_FILENAME_ARRAY;
+		g_array_append_val(collectors, collector);
+		g_ptr_array_add(originals, (void *)options);
+	}
+}
+
+bool refuse_repeated_options(const struct command *command, char **argv,
+			     GError **error)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	g_autoptr(GArray) collectors =
+		g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
+	g_autoptr(GPtrArray) originals = g_ptr_array_new();
+	g_auto(GStrv) arguments = g_strdupv(argv);
+
+	add_collectors(collectors, command->options, originals);
+	add_collectors(collectors, command->more_options, originals);
+	g_option_context_set_help_enabled(context, FALSE);
+	g_option_context_add_main_entries(context, (void *)collectors->data,
+					  NULL);
+	/* If this fails it collects nothing, and run_command() says what is wrong. */
+	g_option_context_parse_strv(context, &arguments, NULL);
+
+	for (guint i = 0; i < collectors->len; i++) {
+		const GOptionEntry *option = originals->pdata[i];
+		g_autofree char ***collected =
+			g_array_index(collectors, GOptionEntry, i).arg_data;
+		g_auto(GStrv) values =
+			option->arg == G_OPTION_ARG_NONE ? NULL : *collected;
+
+		if (option->arg == G_OPTION_ARG_FILENAME_ARRAY)
+			continue;
+		for (char **value = values; value && *value; value++) {
+			if (!*error && strcmp(*value, values[0]) != 0)
+				(void)provcap_fail_usage(
+					error,
+					"--%s takes one value, and is given twice: as '%s' and as '%s'",
+					option->long_name, values[0], *value);
+		}
+	}
+	return !*error;
+}
+
 int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error)
 {

@@ -48,6 +48,12 @@ int run_program(const char *name,
 int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error);
 /*
+ * Fails if @argv gives different values for an option that takes one. Without this
+ * check, the last value is used.
+ */
+bool refuse_repeated_options(const struct command *command, char **argv,
+			     GError **error);
+/*
  * Flushes standard output. If that is a closed pipe, the program exits quietly,
  * even if it was started with SIGPIPE ignored.
  */

@@ -21,14 +21,15 @@ static void export_records(const char *folder, enum provcap_format format,
 
 	if (!journal)
 		return;
+	start_selecting(folder);
 	if (format == PROVCAP_FORMAT_PIDSMAKER)
 		provcap_pidsmaker_begin(stdout);
 	while (!ferror(stdout) &&
 	       (entry = provcap_journal_next(journal, error)))
 		print_selected(printer, entry);
-	if (!*error && flush_output(error) &&
-	    provcap_journal_has_records(journal, error) &&
-	    format == PROVCAP_FORMAT_PIDSMAKER)
+	if (!*error && flush_output(error))
+		provcap_journal_has_records(journal, error);
+	if (finish_selecting(error) && format == PROVCAP_FORMAT_PIDSMAKER)
 		provcap_pidsmaker_end(stdout);
 	provcap_journal_close(journal);
 }
@@ -38,11 +39,14 @@ static void export_graph(const char *folder, enum provcap_format format,
 {
 	bool filtered = memcmp(&selectors, &(struct provcap_selectors){ 0 },
 			       sizeof(selectors));
-	struct provcap_index *index =
-		open_index(folder, filtered ? printer : NULL, error);
+	struct provcap_index *index;
 
-	if (!index)
+	start_selecting(folder);
+	index = open_index(folder, filtered ? printer : NULL, error);
+	if (!finish_selecting(error)) {
+		provcap_index_close(index);
 		return;
+	}
 	if (format == PROVCAP_FORMAT_DOT)
 		provcap_graph_print_dot(stdout, index->graph);
 	else

@@ -39,7 +39,7 @@ static bool show_progress(const char *folder, double share)
 
 static bool passes(void *filter, const struct provcap_entry *entry)
 {
-	return provcap_printer_print(filter, entry, NULL);
+	return select_record(filter, entry, NULL);
 }
 
 /* With a @filter, the graph has only the records that it selects. */

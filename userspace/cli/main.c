@@ -22,6 +22,16 @@ static void print_help(FILE *out)
 	      out);
 }
 
+/*
+ * A command that answers a question must not silently drop a part of it. The others
+ * let a later option override an earlier one, as the settings of a service do.
+ */
+static bool answers_question(const struct command *command)
+{
+	return command == &tail_command || command == &export_command ||
+	       command == &trace_command;
+}
+
 static int dispatch(int argc, char **argv, GError **error)
 {
 	if (argc < 2) {
@@ -38,9 +48,13 @@ static int dispatch(int argc, char **argv, GError **error)
 		g_autofree char *name =
 			g_strconcat("provcap ", commands[i]->name, NULL);
 
-		if (!strcmp(argv[1], commands[i]->name))
-			return run_command(commands[i], name, argc - 1,
-					   argv + 1, error);
+		if (strcmp(argv[1], commands[i]->name) != 0)
+			continue;
+		if (answers_question(commands[i]) &&
+		    !refuse_repeated_options(commands[i], argv + 1, error))
+			return EXIT_USAGE;
+		return run_command(commands[i], name, argc - 1, argv + 1,
+				   error);
 	}
 	return provcap_fail_usage(
 		error, "unknown command '%s': see 'provcap --help'", argv[1]);

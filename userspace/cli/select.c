@@ -4,8 +4,15 @@
  * records.
  */
 #include "cli.h"
+#include "explain.h"
+#include "export/earlier_flows.h"
+#include "records/repeats.h"
 
 struct provcap_selectors selectors;
+
+static struct provcap_selection *selection; /* the printer owns it */
+static struct provcap_earlier_flows *earlier_flows;
+static struct survey survey;
 
 const GOptionEntry selection_options[] = {
 	{ "type", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.types,
@@ -15,9 +22,10 @@ const GOptionEntry selection_options[] = {
 	{ "until", 0, 0, G_OPTION_ARG_FILENAME, &selectors.until,
 	  "Only up to this time", "TIME" },
 	{ "process", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.processes,
-	  "Only by the process with this pid, comm or program", "PROCESS" },
+	  "Only by the process with this pid, name, program or script",
+	  "PROCESS" },
 	{ "path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.paths,
-	  "Only about this path, or what is under it", "PATH" },
+	  "Only about this path or glob, or what is under it", "PATH" },
 	{ "container", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selectors.containers,
 	  "Only in the container with this name or id", "NAME" },
 	G_OPTION_ENTRY_NULL,
@@ -31,12 +39,62 @@ struct provcap_printer *open_printer(const char *name, const char *choices,
 				     enum provcap_format *format,
 				     GError **error)
 {
-	struct provcap_selection *selection;
-
 	if (!provcap_parse_format(name, choices, format, error))
 		return NULL;
 	selection = provcap_selection_new(&selectors, error);
 	return selection ? provcap_printer_new(*format, selection) : NULL;
+}
+
+static bool selects_repeating_type(void)
+{
+	const GPtrArray *filters = selection->filters[PROVCAP_FILTER_TYPE];
+
+	for (guint i = 0; i < filters->len; i++) {
+		const struct provcap_filter *filter = filters->pdata[i];
+
+		for (int type = 0; type < PROVCAP_EVENT_LIMIT; type++) {
+			if (filter->types[type] && provcap_type_repeats(type))
+				return true;
+		}
+	}
+	return !filters->len;
+}
+
+/* Call this before the journal in @folder is read, and finish_selecting() after. */
+void start_selecting(const char *folder)
+{
+	if (selection->since && selects_repeating_type())
+		earlier_flows =
+			provcap_earlier_flows_find(folder, selection->since);
+}
+
+/* Unless *@error is set already, reports on filters that matched nothing. */
+bool finish_selecting(GError **error)
+{
+	if (!*error && survey.records)
+		explain_selection(selection, &survey, error);
+	g_clear_pointer(&earlier_flows, provcap_earlier_flows_free);
+	survey_clear(&survey);
+	return !*error;
+}
+
+/* Whether the record passes the filters. If so, it is printed to @out, unless that is NULL. */
+bool select_record(struct provcap_printer *printer,
+		   const struct provcap_entry *entry, FILE *out)
+{
+	static bool explained;
+	bool selected;
+
+	selection->reaches_window =
+		earlier_flows &&
+		provcap_earlier_flows_has(earlier_flows, entry);
+	selected = provcap_printer_print(printer, entry, out);
+	survey_add(&survey, entry->record, selected);
+	if (selected && selection->reaches_window && !explained) {
+		say("some records from before --since are shown: repeats of a read or write are not recorded, and these may have been repeated in the window");
+		explained = true;
+	}
+	return selected;
 }
 
 /*
@@ -47,13 +105,11 @@ struct provcap_printer *open_printer(const char *name, const char *choices,
 void print_selected(struct provcap_printer *printer,
 		    const struct provcap_entry *entry)
 {
-	static bool started;
 	const struct provcap_record *record = entry->record;
 
-	if (!provcap_printer_print(printer, entry, stdout) && started &&
+	if (!select_record(printer, entry, stdout) && survey.records > 1 &&
 	    record->type == PROVCAP_EVENT_SENSOR_LOST)
 		say("%lld records from number %llu on were lost",
 		    provcap_record_number(record, PROVCAP_FIELD_COUNT),
 		    record->seq);
-	started = true;
 }

@@ -90,15 +90,11 @@ static GPtrArray *arguments_of(const struct provcap_record *record)
 	const struct provcap_field *field =
 		provcap_record_find(record, PROVCAP_FIELD_ARGV);
 	GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
+	size_t offset = 0, length;
+	const char *argument;
 
-	for (size_t at = 0; field && at < field->size;) {
-		char *argument =
-			g_strndup((const char *)provcap_field_value(field) + at,
-				  field->size - at);
-
-		g_ptr_array_add(arguments, argument);
-		at += strlen(argument) + 1;
-	}
+	while (field && (argument = provcap_list_next(field, &offset, &length)))
+		g_ptr_array_add(arguments, g_strndup(argument, length));
 	return arguments;
 }
 
