@@ -16,14 +16,52 @@ static __always_inline int provcap_current_syscall(void)
 	return syscall_get_nr(current, current_pt_regs());
 }
 
-/* ia32 has its own table of numbers. x32 adds a bit to the 64-bit number. */
+/*
+ * The 64-bit number of a 64-bit or x32 system call. x32 adds a bit to the number,
+ * and has numbers of its own for the calls whose structures differ. Of those, this
+ * knows the ones that move data or run a program.
+ */
+static inline int provcap_x86_native_syscall(int number)
+{
+#define X32(name) [__NR_x32_##name - __NR_x32_rt_sigaction] = __NR_##name
+	static const u16 native[] = {
+		X32(ioctl),
+		X32(readv),
+		X32(writev),
+		X32(recvfrom),
+		X32(sendmsg),
+		X32(recvmsg),
+		X32(execve),
+		X32(ptrace),
+		X32(vmsplice),
+		X32(preadv),
+		X32(pwritev),
+		X32(recvmmsg),
+		X32(sendmmsg),
+		X32(process_vm_readv),
+		X32(process_vm_writev),
+		X32(getsockopt),
+		X32(io_submit),
+		X32(execveat),
+		X32(preadv2),
+		X32(pwritev2),
+	};
+#undef X32
+	unsigned int index = number - __X32_SYSCALL_BIT - __NR_x32_rt_sigaction;
+
+	if (unlikely(index < ARRAY_SIZE(native)) && native[index])
+		return native[index];
+	return number & ~__X32_SYSCALL_BIT;
+}
+
+/* ia32 has its own table of numbers. */
 static inline bool provcap_x86_in_syscall(int number, int ia32_number)
 {
 	int current_number = provcap_current_syscall();
 
 	if (in_ia32_syscall())
 		return current_number == ia32_number;
-	return (current_number & ~__X32_SYSCALL_BIT) == number;
+	return provcap_x86_native_syscall(current_number) == number;
 }
 
 #define provcap_in_syscall(name) \
@@ -62,12 +100,12 @@ provcap_active_syscall(const struct task_struct *task)
 	return number;
 }
 
-/* Only the numbers of the 64-bit ABI are recognized. */
+/* Only the numbers of the 64-bit and x32 ABIs are recognized. */
 static inline int provcap_reading_descriptor(struct task_struct *task)
 {
 	const struct pt_regs *regs = task_pt_regs(task);
 
-	switch (READ_ONCE_NOCHECK(regs->orig_ax)) {
+	switch (provcap_x86_native_syscall(READ_ONCE_NOCHECK(regs->orig_ax))) {
 	case __NR_read:
 	case __NR_readv:
 	case __NR_recvfrom:
