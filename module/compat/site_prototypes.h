@@ -35,7 +35,4 @@ typedef struct user_namespace compat_idmap_t;
 #endif
 /* clang-format on */
 
-/* The one LSM hook that we use whose caller is not named security_<hook>. */
-#define security_bprm_check_security security_bprm_check
-
 #endif

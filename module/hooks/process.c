@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records fork, exec and exit. All the threads of a process are one node. */
 #include <linux/binfmts.h>
-#include <linux/elf.h>
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 #include <trace/events/sched.h>
@@ -51,18 +50,15 @@ PROVCAP_TRACEPOINT_HOOK(task_newtask, (struct task_struct *, child),
 }
 
 /*
- * The kernel calls this for the file that was passed to exec, and then for each
- * interpreter. Only the last of those files is still open when the exec
- * succeeds, so the path of a script is saved here.
+ * The kernel calls this when a "#!" line or binfmt_misc hands @bprm->file to an
+ * interpreter, which may in turn have its own. Only the last of those files is
+ * still open when the exec succeeds, so the path of the first is saved here.
  */
-PROVCAP_LSM_HOOK(bprm_check_security, (struct linux_binprm *, bprm))
+PROVCAP_FUNCTION_HOOK(bprm_change_interp, (const char *, interpreter),
+		      (struct linux_binprm *, bprm))
 {
-	if (bprm->interp != bprm->filename)
-		return;
-	if (memcmp(bprm->buf, ELFMAG, SELFMAG))
+	if (bprm->interp == bprm->filename)
 		provcap_op_state_save_path(&bprm->file->f_path);
-	else
-		provcap_op_state_release(PROVCAP_OP_PATH, current);
 }
 
 /*
@@ -192,7 +188,7 @@ const struct provcap_site provcap_process_sites[] = {
 	{ PROVCAP_TRACEPOINT(task_newtask), .any_cgroup = true },
 	{ PROVCAP_TRACEPOINT(sched_process_exit), .any_cgroup = true },
 	{ PROVCAP_TRACEPOINT(sched_process_exec), .any_cgroup = true },
-	{ PROVCAP_LSM(bprm_check_security), PROVCAP_FOR(EVENT(PROCESS_EXEC)),
-	  .any_cgroup = true },
+	{ PROVCAP_FUNCTION(bprm_change_interp),
+	  PROVCAP_FOR(EVENT(PROCESS_EXEC)), .any_cgroup = true },
 	{},
 };
