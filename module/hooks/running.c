@@ -108,11 +108,17 @@ static size_t copy_memory(struct mm_struct *mm, unsigned long start,
 	return copied;
 }
 
+/*
+ * Read the arguments as /proc/PID/cmdline does. If their last byte is not NUL,
+ * the process has written a title over them. That is one string, and it may run
+ * on into the environment if that comes next in memory.
+ */
 static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
 				     char *buffer)
 {
-	unsigned long start, size;
-	size_t copied = 0, limit;
+	unsigned long start, size, room;
+	size_t copied, limit;
+	char last = '\0';
 
 	preempt_disable();
 	limit = provcap_filter_rules()->argv_max;
@@ -121,11 +127,23 @@ static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
 	spin_lock(&mm->arg_lock);
 	start = mm->arg_start;
 	size = mm->arg_end > start ? mm->arg_end - start : 0;
+	room = size;
+	if (mm->env_start == mm->arg_end && mm->env_end > mm->env_start)
+		room += mm->env_end - mm->env_start;
 	spin_unlock(&mm->arg_lock);
 
-	if (locked)
-		copied = copy_memory(mm, start, min_t(size_t, size, limit),
-				     buffer);
+	if (!locked || !size)
+		return (struct provcap_text){ buffer, 0,
+					      size ? PROVCAP_VALUE_TRUNCATED :
+						     0 };
+
+	copy_memory(mm, start + size - 1, 1, &last);
+	copied = copy_memory(mm, start,
+			     min_t(size_t, last ? room : size, limit), buffer);
+	if (last) {
+		size = strnlen(buffer, copied) + 1;
+		copied = min_t(size_t, copied, size);
+	}
 	return (struct provcap_text){ buffer, copied,
 				      copied < size ? PROVCAP_VALUE_TRUNCATED :
 						      0 };
