@@ -132,6 +132,20 @@ static int on_unix_socket(struct nl_msg *message, void *scan)
 	return NL_OK;
 }
 
+/*
+ * The kernel puts the error of a dump, such as that the protocol's module cannot
+ * be loaded, in the message that ends it. libnl does not look there.
+ */
+static int on_end(struct nl_msg *message, void *unused)
+{
+	const struct nlmsghdr *header = nlmsg_hdr(message);
+	const int *error = nlmsg_data(header);
+
+	if (nlmsg_datalen(header) >= (int)sizeof(*error) && *error < 0)
+		return -nl_syserr2nlerr(*error);
+	return NL_STOP;
+}
+
 static int dump(struct scan *scan, struct nl_sock *link, u8 family, u8 protocol)
 {
 	struct inet_diag_req_v2 inet = { .sdiag_family = family,
@@ -145,6 +159,7 @@ static int dump(struct scan *scan, struct nl_sock *link, u8 family, u8 protocol)
 
 	nl_socket_modify_cb(link, NL_CB_VALID, NL_CB_CUSTOM,
 			    is_local ? on_unix_socket : on_inet_socket, scan);
+	nl_socket_modify_cb(link, NL_CB_FINISH, NL_CB_CUSTOM, on_end, NULL);
 	result = nl_send_simple(link, SOCK_DIAG_BY_FAMILY, NLM_F_DUMP,
 				is_local ? (void *)&local : &inet,
 				is_local ? sizeof(local) : sizeof(inet));
