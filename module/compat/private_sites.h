@@ -25,6 +25,7 @@ struct pts_fs_info;
 struct sgx_encl;
 struct sgx_epc_page;
 struct sgx_secs;
+struct sock;
 struct sockaddr;
 struct socket;
 struct timespec64;
@@ -62,9 +63,18 @@ int do_mq_timedsend(mqd_t descriptor, const char __user *message, size_t size,
 /* kernel/kexec_core.c */
 void kimage_terminate(struct kimage *image);
 
+/* net/mptcp/protocol.c */
+int mptcp_bind(struct socket *socket, struct sockaddr *address, int length);
+int mptcp_listen(struct socket *socket, int backlog);
+
 /* net/unix/af_unix.c */
 int unix_bind(struct socket *socket, struct sockaddr *address, int length);
 int unix_listen(struct socket *socket, int backlog);
+
+/* net/vmw_vsock/af_vsock.c */
+int vsock_bind(struct socket *socket, struct sockaddr *address, int length);
+int vsock_listen(struct socket *socket, int backlog);
+void vsock_sk_destruct(struct sock *sk);
 
 /* arch/x86/kernel/cpu/sgx/driver.c, encl.c, ioctl.c and main.c */
 int __sgx_get_key_hash(struct crypto_shash *algorithm, const void *modulus,

@@ -280,7 +280,11 @@ static noinline void flow_file(struct file *file,
 	struct provcap_object object;
 
 	if (!provcap_object_of_file(&object, file, direction)) {
-		if (direction == PROVCAP_IN)
+		if (direction == PROVCAP_OUT)
+			return;
+		if (S_ISSOCK(file_inode(file)->i_mode))
+			provcap_inflight_enter_unlisted(file);
+		else
 			provcap_inflight_leave();
 		return;
 	}
@@ -333,6 +337,22 @@ void provcap_flow_relay(struct file *out)
 	else if (provcap_inflight_displaced())
 		provcap_event_lose(provcap_object_event(&sink, PROVCAP_OUT));
 	record_write(current, &sink, provcap_cache_key(cache, &sink.node), 0);
+}
+
+/*
+ * No writer records this read, so it has to follow its own relay. A socket can be
+ * spliced only into a pipe.
+ */
+void provcap_flow_dequeued(const struct provcap_object *object)
+{
+	u64 read = provcap_inflight_own(true);
+	struct provcap_object sink;
+
+	provcap_flow_into(current, object);
+	if (read && unlikely(find_relay(current, read, &sink)) &&
+	    sink.type == PROVCAP_OBJECT_PIPE)
+		record_write(current, &sink,
+			     provcap_cache_key(cache, &sink.node), 0);
 }
 
 void provcap_flow_into(struct task_struct *task,

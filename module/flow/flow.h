@@ -17,7 +17,7 @@ void provcap_flow_clear_cache(void);
 
 /*
  * Record a flow between the current process and an object, unless it is cached.
- * These and the next three need task context, with preemption off.
+ * These and the next four need task context, with preemption off.
  */
 void provcap_flow(const struct provcap_object *object,
 		  enum provcap_direction direction);
@@ -27,6 +27,11 @@ void provcap_flow_file(struct file *file, enum provcap_direction direction);
  * read, even if that data arrives later.
  */
 void provcap_flow_relay(struct file *out);
+/*
+ * Record that the current thread has taken a message from the socket @object. The
+ * message has been sent by now, so this read is never in flight.
+ */
+void provcap_flow_dequeued(const struct provcap_object *object);
 /*
  * Record that @task, which need not be the current one, receives data from
  * @object.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connects the table of in-flight reads to the kernel's tasks. */
+#include <linux/hash.h>
 #include <linux/pid_namespace.h>
 #include <linux/vmalloc.h>
 
@@ -54,6 +55,18 @@ bool provcap_inflight_enter(u64 key)
 					    current->pid,
 					    provcap_active_syscall(current),
 					    key, is_running);
+}
+
+/*
+ * The current thread starts a read of @file that will be recorded when it gets its
+ * message. Writers cannot find this read, but it can be relayed like any other.
+ */
+void provcap_inflight_enter_unlisted(const struct file *file)
+{
+	u64 key = (u64)hash_ptr(file, 32) << 32 | BIT_ULL(63);
+
+	provcap_inflight_table_set_latest(provcap_inflight_reads, current->pid,
+					  provcap_active_syscall(current), key);
 }
 
 /* Enter a read that @thread may have started before the hooks were attached. */

@@ -26,6 +26,7 @@ int provcap_inflight_start(void);
 void provcap_inflight_stop(void);
 
 bool provcap_inflight_enter(u64 key);
+void provcap_inflight_enter_unlisted(const struct file *file);
 void provcap_inflight_leave(void);
 void provcap_inflight_add_blocked(struct task_struct *thread, u64 key);
 u64 provcap_inflight_own(bool relaying);

@@ -163,15 +163,24 @@ provcap_inflight_table_insert(struct provcap_inflight_table *table, u64 key,
 	return false;
 }
 
-/* The thread @tid starts to read the object with @key, which ends its other reads. */
+/* Make this the thread's latest read, which ends its other reads, and return it. */
+static __always_inline u64 provcap_inflight_table_set_latest(
+	struct provcap_inflight_table *table, u32 tid, long syscall, u64 key)
+{
+	u64 read = provcap_inflight_read(tid, syscall, key);
+
+	WRITE_ONCE(*provcap_inflight_latest(table, tid), read);
+	return read;
+}
+
+/* The thread @tid starts to read the object with @key. */
 static __always_inline bool
 provcap_inflight_table_enter(struct provcap_inflight_table *table, u32 tid,
 			     long syscall, u64 key,
 			     bool (*is_running)(u64 read))
 {
-	u64 read = provcap_inflight_read(tid, syscall, key);
+	u64 read = provcap_inflight_table_set_latest(table, tid, syscall, key);
 
-	WRITE_ONCE(*provcap_inflight_latest(table, tid), read);
 	return provcap_inflight_table_insert(table, key, read, is_running);
 }
 

@@ -19,6 +19,14 @@
 		EVENT(PIPE_WRITE), EVENT(SOCKET_RECEIVE), EVENT(SOCKET_SEND), \
 		EVENT(TERMINAL_READ), EVENT(TERMINAL_WRITE)
 
+/*
+ * Ends the row of a site that belongs to a protocol, which the configuration
+ * @option may have built as the module @name.
+ */
+#define PROVCAP_IN_MODULE(option, name)                       \
+	.symbol_prefix = IS_MODULE(option) ? name ":" : NULL, \
+	.optional = !IS_BUILTIN(option), .hot = true
+
 /* The sites of a table are attached in order, and detached in reverse. */
 extern const struct provcap_site provcap_process_sites[];
 extern const struct provcap_site provcap_file_sites[];
@@ -29,6 +37,9 @@ extern const struct provcap_site provcap_mapping_sites[];
 extern const struct provcap_site provcap_tcp_sites[];
 extern const struct provcap_site provcap_socket_sites[];
 extern const struct provcap_site provcap_message_sites[];
+extern const struct provcap_site provcap_datagram_sites[];
+extern const struct provcap_site provcap_sctp_sites[];
+extern const struct provcap_site provcap_vsock_sites[];
 extern const struct provcap_site provcap_ipc_sites[];
 extern const struct provcap_site provcap_debug_sites[];
 extern const struct provcap_site provcap_credential_sites[];

@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Records the creation of sockets, and bind, listen, connect and accept. tcp.c
- * records the connects of TCP.
+ * Records the creation of sockets, and bind, listen, connect and accept. TCP,
+ * SCTP and vsock have files of their own for the sites that only they have.
  */
 #include <net/inet_common.h>
-#include <net/ipv6.h>
-#include <net/sock.h>
 
 #include "flow/flow.h"
-#include "hooks.h"
-#include "object/socket.h"
-
-/* The caller holds the socket open until the probed function returns. */
-struct socket_call {
-	struct socket *socket;
-};
+#include "network.h"
 
 static void record_socket(u16 type, const struct provcap_object *object)
 {
@@ -45,83 +37,24 @@ PROVCAP_LSM_HOOK(socket_post_create, (struct socket *, socket), (int, family),
 		provcap_flow_new_channel(&object.node);
 }
 
-/* A socket that has no file belongs to the kernel, and is not recorded. */
-static bool save_socket(struct socket_call *call, struct socket *socket)
-{
-	call->socket = socket;
-	return socket->file && provcap_in_user_task();
-}
-
-static void record_call(u16 type, const struct socket_call *call)
+/* Record an event that is about @socket itself. */
+void provcap_record_socket(u16 type, struct socket *socket)
 {
 	struct provcap_object object;
 
-	provcap_object_describe_sock(&object, call->socket->sk);
+	provcap_object_describe_sock(&object, socket->sk);
 	record_socket(type, &object);
 }
 
-PROVCAP_ENTRY_HOOK(inet_bind, (struct socket_call *, call),
-		   (struct socket *, socket), (struct sockaddr *, address),
-		   (int, length))
-{
-	return save_socket(call, socket);
-}
-
-PROVCAP_RETURN_HOOK(inet_bind, (struct socket_call *, call), (int, result))
-{
-	if (result >= 0)
-		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
-}
-
-PROVCAP_ENTRY_HOOK(inet6_bind, (struct socket_call *, call),
-		   (struct socket *, socket), (struct sockaddr *, address),
-		   (int, length))
-{
-	return save_socket(call, socket);
-}
-
-PROVCAP_RETURN_HOOK(inet6_bind, (struct socket_call *, call), (int, result))
-{
-	if (result >= 0)
-		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
-}
-
-PROVCAP_ENTRY_HOOK(unix_bind, (struct socket_call *, call),
-		   (struct socket *, socket), (struct sockaddr *, address),
-		   (int, length))
-{
-	return save_socket(call, socket);
-}
-
-PROVCAP_RETURN_HOOK(unix_bind, (struct socket_call *, call), (int, result))
-{
-	if (result >= 0)
-		record_call(PROVCAP_EVENT_SOCKET_BIND, call);
-}
-
-PROVCAP_ENTRY_HOOK(inet_listen, (struct socket_call *, call),
-		   (struct socket *, socket), (int, backlog))
-{
-	return save_socket(call, socket);
-}
-
-PROVCAP_RETURN_HOOK(inet_listen, (struct socket_call *, call), (int, result))
-{
-	if (result >= 0)
-		record_call(PROVCAP_EVENT_SOCKET_LISTEN, call);
-}
-
-PROVCAP_ENTRY_HOOK(unix_listen, (struct socket_call *, call),
-		   (struct socket *, socket), (int, backlog))
-{
-	return save_socket(call, socket);
-}
-
-PROVCAP_RETURN_HOOK(unix_listen, (struct socket_call *, call), (int, result))
-{
-	if (result >= 0)
-		record_call(PROVCAP_EVENT_SOCKET_LISTEN, call);
-}
+/* clang-format off */
+PROVCAP_BIND_HOOKS(inet_bind)
+PROVCAP_BIND_HOOKS(inet6_bind)
+PROVCAP_BIND_HOOKS(mptcp_bind)
+PROVCAP_BIND_HOOKS(unix_bind)
+PROVCAP_LISTEN_HOOKS(inet_listen)
+PROVCAP_LISTEN_HOOKS(mptcp_listen)
+PROVCAP_LISTEN_HOOKS(unix_listen)
+/* clang-format on */
 
 /*
  * The connect cannot fail after this hook. @accepted is the new socket that
@@ -132,7 +65,7 @@ PROVCAP_LSM_HOOK(unix_stream_connect, (struct sock *, sk),
 {
 	struct provcap_object object;
 
-	if (!provcap_in_user_task())
+	if (!provcap_is_user_sock(sk))
 		return;
 	provcap_object_of_unix(&object, sk, listener, accepted);
 	object.new_channel = true;
@@ -148,10 +81,16 @@ PROVCAP_LSM_HOOK(sock_graft, (struct sock *, sk), (struct socket *, parent))
 {
 	struct provcap_object object;
 
-	if (!provcap_in_user_task() || !parent->file ||
-	    !provcap_object_of_sock(&object, sk, PROVCAP_IN))
+	if (!provcap_is_user_socket(parent))
+		return;
+	if (!(provcap_sock_is_sctp(sk) &&
+	      provcap_object_of_accepted_sctp(&object, sk)) &&
+	    !provcap_object_describe_sock(&object, sk))
 		return;
 	record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
+	/* This can come before the connect of a vsock client on this host. */
+	if (sk->sk_family == AF_VSOCK)
+		provcap_flow_new_channel(&object.node);
 	provcap_flow_task_received(current);
 }
 
@@ -159,8 +98,12 @@ const struct provcap_site provcap_socket_sites[] = {
 	{ PROVCAP_LSM(socket_post_create), PROVCAP_FOR(EVENT(SOCKET_CREATE)) },
 	{ PROVCAP_RETURN(inet_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)) },
 	{ PROVCAP_RETURN(inet6_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)) },
+	{ PROVCAP_RETURN(mptcp_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)),
+	  .optional = !IS_ENABLED(CONFIG_MPTCP) },
 	{ PROVCAP_RETURN(unix_bind), PROVCAP_FOR(EVENT(SOCKET_BIND)) },
 	{ PROVCAP_RETURN(inet_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
+	{ PROVCAP_RETURN(mptcp_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)),
+	  .optional = !IS_ENABLED(CONFIG_MPTCP) },
 	{ PROVCAP_RETURN(unix_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
 	{ PROVCAP_LSM(unix_stream_connect),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT)) },

@@ -4,20 +4,21 @@
 #include <trace/events/sock.h>
 
 #include "flow/flow.h"
-#include "hooks.h"
-#include "object/socket.h"
-#include "state/op_state.h"
+#include "network.h"
 
 /*
  * This runs in the connecting task, with the socket locked, after its port is
- * chosen and before the SYN is sent. The process is saved for the hook below.
+ * chosen and before the SYN is sent.
+ *
+ * A kernel socket counts only if it connects within connect(), as the one does
+ * that carries the connection of an SMC socket.
  */
 PROVCAP_FUNCTION_HOOK(tcp_connect, (struct sock *, sk))
 {
-	struct provcap_connect_state *pending;
-	struct provcap_object socket;
+	struct provcap_object socket, *pending;
 
 	if (!provcap_in_user_task() ||
+	    !(provcap_is_user_sock(sk) || provcap_in_syscall(connect)) ||
 	    !provcap_object_of_sock(&socket, sk, PROVCAP_OUT))
 		return;
 
@@ -28,13 +29,9 @@ PROVCAP_FUNCTION_HOOK(tcp_connect, (struct sock *, sk))
 	if (tcp_sk(sk)->fastopen_req)
 		provcap_flow(&socket, PROVCAP_OUT);
 
-	pending = provcap_op_state_claim(PROVCAP_OP_CONNECT, sk);
-	if (!pending) {
-		provcap_event_lose(PROVCAP_EVENT_SOCKET_CONNECT);
-		return;
-	}
-	provcap_process_describe(&pending->process, current);
-	pending->socket = socket;
+	pending = provcap_connect_begin(sk);
+	if (pending)
+		*pending = socket;
 }
 
 /*
@@ -44,25 +41,14 @@ PROVCAP_FUNCTION_HOOK(tcp_connect, (struct sock *, sk))
 PROVCAP_TRACEPOINT_HOOK(inet_sock_set_state, (const struct sock *, sk),
 			(int, old_state), (int, new_state))
 {
-	struct provcap_connect_state *pending;
-	struct provcap_event event;
-
 	/* A simultaneous open passes through SYN_RECV. */
 	if ((old_state != TCP_SYN_SENT && old_state != TCP_SYN_RECV) ||
 	    new_state == TCP_SYN_SENT || new_state == TCP_SYN_RECV)
 		return;
-	pending = provcap_op_state_find(PROVCAP_OP_CONNECT, sk);
-	if (!pending)
-		return;
-
-	if (new_state == TCP_ESTABLISHED) {
-		provcap_event_begin_as(&event, PROVCAP_EVENT_SOCKET_CONNECT,
-				       &pending->process);
-		provcap_event_add_object(&event, &pending->socket);
-		provcap_event_submit(&event);
-		provcap_flow_new_channel(&pending->socket.node);
-	}
-	provcap_op_state_release(PROVCAP_OP_CONNECT, sk);
+	if (new_state == TCP_ESTABLISHED)
+		provcap_connect_succeed(sk);
+	else
+		provcap_connect_end(sk);
 }
 
 const struct provcap_site provcap_tcp_sites[] = {

@@ -5,35 +5,21 @@
  * The node is not the socket but the channel that it uses, so the two ends of a
  * local connection derive the same identity independently. Over IP, the channel
  * is the pair of addresses and ports. Between unix sockets, it is the receive
- * queue in which the data lands. Any other socket is its own channel.
+ * queue in which the data lands. Over vsock, it is the pair of ports. Any other
+ * socket is its own channel.
+ *
+ * Where the channel differs from one message to the next, a hook that has the
+ * message describes it with the helpers here: see hooks/datagram.c and sctp.c.
  */
-#include <linux/udp.h>
 #include <net/af_unix.h>
+#include <net/af_vsock.h>
 #include <net/inet_sock.h>
-#include <net/ip.h>
-#include <net/ipv6.h>
 #include <net/tcp_states.h>
 
 #include "opaque_id.h"
 #include "socket.h"
 
-static void set_ipv4(struct provcap_address *address, __be32 host, __be16 port)
-{
-	*address = (struct provcap_address){ AF_INET, ntohs(port) };
-	memcpy(address->bytes, &host, sizeof(host));
-}
-
-static void set_ipv6(struct provcap_address *address,
-		     const struct in6_addr *host, __be16 port)
-{
-	if (ipv6_addr_v4mapped(host)) {
-		set_ipv4(address, host->s6_addr32[3], port);
-		return;
-	}
-	address->family = AF_INET6;
-	address->port = ntohs(port);
-	memcpy(address->bytes, host, sizeof(*host));
-}
+#define VSOCK_NAME_ROOM sizeof("4294967295:4294967295")
 
 static u64 host_number(const struct provcap_address *address)
 {
@@ -53,23 +39,34 @@ static bool is_loopback(const struct provcap_address *address)
 		       sizeof(address->bytes));
 }
 
+/* Whether the two addresses of @socket can only be in one network namespace. */
+bool provcap_socket_is_loopback(const struct provcap_socket *socket)
+{
+	return is_loopback(&socket->local.address) ||
+	       is_loopback(&socket->remote.address) ||
+	       !memcmp(socket->local.address.bytes,
+		       socket->remote.address.bytes,
+		       sizeof(socket->local.address.bytes));
+}
+
 /*
  * Identify an IP channel by its two ends, with the lower first so that both
- * sides agree. Each network namespace has its own loopback, so a loopback
- * channel also has the namespace in its identity. Any other channel does not,
- * because it may connect two namespaces.
+ * sides agree. @kind tells apart the protocols that could use the same ends.
+ *
+ * Each network namespace has its own loopback, so a loopback channel also has
+ * the namespace in its identity. Any other channel does not, because it may
+ * connect two namespaces.
  */
-static void identify_inet(struct provcap_object *object, const struct sock *sk,
-			  enum provcap_direction direction)
+void provcap_object_identify_inet(struct provcap_object *object,
+				  const struct sock *sk, u32 kind,
+				  enum provcap_direction direction)
 {
 	const struct provcap_socket *socket = &object->socket;
 	u64 host = host_number(&socket->local.address);
 	u64 other_host = host_number(&socket->remote.address);
 	u64 port = socket->local.address.port,
 	    other_port = socket->remote.address.port;
-	bool loopback = host == other_host ||
-			is_loopback(&socket->local.address) ||
-			is_loopback(&socket->remote.address);
+	bool loopback = provcap_socket_is_loopback(socket);
 	bool higher = host > other_host ||
 		      (host == other_host && port > other_port);
 	bool lower = !higher && (host != other_host || port != other_port);
@@ -84,44 +81,35 @@ static void identify_inet(struct provcap_object *object, const struct sock *sk,
 		.device = loopback ? sock_net(sk)->ns.inum : 0,
 		.volume = host,
 		.number = other_host,
-		.generation = (u64)sk->sk_type << 32 | port << 16 | other_port,
+		.generation = (u64)kind << 32 | port << 16 | other_port,
 	};
 	object->remote = !loopback;
 }
 
-static bool is_inet(const struct sock *sk)
-{
-	return sk->sk_family == AF_INET || sk->sk_family == AF_INET6;
-}
-
+/* MPTCP counts as TCP, since either can be the other's peer. */
 static bool is_tcp(const struct sock *sk)
 {
-	return is_inet(sk) && sk->sk_type == SOCK_STREAM &&
+	return provcap_sock_is_inet(sk) && sk->sk_type == SOCK_STREAM &&
 	       (sk->sk_protocol == IPPROTO_TCP ||
 		sk->sk_protocol == IPPROTO_MPTCP);
-}
-
-static bool is_udp(const struct sock *sk)
-{
-	return is_inet(sk) && sk->sk_type == SOCK_DGRAM &&
-	       (sk->sk_protocol == IPPROTO_UDP ||
-		sk->sk_protocol == IPPROTO_UDPLITE);
 }
 
 static const char *protocol_of(const struct sock *sk)
 {
 	if (is_tcp(sk))
 		return "tcp";
-	if (is_udp(sk))
+	if (provcap_sock_is_udp(sk))
 		return "udp";
-	if (is_inet(sk) && sk->sk_type == SOCK_RAW)
-		return "raw";
-	if (is_inet(sk) && sk->sk_type == SOCK_DGRAM)
-		return "icmp";
+	if (provcap_sock_is_portless(sk))
+		return sk->sk_type == SOCK_RAW ? "raw" : "icmp";
+	if (provcap_sock_is_sctp(sk))
+		return "sctp";
 
 	switch (sk->sk_family) {
 	case AF_UNIX:
 		return "unix";
+	case AF_VSOCK:
+		return "vsock";
 	case AF_NETLINK:
 		return "netlink";
 	case AF_PACKET:
@@ -131,7 +119,9 @@ static const char *protocol_of(const struct sock *sk)
 	}
 }
 
-static void begin_socket(struct provcap_object *object, const struct sock *sk)
+/* Initialize all of @object except its node and the two ends. */
+void provcap_object_begin_socket(struct provcap_object *object,
+				 const struct sock *sk)
 {
 	struct socket *socket = sk->sk_socket;
 
@@ -143,28 +133,37 @@ static void begin_socket(struct provcap_object *object, const struct sock *sk)
 }
 
 /*
- * An end that has no port is not yet bound or connected, and is left out of the
- * record.
+ * Leave out of the record an end that is not yet bound or connected. Raw and
+ * ICMP sockets have no ports, and use that member for a protocol or an echo id.
  */
+static void omit_if_unset(struct provcap_address *address, bool portless)
+{
+	if (portless)
+		address->port = 0;
+	if (portless ? !memchr_inv(address->bytes, 0, sizeof(address->bytes)) :
+		       !address->port)
+		address->family = 0;
+}
+
 static void take_addresses(struct provcap_socket *socket, const struct sock *sk)
 {
 	const struct inet_sock *inet = inet_sk(sk);
 
 	if (sk->sk_family == AF_INET6) {
-		set_ipv6(&socket->local.address, &sk->sk_v6_rcv_saddr,
-			 inet->inet_sport);
-		set_ipv6(&socket->remote.address, &sk->sk_v6_daddr,
-			 inet->inet_dport);
+		provcap_address_set_ipv6(&socket->local.address,
+					 &sk->sk_v6_rcv_saddr,
+					 inet->inet_sport);
+		provcap_address_set_ipv6(&socket->remote.address,
+					 &sk->sk_v6_daddr, inet->inet_dport);
 	} else {
-		set_ipv4(&socket->local.address, inet->inet_rcv_saddr,
-			 inet->inet_sport);
-		set_ipv4(&socket->remote.address, inet->inet_daddr,
-			 inet->inet_dport);
+		provcap_address_set_ipv4(&socket->local.address,
+					 inet->inet_rcv_saddr,
+					 inet->inet_sport);
+		provcap_address_set_ipv4(&socket->remote.address,
+					 inet->inet_daddr, inet->inet_dport);
 	}
-	if (!socket->local.address.port)
-		socket->local.address.family = 0;
-	if (!socket->remote.address.port)
-		socket->remote.address.family = 0;
+	omit_if_unset(&socket->local.address, provcap_sock_is_portless(sk));
+	omit_if_unset(&socket->remote.address, provcap_sock_is_portless(sk));
 }
 
 static void identify_by_itself(struct provcap_object *object)
@@ -185,12 +184,72 @@ static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 		identify_by_itself(object);
 		return false;
 	}
-	identify_inet(object, sk, direction);
+	provcap_object_identify_inet(object, sk, SOCK_STREAM, direction);
 	/*
 	 * A send can be recorded before the connect that it waits for, so it
 	 * must start the new channel itself.
 	 */
 	object->new_channel = READ_ONCE(sk->sk_state) == TCP_SYN_SENT;
+	return true;
+}
+
+/*
+ * A vsock end does not fit an IP address and port. It is kept in the bytes of the
+ * address, and add_end() records it as a name.
+ */
+struct vsock_end {
+	u32 cid;
+	u32 port;
+};
+
+static void set_vsock(struct provcap_address *address, struct vsock_end end)
+{
+	if (end.port == VMADDR_PORT_ANY)
+		return;
+	address->family = AF_VSOCK;
+	memcpy(address->bytes, &end, sizeof(end));
+}
+
+/*
+ * Returns false if the socket is not connected. Ports are common to all network
+ * namespaces. The two ends of a local connection may know this host by different
+ * context ids, so those are no part of its identity.
+ *
+ * Preemption is off, so the module of the transport cannot be freed.
+ */
+static bool identify_vsock(struct provcap_object *object, const struct sock *sk,
+			   enum provcap_direction direction)
+{
+	const struct vsock_sock *vsock = (const struct vsock_sock *)sk;
+	const struct vsock_transport *transport = READ_ONCE(vsock->transport);
+	struct vsock_end local = { vsock->local_addr.svm_cid,
+				   vsock->local_addr.svm_port };
+	struct vsock_end remote = { vsock->remote_addr.svm_cid,
+				    vsock->remote_addr.svm_port };
+	bool connected = transport && remote.port != VMADDR_PORT_ANY;
+
+	if (connected && local.cid == VMADDR_CID_ANY)
+		local.cid = transport->get_local_cid();
+	set_vsock(&object->socket.local.address, local);
+	if (!connected) {
+		identify_by_itself(object);
+		return sk->sk_type == SOCK_DGRAM;
+	}
+	set_vsock(&object->socket.remote.address, remote);
+
+	object->remote = local.cid != remote.cid &&
+			 local.cid != VMADDR_CID_LOCAL &&
+			 remote.cid != VMADDR_CID_LOCAL;
+	object->reverse = (direction == PROVCAP_IN) ==
+			  (local.port > remote.port);
+	if (!object->remote && local.port > remote.port)
+		swap(local.port, remote.port);
+	object->node = (struct provcap_node){
+		.kind = PROVCAP_NODE_SOCKET,
+		.volume = object->remote ? remote.cid : VMADDR_CID_LOCAL,
+		.number = (u64)local.port << 32 | remote.port,
+		.generation = AF_VSOCK,
+	};
 	return true;
 }
 
@@ -208,7 +267,7 @@ static const struct unix_address *name_of(struct sock *sk)
 void provcap_object_of_unix(struct provcap_object *object, struct sock *sk,
 			    struct sock *peer, const struct sock *receiver)
 {
-	begin_socket(object, sk);
+	provcap_object_begin_socket(object, sk);
 	object->socket.local.name = name_of(sk);
 	object->socket.remote.name = name_of(peer);
 	object->node = (struct provcap_node){
@@ -228,40 +287,8 @@ static struct sock *connected_peer(struct sock *sk)
 	return sk->sk_type == SOCK_DGRAM ? NULL : READ_ONCE(unix_sk(sk)->peer);
 }
 
-/*
- * Describe the channel of the datagram in @skb, which @sk is sending or
- * receiving. Its IP and transport headers must be in place.
- */
-void provcap_object_of_datagram(struct provcap_object *object,
-				const struct sock *sk,
-				const struct sk_buff *skb,
-				enum provcap_direction direction)
-{
-	struct provcap_socket *socket = &object->socket;
-	__be16 from = is_udp(sk) ? udp_hdr(skb)->source : 0;
-	__be16 to = is_udp(sk) ? udp_hdr(skb)->dest : 0;
-
-	begin_socket(object, sk);
-	if (ip_hdr(skb)->version == 6) {
-		set_ipv6(&socket->local.address, &ipv6_hdr(skb)->saddr, from);
-		set_ipv6(&socket->remote.address, &ipv6_hdr(skb)->daddr, to);
-	} else {
-		set_ipv4(&socket->local.address, ip_hdr(skb)->saddr, from);
-		set_ipv4(&socket->remote.address, ip_hdr(skb)->daddr, to);
-	}
-	if (direction == PROVCAP_IN)
-		swap(socket->local, socket->remote);
-	identify_inet(object, sk, direction);
-}
-
-/*
- * Describe the channel of a send or receive that is about to begin. Returns
- * false if there is none, or if it depends on the addresses of each datagram.
- *
- * The caller holds the socket open, or holds the lock of @sk.
- */
-bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
-			    enum provcap_direction direction)
+static bool describe(struct provcap_object *object, struct sock *sk,
+		     enum provcap_direction direction)
 {
 	if (sk->sk_family == AF_UNIX) {
 		struct sock *peer = connected_peer(sk);
@@ -270,30 +297,59 @@ bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
 		provcap_object_of_unix(object, sk, peer, receiver);
 		return receiver;
 	}
-	if (is_udp(sk))
-		return false;
 
-	begin_socket(object, sk);
+	provcap_object_begin_socket(object, sk);
 	if (is_tcp(sk))
 		return identify_tcp(object, sk, direction);
+	if (sk->sk_family == AF_VSOCK)
+		return identify_vsock(object, sk, direction);
+	if (provcap_sock_is_inet(sk))
+		take_addresses(&object->socket, sk);
 	identify_by_itself(object);
 	return true;
 }
 
 /*
- * Describe any socket, for a record about the socket itself rather than a flow
- * of its data.
+ * Describe the channel of a send or receive that is about to begin. Returns
+ * false if there is none, or if another hook will record each message.
+ *
+ * The caller holds the socket open, or holds the lock of @sk.
  */
-void provcap_object_describe_sock(struct provcap_object *object,
+bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
+			    enum provcap_direction direction)
+{
+	if (provcap_sock_is_udp(sk) || provcap_sock_is_portless(sk) ||
+	    provcap_sock_is_sctp(sk) ||
+	    (direction == PROVCAP_IN && provcap_sock_is_unix_datagram(sk)))
+		return false;
+	return describe(object, sk, direction);
+}
+
+/*
+ * Describe any socket, for a record about the socket itself rather than a flow
+ * of its data. Returns false if it needs a connection, and has none.
+ */
+bool provcap_object_describe_sock(struct provcap_object *object,
 				  struct sock *sk)
 {
-	if (!is_udp(sk)) {
-		provcap_object_of_sock(object, sk, PROVCAP_IN);
+	return describe(object, sk, PROVCAP_IN);
+}
+
+/* Add "CID:PORT". The wildcard for any context id is "*", as ss shows it. */
+static void add_vsock_end(struct provcap_event *event, u16 id,
+			  const struct provcap_address *address)
+{
+	char *name = provcap_event_scratch(event, VSOCK_NAME_ROOM);
+	struct vsock_end end;
+
+	if (!name)
 		return;
-	}
-	begin_socket(object, sk);
-	take_addresses(&object->socket, sk);
-	identify_by_itself(object);
+	memcpy(&end, address->bytes, sizeof(end));
+	if (end.cid == VMADDR_CID_ANY)
+		snprintf(name, VSOCK_NAME_ROOM, "*:%u", end.port);
+	else
+		snprintf(name, VSOCK_NAME_ROOM, "%u:%u", end.cid, end.port);
+	provcap_event_add_string(event, id, name);
 }
 
 static void add_end(struct provcap_event *event, u16 address_id, u16 name_id,
@@ -302,7 +358,9 @@ static void add_end(struct provcap_event *event, u16 address_id, u16 name_id,
 	const char *path;
 	size_t size;
 
-	if (end->address.family)
+	if (end->address.family == AF_VSOCK)
+		add_vsock_end(event, name_id, &end->address);
+	else if (end->address.family)
 		provcap_event_add(event, address_id, 0, &end->address,
 				  sizeof(end->address));
 	if (!end->name)

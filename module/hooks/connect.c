@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps a connection that a process has asked for until it is established, and
+ * then records it. The hooks of TCP, SCTP and vsock call this.
+ */
+#include "flow/flow.h"
+#include "network.h"
+#include "state/op_state.h"
+
+/*
+ * The current process asks for a connection. Returns the object that the caller
+ * must describe before the connection succeeds, or NULL if there is no room.
+ */
+struct provcap_object *provcap_connect_begin(const void *owner)
+{
+	struct provcap_connect_state *pending =
+		provcap_op_state_claim(PROVCAP_OP_CONNECT, owner);
+
+	if (!pending) {
+		provcap_event_lose(PROVCAP_EVENT_SOCKET_CONNECT);
+		return NULL;
+	}
+	provcap_process_describe(&pending->process, current);
+	return &pending->socket;
+}
+
+/* The same object again, or NULL if no process has asked for this connection. */
+struct provcap_object *provcap_connect_pending(const void *owner)
+{
+	struct provcap_connect_state *pending =
+		provcap_op_state_find(PROVCAP_OP_CONNECT, owner);
+
+	return pending ? &pending->socket : NULL;
+}
+
+/* Record the connection, if a process has asked for it, and forget it. */
+void provcap_connect_succeed(const void *owner)
+{
+	struct provcap_connect_state *pending =
+		provcap_op_state_find(PROVCAP_OP_CONNECT, owner);
+	struct provcap_event event;
+
+	if (!pending)
+		return;
+	provcap_event_begin_as(&event, PROVCAP_EVENT_SOCKET_CONNECT,
+			       &pending->process);
+	provcap_event_add_object(&event, &pending->socket);
+	provcap_event_submit(&event);
+	provcap_flow_new_channel(&pending->socket.node);
+	provcap_connect_end(owner);
+}
+
+void provcap_connect_end(const void *owner)
+{
+	provcap_op_state_release(PROVCAP_OP_CONNECT, owner);
+}
