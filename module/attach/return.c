@@ -9,6 +9,7 @@
 #include <linux/err.h>
 
 #include "arch/arch.h"
+#include "emit/missed.h"
 #include "emit/output.h"
 #include "method.h"
 
@@ -114,10 +115,18 @@ static void count_misses(struct provcap_attachment *attachment)
 
 	if (misses == attachment->misses_counted)
 		return;
+	rcu_read_lock();
 	provcap_output_drop(events ? provcap_event_info(*events)->class :
 				     PROVCAP_CLASS_SENSOR,
 			    PROVCAP_DROP_PROBE,
 			    misses - attachment->misses_counted);
+	/* A trace takes a missed sensor.policy to mean that anything may be missing. */
+	if (!events)
+		provcap_missed_add_unattributed(PROVCAP_MISS_DROPPED,
+						PROVCAP_EVENT_SENSOR_POLICY);
+	for (; events && *events; events++)
+		provcap_missed_add_unattributed(PROVCAP_MISS_DROPPED, *events);
+	rcu_read_unlock();
 	attachment->misses_counted = misses;
 }
 

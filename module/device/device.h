@@ -15,6 +15,8 @@ struct provcap_client {
 	 * with the ring.
 	 */
 	u64 seq;
+	/* The number at which its restatement began, while that is under way. */
+	u64 restating_from;
 	struct mutex text_lock; /* protects @text and its contents */
 	struct provcap_text_reader *text; /* NULL until the first read() */
 };

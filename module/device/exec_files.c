@@ -60,6 +60,14 @@ void provcap_event_add_version(struct provcap_event *event, struct file *file)
 	provcap_event_add_number(event, PROVCAP_FIELD_CHANGED, changed);
 }
 
+void provcap_event_add_changed(struct provcap_event *event, struct file *file)
+{
+	s64 size, changed;
+
+	read_version(file, &size, &changed);
+	provcap_event_add_number(event, PROVCAP_FIELD_CHANGED, changed);
+}
+
 static bool claim_slot(struct slot *slot, int state)
 {
 	/* Pairs with the release in release_slot(). */

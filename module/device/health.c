@@ -33,7 +33,10 @@ static unsigned int oldest;
 /* In jiffies: a minute after the self-test last failed or a site was missing. */
 static u64 degraded_until;
 static u32 recorded_alarms;
+static struct provcap_missed_report report;
 static DEFINE_MUTEX(health_lock);
+
+static const struct provcap_process sensor = { .comm = "provcap" };
 
 static void on_period(struct work_struct *work);
 static DECLARE_DELAYED_WORK(period_work, on_period);
@@ -82,9 +85,8 @@ static void add_missing_sites(struct provcap_event *event)
 			  size ? size + 1 : 0);
 }
 
-static void record_heartbeat(void)
+static void record_heartbeat(u64 restated)
 {
-	static const struct provcap_process sensor = { .comm = "provcap" };
 	const struct {
 		u16 id;
 		u64 value;
@@ -102,6 +104,7 @@ static void record_heartbeat(void)
 		  provcap_status_drops(&latest, PROVCAP_RING_CAUSES) },
 		{ PROVCAP_FIELD_RING_UNREAD, latest.unread_bytes },
 		{ PROVCAP_FIELD_RING_BYTES, latest.ring_bytes },
+		{ PROVCAP_FIELD_REPEAT_SECONDS, PROVCAP_REPEAT_SECONDS },
 	};
 	struct provcap_event event;
 
@@ -112,15 +115,62 @@ static void record_heartbeat(void)
 					 numbers[i].value);
 	provcap_event_add_string(&event, PROVCAP_FIELD_ENGINE, latest.engine);
 	add_missing_sites(&event);
+	if (restated)
+		provcap_event_add_number(&event, PROVCAP_FIELD_RESTATED_SEQ,
+					 restated);
 	provcap_event_submit(&event);
 	preempt_enable();
 }
 
-static void send_heartbeat(void)
+static void record_missed(enum provcap_miss cause, u64 to_seq)
 {
+	struct provcap_event event;
+
+	provcap_missed_collect(cause, to_seq, &report);
+	preempt_disable();
+	provcap_event_begin_as(&event, PROVCAP_EVENT_SENSOR_MISSED, &sensor);
+	provcap_event_add_string(&event, PROVCAP_FIELD_CAUSE,
+				 cause == PROVCAP_MISS_DROPPED ? "dropped" :
+								 "policy");
+	provcap_event_add_number(&event, PROVCAP_FIELD_FROM_SEQ,
+				 report.from_seq);
+	provcap_event_add_number(&event, PROVCAP_FIELD_TO_SEQ, report.to_seq);
+	provcap_event_add(&event, PROVCAP_FIELD_MISSED_TYPES, 0, report.types,
+			  report.types_size);
+	provcap_event_add(&event, PROVCAP_FIELD_UNATTRIBUTED, 0,
+			  report.unattributed, report.unattributed_size);
+	provcap_event_add_string(&event, PROVCAP_FIELD_MISSED_NODES,
+				 report.nodes);
+	if (provcap_event_submit(&event))
+		provcap_missed_reported(cause, to_seq);
+	preempt_enable();
+}
+
+static bool reports_are_due(void)
+{
+	return provcap_missed_report_is_due(PROVCAP_MISS_DROPPED) ||
+	       provcap_missed_report_is_due(PROVCAP_MISS_HIDDEN);
+}
+
+/* The reports that follow a heartbeat cover all that was missed before it. */
+static void send_heartbeat(u64 restated)
+{
+	u64 to_seq;
+
 	recorded_alarms = latest.state & ALARMS;
-	record_heartbeat();
+	provcap_missed_next_epoch();
+	provcap_filter_add_unseen();
+	record_heartbeat(restated);
 	provcap_netlink_publish(&latest);
+	if (!reports_are_due())
+		return;
+
+	to_seq = provcap_ring_head(&provcap_output.ring).seq;
+	synchronize_rcu();
+	for (int cause = 0; cause < PROVCAP_MISS_CAUSES; cause++) {
+		if (provcap_missed_report_is_due(cause))
+			record_missed(cause, to_seq);
+	}
 }
 
 /*
@@ -131,7 +181,7 @@ static bool heartbeat_if_alarms_changed(void)
 {
 	if ((latest.state & ALARMS) == recorded_alarms)
 		return false;
-	send_heartbeat();
+	send_heartbeat(0);
 	return true;
 }
 
@@ -142,7 +192,7 @@ static void on_period(struct work_struct *work)
 	mutex_lock(&health_lock);
 	history[oldest] = refresh_status();
 	oldest = (oldest + 1) % ARRAY_SIZE(history);
-	send_heartbeat();
+	send_heartbeat(0);
 	mutex_unlock(&health_lock);
 
 	schedule_delayed_work(&period_work, PERIOD);
@@ -162,11 +212,20 @@ void provcap_health_changed(void)
 	schedule_work(&change_work);
 }
 
-void provcap_health_beat(void)
+void provcap_health_beat(u64 restated)
 {
 	mutex_lock(&health_lock);
 	refresh_status();
-	send_heartbeat();
+	send_heartbeat(restated);
+	mutex_unlock(&health_lock);
+}
+
+void provcap_health_report_missed(void)
+{
+	mutex_lock(&health_lock);
+	refresh_status();
+	if (reports_are_due())
+		send_heartbeat(0);
 	mutex_unlock(&health_lock);
 }
 

@@ -13,7 +13,10 @@ void provcap_health_stop(void);
 
 /* These need process context. */
 void provcap_health_report(struct provcap_status *status);
-void provcap_health_beat(void);
+/* @restated is zero, or the number from which all processes have just been restated. */
+void provcap_health_beat(u64 restated);
+/* If events have been dropped or hidden since the last report, report them now. */
+void provcap_health_report_missed(void);
 void provcap_health_changed(void);
 
 #endif

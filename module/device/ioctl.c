@@ -27,6 +27,9 @@ static int get_layout(struct provcap_client *client, void *argument)
 
 static int get_status(struct provcap_client *client, void *argument)
 {
+	/* A recorder asks before it ends, and needs to know what its last losses were. */
+	if (provcap_recorder_is(client))
+		provcap_health_report_missed();
 	provcap_health_report(argument);
 	return 0;
 }
@@ -58,15 +61,21 @@ static int detach(struct provcap_client *client, void *argument)
 static int restate(struct provcap_client *client, void *argument)
 {
 	struct provcap_restate *restate = argument;
+	int error;
 
 	if (restate->reserved || restate->next_pid > PID_MAX_LIMIT)
 		return -EINVAL;
 	if (!restate->next_pid) {
 		provcap_flow_clear_cache();
 		provcap_policy_restate();
-		provcap_health_beat();
+		provcap_health_beat(0);
+		WRITE_ONCE(client->restating_from,
+			   provcap_ring_head(&provcap_output.ring).seq);
 	}
-	return provcap_describe_running(&restate->next_pid);
+	error = provcap_describe_running(&restate->next_pid);
+	if (!error && !restate->next_pid)
+		provcap_health_beat(xchg(&client->restating_from, 0));
+	return error;
 }
 
 static int take_program(struct provcap_client *client, void *argument)

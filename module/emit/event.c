@@ -209,6 +209,46 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 	provcap_event_add_printed_path(event, id, parent, text);
 }
 
+/* This mirrors the way in which the builder makes edges of a record. */
+noinline void provcap_event_missed(const struct provcap_event *event,
+				   enum provcap_miss cause)
+{
+	const struct provcap_record *header = &event->header;
+	enum provcap_edge edge = provcap_event_info(header->type)->edge;
+	struct provcap_node process = provcap_process_node(&header->process);
+	bool both = edge == PROVCAP_EDGE_LASTING || edge == PROVCAP_EDGE_COPY;
+	bool inward = both || edge == PROVCAP_EDGE_IN;
+	bool outward = both || edge == PROVCAP_EDGE_OUT ||
+		       edge == PROVCAP_EDGE_MARK;
+	bool has_object = false;
+
+	if (!inward && !outward) {
+		if (cause == PROVCAP_MISS_DROPPED)
+			provcap_missed_add_type(cause, header->type);
+		return;
+	}
+	for (unsigned int i = 0; i < event->count; i++) {
+		const void *node = event->fields[i].value;
+
+		if (provcap_field_info(event->fields[i].field.id)->value !=
+		    PROVCAP_VALUE_NODE)
+			continue;
+		has_object = true;
+		if (inward)
+			provcap_missed_add_node(cause, node, PROVCAP_SOURCE);
+		if (outward)
+			provcap_missed_add_node(cause, node, PROVCAP_SINK);
+	}
+	if (inward)
+		provcap_missed_add_node(cause, &process, PROVCAP_SINK);
+	if (outward)
+		provcap_missed_add_node(cause, &process, PROVCAP_SOURCE);
+	if (has_object)
+		provcap_missed_add_type(cause, header->type);
+	else
+		provcap_missed_add_unattributed(cause, header->type);
+}
+
 bool provcap_event_submit(struct provcap_event *event)
 {
 	enum provcap_class class =
@@ -217,11 +257,15 @@ bool provcap_event_submit(struct provcap_event *event)
 	struct provcap_record *record;
 
 	if (unlikely(event->verdict.filter) &&
-	    !provcap_verdict_keeps(&event->verdict))
+	    !provcap_verdict_keeps(&event->verdict)) {
+		provcap_event_missed(event, PROVCAP_MISS_HIDDEN);
 		return false;
+	}
 	if (!provcap_output_reserve(class, &event->header, event->task,
-				    &reservation))
+				    &reservation)) {
+		provcap_event_missed(event, PROVCAP_MISS_DROPPED);
 		return false;
+	}
 
 	record = reservation.data;
 	*record = event->header;
@@ -249,8 +293,11 @@ bool provcap_event_submit_urgently(struct provcap_event *event)
 
 void provcap_event_lose(u16 type)
 {
+	rcu_read_lock();
 	provcap_output_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,
 			    1);
+	provcap_missed_add_unattributed(PROVCAP_MISS_DROPPED, type);
+	rcu_read_unlock();
 }
 
 int provcap_event_start(void)

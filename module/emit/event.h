@@ -16,10 +16,11 @@
 #include <linux/sched.h>
 
 #include "common/record.h"
+#include "missed.h"
 #include "path.h"
 #include "policy/filter.h"
 
-#define PROVCAP_EVENT_FIELDS 12
+#define PROVCAP_EVENT_FIELDS 14
 struct provcap_event {
 	struct provcap_record header;
 	/* The task that acts, or NULL if only its description is known. */
@@ -78,6 +79,9 @@ bool provcap_event_submit_urgently(struct provcap_event *event);
  * is full.
  */
 void provcap_event_lose(u16 type);
+/* Remember what @event was about, since it will have no record. See missed.h. */
+void provcap_event_missed(const struct provcap_event *event,
+			  enum provcap_miss cause);
 
 static inline void provcap_event_begin(struct provcap_event *event, u16 type)
 {

@@ -9,6 +9,7 @@
  */
 #include <linux/module.h>
 #include <linux/random.h>
+#include <linux/timer.h>
 #include <linux/vmalloc.h>
 
 #include "common/flow_cache.h"
@@ -33,6 +34,9 @@ MODULE_PARM_DESC(
 static bool caching __read_mostly;
 static struct provcap_cache *cache __read_mostly;
 static DEFINE_PER_CPU(int, relayed_readers);
+
+static void on_cache_expired(struct timer_list *timer);
+static DEFINE_TIMER(cache_timer, on_cache_expired);
 
 static void record_uncached(struct task_struct *task,
 			    const struct provcap_object *object,
@@ -185,20 +189,40 @@ static void record_inflight_readers(const struct provcap_object *object,
 enum outcome {
 	RECORDED,
 	DROPPED,
-	FILTERED
+	HIDDEN,
+	HIDDEN_AGAIN
 };
+
+/*
+ * A hidden flow is told of in the next sensor.missed, and is then treated like a recorded
+ * one. Otherwise the flows that it feeds would be skipped as repeats, and a trace could
+ * not tell that they may carry its data. It is cached under a stamp of its own, which
+ * lasts until the next report and never passes for that of a record.
+ */
+static enum outcome hide(struct provcap_event *event,
+			 const struct provcap_object *object,
+			 struct provcap_flow *flow)
+{
+	flow->period += (u64)provcap_missed_epoch() << 40;
+	if (provcap_cache_lookup(cache, flow))
+		return HIDDEN_AGAIN;
+	provcap_event_add_node(event, PROVCAP_FIELD_FILE, &object->node);
+	provcap_event_missed(event, PROVCAP_MISS_HIDDEN);
+	return HIDDEN;
+}
 
 /* Not inlined, so that the event is off the stack before relays are followed. */
 static noinline enum outcome submit(struct task_struct *task,
 				    const struct provcap_object *object,
-				    enum provcap_direction direction)
+				    enum provcap_direction direction,
+				    struct provcap_flow *flow)
 {
 	struct provcap_event event;
 
 	provcap_event_begin_for(&event, provcap_object_event(object, direction),
 				task);
 	if (!provcap_event_wanted(&event, object->file))
-		return FILTERED;
+		return hide(&event, object, flow);
 	provcap_event_add_object(&event, object);
 	return provcap_event_submit(&event) ? RECORDED : DROPPED;
 }
@@ -208,13 +232,9 @@ static noinline void record_uncached(struct task_struct *task,
 				     enum provcap_direction direction,
 				     struct provcap_flow *flow, int depth)
 {
-	enum outcome outcome = submit(task, object, direction);
+	enum outcome outcome = submit(task, object, direction, flow);
 
-	/*
-	 * The graph will not have this edge, so it cannot lead to further
-	 * edges.
-	 */
-	if (outcome == FILTERED)
+	if (outcome == HIDDEN_AGAIN)
 		return;
 	provcap_cache_deliver(cache, flow);
 	if (direction == PROVCAP_OUT)
@@ -224,7 +244,7 @@ static noinline void record_uncached(struct task_struct *task,
 	 * flow and record what follows from it before the readers above are
 	 * recorded.
 	 */
-	if (outcome == RECORDED)
+	if (outcome != DROPPED)
 		provcap_cache_remember(cache, flow);
 }
 
@@ -438,6 +458,14 @@ void provcap_flow_allow_cache(bool allowed)
 void provcap_flow_clear_cache(void)
 {
 	provcap_cache_clear(cache);
+	/* A timer can be late by an eighth of its delay. */
+	mod_timer(&cache_timer, jiffies + PROVCAP_REPEAT_SECONDS * HZ * 5 / 6);
+}
+
+/* Clearing the cache from time to time bounds how stale the last record of a flow can be. */
+static void on_cache_expired(struct timer_list *timer)
+{
+	provcap_flow_clear_cache();
 }
 
 int provcap_flow_start(void)
@@ -451,5 +479,6 @@ int provcap_flow_start(void)
 
 void provcap_flow_stop(void)
 {
+	del_timer_sync(&cache_timer);
 	vfree(cache);
 }

@@ -8,6 +8,9 @@
 
 #include "object/object.h"
 
+/* A flow that goes on is recorded again within this many seconds. */
+#define PROVCAP_REPEAT_SECONDS 30
+
 int provcap_flow_start(void);
 void provcap_flow_stop(void);
 

@@ -206,14 +206,13 @@ static void record_running(struct task_struct *task, struct mm_struct *mm,
 }
 
 /* The caller holds the mmap lock. */
-static void record_shared_mappings(struct task_struct *task,
-				   struct mm_struct *mm)
+static void record_mappings(struct task_struct *task, struct mm_struct *mm)
 {
 	VMA_ITERATOR(iterator, mm, 0);
 	struct vm_area_struct *vma;
 
 	for_each_vma(iterator, vma) {
-		if (!vma->vm_file || !(vma->vm_flags & VM_MAYSHARE))
+		if (!vma->vm_file)
 			continue;
 		rcu_read_lock();
 		preempt_disable();
@@ -287,7 +286,7 @@ static void describe(struct task_struct *task, char *buffer, int *shared_ticks)
 	rcu_read_unlock();
 
 	if (locked) {
-		record_shared_mappings(task, mm);
+		record_mappings(task, mm);
 		mmap_read_unlock(mm);
 	} else {
 		provcap_event_lose(PROVCAP_EVENT_FILE_MAP);

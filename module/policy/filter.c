@@ -39,6 +39,50 @@ void provcap_filter_start(void)
 	prandom_seed_full_state(&sampling_rng);
 }
 
+static void add_disabled(u16 disabled)
+{
+	const struct provcap_event_info *info = provcap_event_info(disabled);
+
+	if (info->edge == PROVCAP_EDGE_NONE || info->edge == PROVCAP_EDGE_ENDS)
+		return;
+	provcap_missed_add_unattributed(PROVCAP_MISS_HIDDEN, disabled);
+	if (info->edge != PROVCAP_EDGE_OUT ||
+	    (info->class != PROVCAP_CLASS_IPC &&
+	     info->class != PROVCAP_CLASS_NETWORK))
+		return;
+	/* It is the hook of a write that records the reads that were waiting for it. */
+	for (u16 type = 1; type < PROVCAP_EVENT_LIMIT; type++) {
+		if (provcap_event_info(type)->class == info->class &&
+		    provcap_event_info(type)->edge == PROVCAP_EDGE_IN)
+			provcap_missed_add_unattributed(PROVCAP_MISS_HIDDEN,
+							type);
+	}
+}
+
+/*
+ * Have the next sensor.missed allow for what the policy hides before any hook can see it.
+ * That is its disabled events and, if it has a cgroup rule, anything at all. Any context.
+ */
+void provcap_filter_add_unseen(void)
+{
+	const struct provcap_filter *filter;
+
+	rcu_read_lock_sched();
+	filter = rcu_dereference_sched(current_filter);
+	if (filter && filter->rules.hides_flows) {
+		provcap_missed_demand_report(PROVCAP_MISS_HIDDEN);
+		if (filter->rules.kinds & CGROUP_RULES)
+			provcap_missed_add_unattributed(
+				PROVCAP_MISS_HIDDEN,
+				PROVCAP_EVENT_SENSOR_POLICY);
+		for (u16 type = 1; type < PROVCAP_EVENT_LIMIT; type++) {
+			if (filter->rules.disabled[type])
+				add_disabled(type);
+		}
+	}
+	rcu_read_unlock_sched();
+}
+
 /*
  * Make @filter the one in force. This needs process context. The caller may
  * free the previous filter after an RCU grace period.
@@ -47,7 +91,9 @@ void provcap_filter_install(struct provcap_filter *filter)
 {
 	u32 kinds = filter->rules.kinds;
 
+	provcap_filter_add_unseen();
 	rcu_assign_pointer(current_filter, filter);
+	provcap_filter_add_unseen();
 	rcu_assign_pointer(provcap_hiding_filter,
 			   kinds & HIDING_RULES ? filter : NULL);
 	rcu_assign_pointer(provcap_cgroup_filter,

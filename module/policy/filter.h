@@ -65,6 +65,7 @@ void provcap_filter_start(void);
 void provcap_filter_install(struct provcap_filter *filter);
 const struct provcap_rules *provcap_filter_rules(void);
 void provcap_filter_report(struct provcap_status *status);
+void provcap_filter_add_unseen(void);
 
 bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
 				struct cgroup *cgroup);

@@ -122,7 +122,7 @@ void provcap_op_state_save_path(const struct path *path)
 
 /*
  * Add the node and path that the current thread has saved. If there was no room
- * to save them, add an empty path that is flagged as truncated.
+ * to save them, count a loss, and add an empty path that is flagged as truncated.
  */
 void provcap_event_add_saved_path(struct provcap_event *event, u16 node_id,
 				  u16 path_id)
@@ -131,6 +131,7 @@ void provcap_event_add_saved_path(struct provcap_event *event, u16 node_id,
 		provcap_op_state_find(PROVCAP_OP_PATH, current);
 
 	if (!state) {
+		provcap_event_lose(event->header.type);
 		provcap_event_add(event, path_id, PROVCAP_VALUE_TRUNCATED, "",
 				  0);
 		return;

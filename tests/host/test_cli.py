@@ -111,6 +111,7 @@ def test_trace_as_a_tree():
    │        └─ wrote /srv/www/loot.txt
    └─ started /usr/bin/rm tool/setup.sh
       └─ deleted /home/demo/tool/setup.sh
+The journal of guest covers 2026-12-26T07:05:00Z to 2026-12-26T07:05:05Z.
 """
 
 

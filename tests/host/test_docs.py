@@ -67,7 +67,7 @@ def test_links_to_sections_name_real_headings():
 
 
 def test_examples_show_what_the_commands_print(tmp_path):
-    examples = [example for page in ("investigating", "health", "threat-model")
+    examples = [example for page in ("investigating", "completeness", "health", "threat-model")
                 for example in re.findall(r"^```\n\$ (.*?)\n(.*?)^```",
                                           (TOP / f"docs/{page}.md").read_text(), re.M | re.S)]
     environment = dict(os.environ, PATH=f"{BUILD}:{os.environ['PATH']}",

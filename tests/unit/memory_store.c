@@ -18,7 +18,7 @@ struct memory_store {
 	struct provcap_store store;
 	GArray *nodes; /* by number, from 1 */
 	GArray *edges;
-	GArray *gaps;
+	GArray *sensor_log;
 	GHashTable *holders; /* the number of a node by the host's path */
 	GHashTable *values;
 	GStringChunk *strings;
@@ -194,32 +194,22 @@ static void scan_edges(struct provcap_store *store,
 	}
 }
 
-static void put_gap(struct provcap_store *store, const struct provcap_gap *gap)
+static void put_sensor_entry(struct provcap_store *store,
+			     const struct provcap_sensor_entry *entry)
 {
-	GArray *gaps = memory_of(store)->gaps;
-
-	for (guint i = gaps->len; i--;) {
-		const struct provcap_gap *old =
-			&g_array_index(gaps, struct provcap_gap, i);
-
-		if (old->cause == gap->cause && old->begin == gap->begin)
-			g_array_remove_index(gaps, i);
-	}
-	g_array_append_val(gaps, *gap);
+	g_array_append_vals(memory_of(store)->sensor_log, entry, 1);
 }
 
-static void find_gaps(struct provcap_store *store, u64 begin, u64 end,
-		      GArray *found)
+static void read_sensor_log(
+	struct provcap_store *store,
+	void (*visit)(void *context, const struct provcap_sensor_entry *entry),
+	void *context)
 {
-	const GArray *gaps = memory_of(store)->gaps;
+	const GArray *log = memory_of(store)->sensor_log;
 
-	for (guint i = 0; i < gaps->len; i++) {
-		struct provcap_gap gap =
-			g_array_index(gaps, struct provcap_gap, i);
-
-		if (gap.begin <= end && gap.end >= begin)
-			g_array_append_val(found, gap);
-	}
+	for (guint i = 0; i < log->len; i++)
+		visit(context,
+		      &g_array_index(log, struct provcap_sensor_entry, i));
 }
 
 /* The keys of different tables differ in size, so one hash table serves for all. */
@@ -250,13 +240,13 @@ struct provcap_store *memory_store_new(void)
 		.load_node = load_node,
 		.find_nodes = find_nodes,
 		.scan_edges = scan_edges,
-		.find_gaps = find_gaps,
+		.read_sensor_log = read_sensor_log,
 		.get_value = get_value,
 		.put_node = put_node,
 		.put_path = put_path,
 		.put_edge = put_edge,
 		.remove_open_edge = remove_open_edge,
-		.put_gap = put_gap,
+		.put_sensor_entry = put_sensor_entry,
 		.put_value = put_value,
 	};
 	struct memory_store *memory = g_new(struct memory_store, 1);
@@ -266,7 +256,8 @@ struct provcap_store *memory_store_new(void)
 		.nodes = g_array_new(FALSE, TRUE,
 				     sizeof(struct provcap_graph_node)),
 		.edges = g_array_new(FALSE, FALSE, sizeof(struct stored_edge)),
-		.gaps = g_array_new(FALSE, FALSE, sizeof(struct provcap_gap)),
+		.sensor_log = g_array_new(FALSE, FALSE,
+					  sizeof(struct provcap_sensor_entry)),
 		.holders = g_hash_table_new_full(g_str_hash, g_str_equal,
 						 g_free, NULL),
 		.values = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
@@ -283,7 +274,7 @@ void memory_store_free(struct provcap_store *store)
 
 	g_array_unref(memory->nodes);
 	g_array_unref(memory->edges);
-	g_array_unref(memory->gaps);
+	g_array_unref(memory->sensor_log);
 	g_hash_table_unref(memory->holders);
 	g_hash_table_unref(memory->values);
 	g_string_chunk_free(memory->strings);

@@ -293,7 +293,8 @@ static void run_trace(struct provcap_graph *graph, GString *text,
 		g_string_append_c(text, (char)step->node->key.identity.number);
 	}
 	qsort(text->str, text->len, 1, compare_letters);
-	g_string_append_printf(text, "%s%s%s", trace->gaps ? "?" : "",
+	g_string_append_printf(text, "%s%s%s",
+			       trace->caveats && trace->caveats->len ? "?" : "",
 			       trace->cut_short ? "..." : "",
 			       trace->too_large ? " too large" : "");
 	provcap_trace_free(trace);

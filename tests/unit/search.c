@@ -36,8 +36,18 @@ TEST(search_keeps_to_its_depth_window_and_size)
 	ck_assert_str_eq(forward_from("s", .depth = 2), "Asx...");
 	ck_assert_str_eq(forward_from("s", .depth = 6), "ABCsxyz");
 	ck_assert_str_eq(forward_from("s", .until = 3), "ABsx");
-	ck_assert_str_eq(backward_from("z", .since = 4), "BCyz");
+
 	ck_assert_str_eq(forward_from("s", .most_steps = 2), "Asx too large");
+}
+END_TEST
+
+TEST(search_window_has_earlier_flows_only_of_processes_that_go_on)
+{
+	start_script(
+		"A read s, A write x, A exit, B read x, B write y, B exit, C read y, C write z");
+	ck_assert_str_eq(backward_from("z", .since = 7), "Cyz");
+	ck_assert_str_eq(backward_from("z", .since = 6), "BCxyz");
+	ck_assert_str_eq(backward_from("z", .since = 3), "ABCsxyz");
 }
 END_TEST
 
@@ -58,9 +68,9 @@ TEST(search_is_incomplete_only_for_a_gap_in_the_targets_time)
 	ck_assert_str_eq(backward_from("A"), "As");
 	ck_assert_str_eq(forward_from("x"), "x");
 	ck_assert_str_eq(backward_from("x"), "Bx?");
-	start_script("A hide, A create x");
+	start_script("A hide, A create x, A open x");
 	ck_assert_str_eq(forward_from("x"), "x?");
-	continue_script("A unhide, A create y");
+	continue_script("A unhide, A boot, B create y, B open y");
 	ck_assert_str_eq(forward_from("y"), "y");
 }
 END_TEST

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from journal import Journal, python, record
+from journal import Journal, provcap, python, record
 from machine import WITHOUT_BPF
 
 
@@ -59,6 +59,13 @@ def test_threads_asleep_in_a_probed_call_are_captured_or_counted(guest, count):
     """), before="echo >file")
     assert len(journal.find("file.truncate", file="file")) == min(count, 1024)
     assert journal.lost() == max(count - 1024, 0)
+    # The module learns of the misses up to a heartbeat later, and a trace must date them sooner.
+    frozen = journal.find("file.open", file="/scratch")[-1]["seq"]
+    first_look = next(r for r in journal.find("file.open") if r["seq"] > frozen
+                      and r["file"]["path"].endswith("/stat"))
+    assert (count > 1024) == ("INCOMPLETE" in provcap(
+        "trace", journal.folder, "--backward", journal.path("file"),
+        "--until", first_look["time"]).stdout)
 
 
 def test_ftrace_cannot_be_turned_off_under_it_and_is_explained_if_it_was(guest):

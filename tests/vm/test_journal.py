@@ -98,7 +98,7 @@ def test_full_disk_degrades_and_resumes_with_the_loss_counted(guest):
     after = json.loads(journal.job.read("after"))
     assert not after["recorder_stalled"] and journal.lost() == after["events_dropped"] > 1000
     assert "No space left on device; waiting for room" in journal.job.read("recorder.log")
-    assert not journal.backward("afterwards").complete
+    assert not journal.forward("/usr/local/bin/churn").complete
     assert "unclean" not in verify(journal)
 
 

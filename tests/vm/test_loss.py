@@ -53,7 +53,7 @@ def test_stopped_recorder_stalls_nothing_and_loss_is_exact(guest):
         churn files 2000
         provcap status --json >"$OUT/status"
         kill -CONT $recorder
-        await caught_up
+        await caught_up; await restated 2
         cp source after-gap; cp after-gap later
         provcap status --json >"$OUT/status-after"
     """, before="echo >source", parameters="ring_kb=64")
@@ -64,10 +64,10 @@ def test_stopped_recorder_stalls_nothing_and_loss_is_exact(guest):
     start = journal.one("file.create", file="before-gap")["seq"]
     assert {r["cause"] for r in journal.find("sensor.lost") if r["seq"] > start} == {"dropped"}
 
-    assert not journal.backward("after-gap").complete
-    assert not journal.forward("before-gap").complete
-    assert "INCOMPLETE" in provcap("trace", journal.folder, "--backward",
-                                   journal.path("after-gap")).stdout
+    # The records that were lost are churn's.
+    assert not journal.forward("/usr/local/bin/churn").complete
+    assert "INCOMPLETE" in provcap("trace", journal.folder, "--forward",
+                                   "/usr/local/bin/churn").stdout
     assert journal.forward("after-gap").complete
     copy = journal.one("file.create", file="before-gap")["process"]["pid"]
     assert journal.backward(f"pid:{copy}").complete

@@ -18,12 +18,12 @@ def test_change_is_a_record_and_makes_traces_incomplete(guest):
     journal = record(guest, """
         sh -c 'cp source early'
         policy "capture_env: true"; sh -c 'cp source unhindered'
-        policy "exclude_comms: [cc1]"; cp source during
-        policy; cp source late; cp late later
+        policy "exclude_comms: [cat]"; cat early >during
+        policy; await restated 2; cp source late; cp late later
     """, before="echo >source")
     changes = [r["policy"] for r in journal.find("sensor.policy")]
     assert [(c["action"], c["rules"], c["hides_flows"]) for c in changes] == [
-        ("apply", ["capture_env"], False), ("apply", ["exclude_comms cc1"], True),
+        ("apply", ["capture_env"], False), ("apply", ["exclude_comms cat"], True),
         ("apply", [], False)]
     assert not journal.backward("during").complete and not journal.forward("early").complete
     assert journal.forward("late").complete
@@ -35,10 +35,10 @@ def test_change_is_a_record_and_makes_traces_incomplete(guest):
 
 def test_policy_from_before_the_journal_is_known_to_it(guest):
     journal = Journal(guest.run("""
-        load; policy "exclude_comms: [cc1]"; provcap record -q -o /run/discarded -- true
-        provcap record -o /run/journal -- touch new; save_journal journal
+        load; policy "exclude_comms: [cat]"; provcap record -q -o /run/discarded -- true
+        provcap record -o /run/journal -- sh -c 'cat /etc/hostname >new'; save_journal journal
     """))
-    assert journal.one("sensor.policy")["policy"]["rules"] == ["exclude_comms cc1"]
+    assert journal.one("sensor.policy")["policy"]["rules"] == ["exclude_comms cat"]
     assert not journal.backward("new").complete
 
 

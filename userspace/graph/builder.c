@@ -6,18 +6,19 @@
 #include "builder.h"
 #include "channels.h"
 #include "describe.h"
-#include "gaps.h"
 #include "store.h"
 #include "util/variant.h"
 
-#define STATE_FORMAT \
-	"(@ay@ay@" PROVCAP_LASTING_STATE "@" PROVCAP_CONTAINERS_STATE ")"
+#define STATE_FORMAT                                             \
+	"(@ay@ay@" PROVCAP_WAITS_STATE "@" PROVCAP_LASTING_STATE \
+	"@" PROVCAP_CONTAINERS_STATE ")"
 
 struct provcap_builder {
 	struct provcap_graph *graph;
 	struct provcap_lasting_edges *lasting;
 	struct provcap_containers *running;
-	struct provcap_gaps gaps;
+	struct provcap_waits *waits;
+	struct provcap_sensor_state sensor;
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
 
@@ -28,6 +29,7 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 	builder->graph = graph;
 	builder->lasting = provcap_lasting_new(graph);
 	builder->running = provcap_containers_new();
+	builder->waits = provcap_waits_new();
 	return builder;
 }
 
@@ -35,6 +37,7 @@ void provcap_builder_free(struct provcap_builder *builder)
 {
 	provcap_lasting_free(builder->lasting);
 	provcap_containers_free(builder->running);
+	provcap_waits_free(builder->waits);
 	g_free(builder);
 }
 
@@ -54,21 +57,24 @@ void provcap_builder_flush(struct provcap_builder *builder)
  */
 GVariant *provcap_builder_save(const struct provcap_builder *builder)
 {
-	return g_variant_new(STATE_FORMAT, provcap_variant_of(builder->gaps),
+	return g_variant_new(STATE_FORMAT, provcap_variant_of(builder->sensor),
 			     provcap_variant_of(builder->boot_id),
+			     provcap_waits_save(builder->waits),
 			     provcap_lasting_save(builder->lasting),
 			     provcap_containers_save(builder->running));
 }
 
 void provcap_builder_restore(struct provcap_builder *builder, GVariant *state)
 {
-	g_autoptr(GVariant) gaps = NULL, boot_id = NULL;
+	g_autoptr(GVariant) sensor = NULL, boot_id = NULL, waits = NULL;
 	g_autoptr(GVariant) lasting = NULL, running = NULL;
 
-	g_variant_get(state, STATE_FORMAT, &gaps, &boot_id, &lasting, &running);
-	if (!provcap_variant_copy(gaps, builder->gaps) ||
+	g_variant_get(state, STATE_FORMAT, &sensor, &boot_id, &waits, &lasting,
+		      &running);
+	if (!provcap_variant_copy(sensor, builder->sensor) ||
 	    !provcap_variant_copy(boot_id, builder->boot_id))
 		builder->graph->damaged = true;
+	provcap_waits_restore(builder->waits, waits);
 	provcap_lasting_restore(builder->lasting, lasting);
 	provcap_containers_restore(builder->running, running);
 }
@@ -116,6 +122,9 @@ static void resolve(struct provcap_builder *builder,
 	*event = (struct provcap_resolved){
 		.graph = graph,
 		.record = entry->record,
+		.before_recording = builder->sensor.load.moment > 1 ?
+					    builder->sensor.load.moment :
+					    0,
 		.process = find_node(graph, entry, &identity),
 	};
 	if (!*event->process->name)
@@ -154,13 +163,8 @@ static void add_edge(const struct provcap_resolved *event,
 
 	if (!from || from == to)
 		return;
-
-	/*
-	 * A process that was already running was started before the first record, so
-	 * nothing that its parent has received since then can have come with it.
-	 */
 	if (edge.type == PROVCAP_EVENT_PROCESS_PRESENT)
-		edge.begin = edge.end = 0;
+		edge.begin = edge.end = event->before_recording;
 	else if (carries_data)
 		to->received = graph->moment;
 	provcap_store_call(graph, put_edge, &edge);
@@ -247,7 +251,7 @@ static void follow_address_space(struct provcap_lasting_edges *lasting,
 
 /*
  * Add the next record of the journal. One that is not @selected adds no node or edge,
- * but still tells of gaps and of which containers are running.
+ * but still tells of the sensor and of which containers are running.
  */
 void provcap_builder_add(struct provcap_builder *builder,
 			 const struct provcap_entry *entry, bool selected)
@@ -260,7 +264,7 @@ void provcap_builder_add(struct provcap_builder *builder,
 	graph->moment++;
 	graph->time = entry->record->time;
 	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
-	if (provcap_gaps_follow(&builder->gaps, graph, entry))
+	if (provcap_sensor_follow(&builder->sensor, graph, entry))
 		return;
 	if (!selected) {
 		provcap_containers_follow(builder->running, entry);
@@ -268,6 +272,9 @@ void provcap_builder_add(struct provcap_builder *builder,
 	}
 
 	resolve(builder, entry, &event);
+	if (builder->sensor.repeat_seconds)
+		provcap_waits_follow(builder->waits, &event,
+				     builder->sensor.repeat_seconds);
 	/* Each segment lists the running processes, most of which are already known. */
 	if (entry->record->type == PROVCAP_EVENT_PROCESS_PRESENT &&
 	    (event.process->born ||
@@ -284,5 +291,13 @@ void provcap_builder_add(struct provcap_builder *builder,
 void provcap_builder_add_damage(struct provcap_builder *builder)
 {
 	builder->graph->moment++;
-	provcap_gaps_add_damage(builder->graph);
+	provcap_sensor_log(&builder->sensor, builder->graph,
+			   PROVCAP_JOURNAL_DAMAGED);
+}
+
+/* The journal has lost its first segments. Call this before adding the first record. */
+void provcap_builder_add_expiry(struct provcap_builder *builder)
+{
+	provcap_sensor_log(&builder->sensor, builder->graph,
+			   PROVCAP_HISTORY_EXPIRED);
 }

@@ -173,6 +173,12 @@ static void follow_hash(const struct provcap_resolved *event)
 				   sizeof(version), hash, strlen(hash));
 }
 
+static void end_process(struct provcap_graph_node *process)
+{
+	process->ended = process->graph->moment;
+	process->ended_time = process->graph->time;
+}
+
 static void follow_program(const struct provcap_resolved *event)
 {
 	struct provcap_graph_node *previous =
@@ -189,7 +195,7 @@ static void follow_program(const struct provcap_resolved *event)
 		event->nodes[PROVCAP_FIELD_SCRIPT]->traits |=
 			PROVCAP_EXECUTABLE;
 	if (previous) {
-		previous->ended = event->graph->moment;
+		end_process(previous);
 		process->born = event->graph->moment;
 	}
 }
@@ -305,6 +311,22 @@ static void follow_event(const struct provcap_resolved *event)
 	}
 }
 
+/* A record that gives a file's status change time shows that it has not changed since. */
+static void follow_change_time(const struct provcap_resolved *event)
+{
+	struct provcap_graph_node *file = event->nodes[PROVCAP_FIELD_FILE];
+	u64 since = provcap_record_number(event->record, PROVCAP_FIELD_CHANGED);
+	u64 now = event->graph->time;
+
+	/* A hash is recorded some time after the version was seen. */
+	if (file && since && since <= now &&
+	    now - since >= file->unchanged.duration &&
+	    event->record->type != PROVCAP_EVENT_FILE_HASH)
+		file->unchanged =
+			(struct provcap_unchanged){ since, event->graph->moment,
+						    now - since };
+}
+
 void provcap_describe_nodes(const struct provcap_resolved *event)
 {
 	name_from_field(event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
@@ -312,10 +334,11 @@ void provcap_describe_nodes(const struct provcap_resolved *event)
 	name_from_field(event, PROVCAP_FIELD_LOADER, PROVCAP_FIELD_LOADER_PATH);
 	name_socket(event);
 	mark_own_end(event);
+	follow_change_time(event);
 	if (event->object)
 		follow_event(event);
 	if (event->record->type == PROVCAP_EVENT_PROCESS_EXIT)
-		event->process->ended = event->graph->moment;
+		end_process(event->process);
 	if (event->record->type == PROVCAP_EVENT_CREDENTIAL_CHANGE)
 		event->process->traits |= PROVCAP_NEW_CREDENTIALS;
 }

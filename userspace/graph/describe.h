@@ -9,6 +9,12 @@
 struct provcap_resolved {
 	struct provcap_graph *graph;
 	const struct provcap_record *record;
+	/*
+	 * The moment that stands for the time before this load was recorded. A process that
+	 * was already running was started then: it can have got what earlier loads left
+	 * behind, but nothing that its parent has received since.
+	 */
+	u64 before_recording;
 	struct provcap_graph_node *process;
 	struct provcap_graph_node *object; /* of the first node field, or NULL */
 	struct provcap_graph_node *nodes[PROVCAP_FIELD_LIMIT]; /* by field */

@@ -217,3 +217,15 @@ const char *provcap_edge_type_name(const struct provcap_graph_edge *edge)
 		       "network" :
 		       provcap_event_info(edge->type)->name;
 }
+
+/* Whether @socket is a connection with another host. */
+bool provcap_leaves_host(const struct provcap_graph_node *socket)
+{
+	const guint both = PROVCAP_FIRST_IS_OURS | PROVCAP_SECOND_IS_OURS;
+	const char *address = socket->addresses[0];
+
+	return socket->traits & PROVCAP_OVER_IP &&
+	       (socket->traits & both) != both && address &&
+	       !g_str_has_prefix(address, "127.") &&
+	       !g_str_has_prefix(address, "[::1]");
+}

@@ -18,6 +18,12 @@
 /* A moment that is later than all others. */
 #define PROVCAP_NEVER ((u64)G_MAXINT64)
 
+/* A moment, and the time of its record. */
+struct provcap_instant {
+	u64 moment;
+	u64 time;
+};
+
 enum provcap_trait {
 	/* Its name no longer leads to it. */
 	PROVCAP_UNLINKED = 1 << 0,
@@ -51,6 +57,7 @@ struct provcap_graph_node {
 		name; /* a path, a program or a pair of addresses; never NULL */
 	u64 born; /* zero if it is older than the journal */
 	u64 ended; /* PROVCAP_NEVER, unless it is a process that has ended */
+	u64 ended_time;
 	/* The last moment at which data came in. Open lasting edges do not count yet. */
 	u64 received;
 	u64 time; /* of its first record */
@@ -62,6 +69,16 @@ struct provcap_graph_node {
 	u32 pid;
 	const char *command; /* the arguments, or NULL */
 	struct provcap_program_version program;
+
+	/*
+	 * Only a file has this: at the moment @seen, its status change time was @since. Of all
+	 * such observations, it is the one that vouches for the longest time.
+	 */
+	struct provcap_unchanged {
+		u64 since;
+		u64 seen;
+		u64 duration;
+	} unchanged;
 
 	/* Only a socket has these: its two ends, the client's first. */
 	const char *addresses[2];
@@ -99,23 +116,6 @@ struct provcap_graph_edge {
 	enum provcap_lasting lasting;
 	/* It lasts, and has not ended yet. Its end is then the graph's last moment. */
 	bool open;
-};
-
-enum provcap_gap_cause {
-	PROVCAP_GAP_LOSS,
-	/* The module was not loaded, or the journal is damaged. */
-	PROVCAP_GAP_UNRECORDED,
-	PROVCAP_GAP_POLICY,
-	PROVCAP_GAP_BLINDNESS,
-	PROVCAP_GAP_CAUSES
-};
-
-/* A stretch of moments in which the journal may lack records. */
-struct provcap_gap {
-	enum provcap_gap_cause cause;
-	u64 begin;
-	u64 end; /* PROVCAP_NEVER while it goes on */
-	u64 lost; /* how many records are known to be missing */
 };
 
 struct provcap_graph {
@@ -163,6 +163,7 @@ provcap_graph_cache_node(struct provcap_graph *graph,
 			 const struct provcap_graph_node *stored);
 
 void provcap_graph_describe(struct provcap_graph_node *node);
+bool provcap_leaves_host(const struct provcap_graph_node *socket);
 char *provcap_graph_node_id(const struct provcap_graph_node *node);
 const char *provcap_edge_type_name(const struct provcap_graph_edge *edge);
 

@@ -13,7 +13,7 @@
 #ifndef PROVCAP_STORE_H
 #define PROVCAP_STORE_H
 
-#include "graph.h"
+#include "sensor_log.h"
 
 /* Each kind of lookup says which members of the query it uses, and gives its order. */
 enum provcap_node_lookup {
@@ -105,9 +105,12 @@ struct provcap_store_ops {
 			   GPtrArray *nodes);
 	void (*scan_edges)(struct provcap_store *store,
 			   const struct provcap_edge_query *query);
-	/* Append each struct provcap_gap that has a moment from @begin to @end. */
-	void (*find_gaps)(struct provcap_store *store, u64 begin, u64 end,
-			  GArray *gaps);
+	/* Call @visit for each entry, in the order in which they were put. */
+	void (*read_sensor_log)(
+		struct provcap_store *store,
+		void (*visit)(void *context,
+			      const struct provcap_sensor_entry *entry),
+		void *context);
 	/* Append a new copy of container @id or, with NULL, of each, the latest first. */
 	void (*find_containers)(struct provcap_store *store, const char *id,
 				GPtrArray *containers);
@@ -131,9 +134,9 @@ struct provcap_store_ops {
 			 const struct provcap_graph_edge *edge);
 	void (*remove_open_edge)(struct provcap_store *store,
 				 const struct provcap_graph_edge *edge);
-	/* The key of a gap is its cause and its first moment. */
-	void (*put_gap)(struct provcap_store *store,
-			const struct provcap_gap *gap);
+	/* Entries have no key, and are always appended. */
+	void (*put_sensor_entry)(struct provcap_store *store,
+				 const struct provcap_sensor_entry *entry);
 	void (*put_container)(struct provcap_store *store,
 			      const struct provcap_container *container);
 	void (*put_value)(struct provcap_store *store, enum provcap_table table,

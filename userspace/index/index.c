@@ -7,7 +7,7 @@
 #include "util/variant.h"
 
 /* Raise the number with any change to the tables, or to what goes into them. */
-#define INDEX_VERSION "2 " PROVCAP_VERSION
+#define INDEX_VERSION "3 " PROVCAP_VERSION
 #define STATE "(ssstttuayay)"
 #define STATE_FORMAT "(&s&s&stttu^&ay@ay)"
 
@@ -169,6 +169,10 @@ static void add_records(struct update *update, GError **error)
 
 	for (u64 count = 1;
 	     (entry = provcap_journal_next(update->journal, error)); count++) {
+		/* Segments are numbered from 1, so the earlier ones have been removed. */
+		if (!graph->moment &&
+		    provcap_journal_tell(update->journal)->segment > 1)
+			provcap_builder_add_expiry(builder_of(update));
 		provcap_builder_add(builder_of(update), entry,
 				    !indexing->select ||
 					    indexing->select(indexing->context,

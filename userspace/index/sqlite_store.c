@@ -8,7 +8,8 @@
  */
 static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS node(number INTEGER PRIMARY KEY, key UNIQUE, name, born,"
-	" ended, received, time, container, traits, pid, command, program, first, second);"
+	" ended, received, time, container, traits, pid, command, program, first, second,"
+	" ended_time, unchanged);"
 	"CREATE INDEX IF NOT EXISTS by_pid ON node(pid) WHERE pid > 0;"
 	"CREATE INDEX IF NOT EXISTS by_container ON node(container) WHERE container NOT NULL;"
 	"CREATE INDEX IF NOT EXISTS by_first ON node(first, second) WHERE first NOT NULL;"
@@ -25,7 +26,7 @@ static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS holder(path, container, node,"
 	" PRIMARY KEY(container, path)) WITHOUT ROWID;"
 	"CREATE TABLE IF NOT EXISTS container(id PRIMARY KEY, name, image, pod, namespace);"
-	"CREATE TABLE IF NOT EXISTS gap(cause, began, ended, lost, PRIMARY KEY(cause, began));"
+	"CREATE TABLE IF NOT EXISTS sensor_log(entry);"
 	"CREATE TABLE IF NOT EXISTS value(kind, key, value, PRIMARY KEY(kind, key)) WITHOUT ROWID;";
 
 static struct provcap_db *db_of(struct provcap_store *store)
@@ -61,9 +62,11 @@ static struct provcap_graph_node *load_node(struct provcap_store *store,
 		.command = provcap_db_text(row, 10),
 		.addresses = { provcap_db_text(row, 12),
 			       provcap_db_text(row, 13) },
+		.ended_time = provcap_db_number(row, 14),
 	};
 	provcap_db_copy_blob(row, 1, &node.key, sizeof(node.key));
 	provcap_db_copy_blob(row, 11, &node.program, sizeof(node.program));
+	provcap_db_copy_blob(row, 15, &node.unchanged, sizeof(node.unchanged));
 	return provcap_graph_cache_node(store->graph, &node);
 }
 
@@ -74,14 +77,17 @@ static void put_node(struct provcap_store *store,
 
 	provcap_db_run(
 		db_of(store),
-		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		"lbtlllltiltbtt", (u64)node->number, &node->key,
+		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"lbtlllltiltbttlb", (u64)node->number, &node->key,
 		sizeof(node->key), node->name, node->born, node->ended,
 		node->received, node->time,
 		container ? container->details[PROVCAP_CONTAINER_ID] : NULL,
 		node->traits, (u64)node->pid, node->command,
 		node->program.file ? &node->program : NULL,
-		sizeof(node->program), node->addresses[0], node->addresses[1]);
+		sizeof(node->program), node->addresses[0], node->addresses[1],
+		node->ended_time,
+		node->unchanged.seen ? &node->unchanged : NULL,
+		sizeof(node->unchanged));
 }
 
 #define NEARBY G_STRINGIFY(PROVCAP_NEARBY)
@@ -238,27 +244,30 @@ static void remove_open_edge(struct provcap_store *store,
 		edge->lasting);
 }
 
-static void find_gaps(struct provcap_store *store, u64 begin, u64 end,
-		      GArray *gaps)
+static void read_sensor_log(
+	struct provcap_store *store,
+	void (*visit)(void *context, const struct provcap_sensor_entry *entry),
+	void *context)
 {
 	provcap_db_for_each(row, db_of(store),
-			    "SELECT * FROM gap WHERE ended >= ? AND began <= ?",
-			    "ll", begin, end) {
-		struct provcap_gap gap = {
-			.cause = provcap_db_number(row, 0) % PROVCAP_GAP_CAUSES,
-			.begin = provcap_db_number(row, 1),
-			.end = provcap_db_number(row, 2),
-			.lost = provcap_db_number(row, 3),
-		};
+			    "SELECT entry FROM sensor_log ORDER BY rowid", "") {
+		struct provcap_sensor_entry entry = { 0 };
 
-		g_array_append_val(gaps, gap);
+		provcap_db_copy_blob(row, 0, &entry, sizeof(entry));
+		visit(context, &entry);
 	}
 }
 
-static void put_gap(struct provcap_store *store, const struct provcap_gap *gap)
+/* Most entries end with hundreds of zeros, which are left out. */
+static void put_sensor_entry(struct provcap_store *store,
+			     const struct provcap_sensor_entry *entry)
 {
-	provcap_db_run(db_of(store), "REPLACE INTO gap VALUES(?, ?, ?, ?)",
-		       "illl", gap->cause, gap->begin, gap->end, gap->lost);
+	size_t size = sizeof(*entry);
+
+	while (size && !((const u8 *)entry)[size - 1])
+		size--;
+	provcap_db_run(db_of(store), "INSERT INTO sensor_log VALUES(?)", "b",
+		       entry, size);
 }
 
 static void find_containers(struct provcap_store *store, const char *id,
@@ -315,14 +324,14 @@ static const struct provcap_store_ops sqlite_ops = {
 	.load_node = load_node,
 	.find_nodes = find_nodes,
 	.scan_edges = scan_edges,
-	.find_gaps = find_gaps,
+	.read_sensor_log = read_sensor_log,
 	.find_containers = find_containers,
 	.get_value = get_value,
 	.put_node = put_node,
 	.put_path = put_path,
 	.put_edge = put_edge,
 	.remove_open_edge = remove_open_edge,
-	.put_gap = put_gap,
+	.put_sensor_entry = put_sensor_entry,
 	.put_container = put_container,
 	.put_value = put_value,
 };

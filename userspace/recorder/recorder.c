@@ -48,6 +48,14 @@ static bool ends_hiding(const struct provcap_record *record)
 	       provcap_record_number(record, PROVCAP_FIELD_POLICY_HID);
 }
 
+/* Whether @record says that events were missed, which may have opened lasting flows. */
+static bool tells_of_missed_events(const struct provcap_record *record)
+{
+	return record->type == PROVCAP_EVENT_SENSOR_LOST ||
+	       (record->type == PROVCAP_EVENT_SENSOR_HEARTBEAT &&
+		!provcap_record_number(record, PROVCAP_FIELD_SELF_TEST));
+}
+
 /*
  * Add @record to the batch, preceded by any container annotation that it
  * causes. @record lies in the batch's free space, so it is copied aside if an
@@ -62,6 +70,7 @@ static void add_record(struct provcap_recorder *recorder,
 
 	count_record(recorder, record);
 	recorder->must_restate |= ends_hiding(record);
+	recorder->missed_events |= tells_of_missed_events(record);
 	if (recorder->already_running &&
 	    record->type == PROVCAP_EVENT_PROCESS_PRESENT)
 		g_array_append_vals(recorder->already_running, &record->process,
@@ -153,7 +162,7 @@ static bool restate(struct provcap_recorder *recorder, GError **error)
 {
 	u32 next_pid = 0;
 
-	recorder->must_restate = false;
+	recorder->must_restate = recorder->missed_events = false;
 	recorder->restating = true;
 	do {
 		if (!provcap_device_restate(recorder->device, &next_pid,
@@ -200,6 +209,22 @@ bool provcap_recorder_describe(struct provcap_recorder *recorder,
 	return drain(recorder, error);
 }
 
+/*
+ * Until the running processes are described again after a loss, no trace is complete. But
+ * describing them adds to a flood, so it is done at most once in a heartbeat's period.
+ * Heartbeats wake the recorder, so a description that had to wait is not forgotten.
+ */
+static void plan_restate_after_loss(struct provcap_recorder *recorder)
+{
+	gint64 now = g_get_monotonic_time();
+
+	if (!recorder->missed_events || now < recorder->next_restate_after_loss)
+		return;
+	recorder->must_restate = true;
+	recorder->next_restate_after_loss =
+		now + (gint64)PROVCAP_HEARTBEAT_SECONDS * G_USEC_PER_SEC;
+}
+
 /* Record until the owner says to end. */
 bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 {
@@ -210,6 +235,7 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 	};
 
 	while (!recorder->must_end) {
+		plan_restate_after_loss(recorder);
 		if (recorder->must_restate && !restate(recorder, error))
 			return false;
 		if (recorder->must_end)

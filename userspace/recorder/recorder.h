@@ -39,6 +39,8 @@ struct provcap_recorder {
 	GArray *already_running;
 	bool must_restate;
 	bool restating;
+	bool missed_events; /* since the running processes were last described */
+	gint64 next_restate_after_loss;
 	bool must_end;
 	gint64 retention_due;
 	u64 added; /* the number of annotations, and so the last one's seq */

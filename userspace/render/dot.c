@@ -2,6 +2,7 @@
 /* Prints DOT, and has Graphviz draw it. Arrows point the way that data moved. */
 #include <sys/mman.h>
 
+#include "caveats.h"
 #include "graph/store.h"
 #include "render.h"
 #include "words.h"
@@ -77,16 +78,22 @@ static void print_edge(FILE *out, guint from, guint to,
 
 static void print_caption(FILE *out, const struct provcap_view *view)
 {
-	g_autoptr(GPtrArray) gap_reasons =
-		provcap_trace_gap_reasons(view->trace);
+	const GPtrArray *caveats = view->trace->caveats;
 
 	fprintf(out, "fontcolor=\"%s\" label=\"",
-		gap_reasons->len ? "#b3261e" : "#566070");
-	for (guint i = 0; i < gap_reasons->len; i++)
-		fprintf(out, "INCOMPLETE: %s.\\n",
-			(char *)gap_reasons->pdata[i]);
-	for (guint i = 0; i < view->footnotes->len; i++)
-		fprintf(out, "%s\\n", (char *)view->footnotes->pdata[i]);
+		caveats->len ? "#b3261e" : "#566070");
+	for (guint i = 0; i < caveats->len; i++) {
+		g_autofree char *reason =
+			provcap_caveat_reason(caveats->pdata[i]);
+
+		fputs("INCOMPLETE: ", out);
+		print_escaped(out, reason, false);
+		fputs(".\\n", out);
+	}
+	for (guint i = 0; i < view->footnotes->len; i++) {
+		print_escaped(out, view->footnotes->pdata[i], false);
+		fputs("\\n", out);
+	}
 	fputs("\"\n", out);
 }
 

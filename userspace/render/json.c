@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes the JSON form of a trace, in which nothing is folded or left out. */
+#include "caveats.h"
 #include "common/text.h"
 #include "records/escape.h"
 #include "render.h"
@@ -27,34 +28,110 @@ static json_t *node_json(const struct provcap_graph_node *node)
 	return json;
 }
 
-static json_t *edge_json(const struct provcap_graph_edge *edge)
+/* Zero gives null, for a time that is not known. */
+static json_t *time_json(u64 time)
+{
+	char text[PROVCAP_TIME_MAX];
+
+	provcap_text_time(text, time);
+	return time ? json_string(text) : json_null();
+}
+
+static json_t *edge_json(const struct provcap_graph_edge *edge,
+			 const struct provcap_trace_query *query)
 {
 	g_autofree char *from = provcap_graph_node_id(edge->from);
 	g_autofree char *to = provcap_graph_node_id(edge->to);
 	char time[PROVCAP_TIME_MAX];
+	json_t *json;
 
 	provcap_text_time(time, edge->time);
-	return json_pack("{ss ss ss ss}", "from", from, "to", to, "type",
+	json = json_pack("{ss ss ss ss}", "from", from, "to", to, "type",
 			 provcap_edge_type_name(edge), "time", time);
+	if (provcap_edge_predates(edge, query))
+		json_object_set_new(json, "may_repeat", json_true());
+	return json;
+}
+
+static json_t *host_json(const struct provcap_graph *graph)
+{
+	return provcap_json_name(graph->host, strlen(graph->host));
+}
+
+static json_t *caveat_json(const struct provcap_caveat *caveat)
+{
+	g_autoptr(GPtrArray) names = provcap_caveat_classes(caveat);
+	json_t *classes = json_array(), *touched = json_array();
+
+	for (guint i = 0; i < names->len; i++)
+		json_array_append_new(classes, json_string(names->pdata[i]));
+	for (guint i = 0; i < caveat->touched->len; i++) {
+		g_autofree char *id =
+			provcap_graph_node_id(caveat->touched->pdata[i]);
+
+		json_array_append_new(touched, json_string(id));
+	}
+	return json_pack("{ss so so so so sI so so}", "cause",
+			 provcap_gap_cause_name(caveat->cause), "host",
+			 host_json(caveat->graph), "since",
+			 time_json(caveat->since), "until",
+			 time_json(caveat->until), "lasting_until",
+			 time_json(caveat->lasts_until), "lost",
+			 (json_int_t)caveat->lost, "classes", classes,
+			 "could_have_touched", touched);
+}
+
+/* One element for each load of the module, in each journal. */
+static json_t *periods_json(const struct provcap_trace *trace)
+{
+	json_t *periods = json_array();
+
+	for (guint i = 0; i < trace->coverages->len; i++) {
+		const struct provcap_coverage *coverage =
+			trace->coverages->pdata[i];
+
+		for (guint j = 0; j < coverage->periods->len; j++) {
+			const struct provcap_period *period = &g_array_index(
+				coverage->periods, struct provcap_period, j);
+
+			json_array_append_new(
+				periods,
+				json_pack("{so so so}", "host",
+					  host_json(coverage->graph), "since",
+					  time_json(period->begin.time),
+					  "until",
+					  time_json(period->end.time)));
+		}
+	}
+	return periods;
 }
 
 json_t *provcap_trace_json(const struct provcap_trace *trace)
 {
-	g_autoptr(GPtrArray) reasons = provcap_trace_gap_reasons(trace);
+	g_autofree char *empty_because =
+		trace->edges->len ? NULL : provcap_explain_emptiness(trace);
 	json_t *nodes = json_array(), *edges = json_array();
-	json_t *gap_reasons = json_array();
+	json_t *reasons = json_array(), *gaps = json_array();
 
-	for (guint i = 0; i < reasons->len; i++)
-		json_array_append_new(gap_reasons,
-				      json_string(reasons->pdata[i]));
+	for (guint i = 0; i < trace->caveats->len; i++) {
+		g_autofree char *reason =
+			provcap_caveat_reason(trace->caveats->pdata[i]);
+
+		json_array_append_new(reasons, json_string(reason));
+		json_array_append_new(gaps,
+				      caveat_json(trace->caveats->pdata[i]));
+	}
 	for (guint i = 0; i < trace->steps->len; i++) {
 		const struct provcap_step *step = trace->steps->pdata[i];
 
 		json_array_append_new(nodes, node_json(step->node));
 	}
 	for (guint i = 0; i < trace->edges->len; i++)
-		json_array_append_new(edges, edge_json(trace->edges->pdata[i]));
-	return json_pack("{sb so sb so so}", "complete", !trace->gaps,
-			 "incomplete_because", gap_reasons, "cut_by_depth",
+		json_array_append_new(edges, edge_json(trace->edges->pdata[i],
+						       &trace->query));
+	return json_pack("{sb so so so ss* sb so so}", "complete",
+			 !trace->caveats->len, "incomplete_because", reasons,
+			 "gaps", gaps, "covers", periods_json(trace),
+			 "empty_because", empty_because, "cut_by_depth",
 			 trace->cut_short, "nodes", nodes, "edges", edges);
 }

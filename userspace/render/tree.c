@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints a trace as a tree in which each line continues the sentence above it. */
+#include "caveats.h"
 #include "render.h"
 #include "words.h"
 
@@ -40,6 +41,9 @@ static void print_branches(struct tree *tree, const struct provcap_item *item,
 			provcap_edge_phrase(branch->edge,
 					    tree->view->trace->query.backward));
 		print_item(tree, branch->item, branch->is_child);
+		if (provcap_edge_predates(branch->edge,
+					  &tree->view->trace->query))
+			fputs(" (first before the window)", tree->out);
 		if (!branch->item->branches->len) {
 			fputc('\n', tree->out);
 		} else if (!branch->is_child) {
@@ -67,8 +71,7 @@ static void print_root(struct tree *tree, const struct provcap_item *root)
 
 void provcap_view_print_tree(FILE *out, const struct provcap_view *view)
 {
-	g_autoptr(GPtrArray) gap_reasons =
-		provcap_trace_gap_reasons(view->trace);
+	const GPtrArray *caveats = view->trace->caveats;
 	g_autoptr(GString) indent = g_string_new(NULL);
 	struct tree tree = { .out = out, .view = view, .indent = indent };
 
@@ -84,8 +87,12 @@ void provcap_view_print_tree(FILE *out, const struct provcap_view *view)
 		fputs("* is followed further in another branch.\n", out);
 	for (guint i = 0; i < view->footnotes->len; i++)
 		fprintf(out, "%s\n", (char *)view->footnotes->pdata[i]);
-	for (guint i = 0; i < gap_reasons->len; i++)
-		fprintf(out,
-			"INCOMPLETE: %s, which could have changed this answer.\n",
-			(char *)gap_reasons->pdata[i]);
+	for (guint i = 0; i < caveats->len; i++) {
+		g_autofree char *reason =
+			provcap_caveat_reason(caveats->pdata[i]);
+		g_autofree char *reach =
+			provcap_caveat_reach(caveats->pdata[i]);
+
+		fprintf(out, "INCOMPLETE: %s.\n  %s\n", reason, reach);
+	}
 }

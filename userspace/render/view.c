@@ -5,6 +5,7 @@
  * The children of an item are the children of all its steps, grouped by shape. So when 200
  * compilers have been folded into one item, their 200 source files become one item too.
  */
+#include "caveats.h"
 #include "routine.h"
 #include "shape.h"
 #include "view.h"
@@ -206,13 +207,7 @@ static void add_footnotes(struct folding *folding)
 	}
 	hidden = g_hash_table_size(folding->hidden);
 	if (!trace->edges->len)
-		g_ptr_array_add(
-			footnotes,
-			g_strdup_printf(
-				"Nothing in the journal %s it%s.",
-				trace->query.backward ? "led to" : "came from",
-				trace->query.ends ? " by way of the other" :
-						    ""));
+		g_ptr_array_add(footnotes, provcap_explain_emptiness(trace));
 	if (folded)
 		g_ptr_array_add(
 			footnotes,
@@ -231,6 +226,10 @@ static void add_footnotes(struct folding *folding)
 			footnotes,
 			g_strdup_printf("There is more beyond --depth %u.",
 					trace->query.depth));
+	provcap_add_window_footnote(trace, footnotes);
+	for (guint i = 0; i < trace->coverages->len; i++)
+		g_ptr_array_add(footnotes, provcap_describe_coverage(
+						   trace->coverages->pdata[i]));
 }
 
 static void free_item(void *data)

@@ -23,18 +23,6 @@
 /* The most seconds that may pass between a connect and its accept. */
 #define ACCEPT_DELAY_MAX 120.0
 
-#define ENDS (PROVCAP_FIRST_IS_OURS | PROVCAP_SECOND_IS_OURS)
-
-static bool leaves_host(const struct provcap_graph_node *socket)
-{
-	const char *address = socket->addresses[0];
-
-	return socket->traits & PROVCAP_OVER_IP &&
-	       (socket->traits & ENDS) != ENDS && address &&
-	       !g_str_has_prefix(address, "127.") &&
-	       !g_str_has_prefix(address, "[::1]");
-}
-
 static const char *own_end(const struct provcap_graph_node *socket)
 {
 	return socket->addresses[!(socket->traits & PROVCAP_FIRST_IS_OURS)];
@@ -53,7 +41,7 @@ static GPtrArray *find_uses(const struct provcap_graph_node *socket,
 	for (guint i = 0; i < found->len; i++) {
 		struct provcap_graph_node *use = found->pdata[i];
 
-		if (leaves_host(use) &&
+		if (provcap_leaves_host(use) &&
 		    !strncmp(use->name, socket->name,
 			     strcspn(socket->name, " ") + 1) &&
 		    (graph == socket->graph) ==
@@ -109,7 +97,7 @@ static void ask_neighbours(GArray *votes,
 		struct provcap_graph_node *neighbour = neighbours->pdata[i];
 		g_autoptr(GPtrArray) theirs = NULL;
 
-		if (!leaves_host(neighbour) ||
+		if (!provcap_leaves_host(neighbour) ||
 		    g_ptr_array_find((GPtrArray *)siblings, neighbour, NULL))
 			continue;
 		theirs = find_uses(neighbour, other);
@@ -190,7 +178,7 @@ void provcap_match_peer(const struct provcap_graph_node *socket,
 			struct provcap_graph *other, GPtrArray *matches)
 {
 	g_autoptr(GPtrArray) uses =
-		leaves_host(socket) ? find_uses(socket, other) : NULL;
+		provcap_leaves_host(socket) ? find_uses(socket, other) : NULL;
 	bool opened = socket->traits & PROVCAP_OPENED;
 	guint before = matches->len;
 

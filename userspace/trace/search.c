@@ -119,6 +119,18 @@ static bool is_on_the_way(const struct search *search,
 					 !search->query->backward);
 }
 
+/* Of two edges alike, a trace shows the earlier, but prefers one within its window. */
+static bool says_more(const struct provcap_trace_query *query,
+		      const struct provcap_graph_edge *edge,
+		      const struct provcap_graph_edge *other)
+{
+	bool stale = provcap_edge_predates(edge, query);
+
+	if (stale != provcap_edge_predates(other, query))
+		return !stale;
+	return edge->begin < other->begin;
+}
+
 static void follow(struct search *search, const struct visit *visit,
 		   const struct provcap_graph_edge *edge, u64 moment)
 {
@@ -144,7 +156,7 @@ static void follow(struct search *search, const struct visit *visit,
 		alike = g_memdup2(edge, sizeof(*edge));
 		g_hash_table_add(search->edges, alike);
 		g_ptr_array_add(search->trace->edges, alike);
-	} else if (edge->begin < alike->begin) {
+	} else if (says_more(query, edge, alike)) {
 		*alike = *edge;
 	}
 	reach(search,
@@ -197,6 +209,26 @@ static bool is_end(const struct search *search, const struct visit *visit)
 	return step && !step->parent && visit->depth;
 }
 
+/* An edge from before the window is in it too if its flow may have been repeated there. */
+static bool is_in_window(struct provcap_trace *trace,
+			 const struct provcap_graph_edge *edge)
+{
+	const struct provcap_trace_query *query = &trace->query;
+
+	if (edge->time > query->until) {
+		trace->after_window++;
+		return false;
+	}
+	if (edge->time < query->since &&
+	    provcap_coverage_repeats_until(
+		    provcap_trace_coverage(trace, edge->to->graph), edge) <
+		    query->since) {
+		trace->before_window++;
+		return false;
+	}
+	return true;
+}
+
 static bool follow_if_in_window(void *context,
 				const struct provcap_graph_edge *edge,
 				bool ending)
@@ -205,8 +237,7 @@ static bool follow_if_in_window(void *context,
 	const struct provcap_trace_query *query = search->query;
 	const struct visit *visit = &search->visit;
 
-	if (edge->time <= query->until &&
-	    MAX(edge->time, edge->end_time) >= query->since)
+	if (is_in_window(search->trace, edge))
 		follow(search, visit, edge,
 		       query->backward ? MIN(edge->end, visit->moment) :
 					 MAX(edge->begin, visit->moment));
@@ -242,7 +273,7 @@ static void follow_edges(struct search *search)
  */
 struct provcap_trace *
 provcap_trace_search(const struct provcap_trace_query *query,
-		     const struct provcap_trace *guide)
+		     GPtrArray *coverages, const struct provcap_trace *guide)
 {
 	struct provcap_trace *trace = g_new0(struct provcap_trace, 1);
 	g_autoptr(GSequence) pending = g_sequence_new(g_free);
@@ -254,6 +285,7 @@ provcap_trace_search(const struct provcap_trace_query *query,
 				 .edges = edges };
 
 	trace->query = *query;
+	trace->coverages = g_ptr_array_ref(coverages);
 	trace->steps = g_ptr_array_new_with_free_func(free_step);
 	trace->step_of = g_hash_table_new(NULL, NULL);
 	trace->edges = g_ptr_array_new_with_free_func(g_free);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs a search, arranges what it found as a tree, and judges whether it is complete. */
-#include "graph/store.h"
+#include "completeness.h"
 #include "trace.h"
 
 static int compare_edges(const void *first, const void *second)
@@ -89,37 +89,6 @@ static void arrange(struct provcap_trace *trace)
 }
 
 /*
- * A missing record could have been any edge. So going backward, each gap before a target
- * ended counts, and going forward, each gap since one began. On a host that has no target,
- * every gap counts.
- */
-static void count_gaps(struct provcap_trace *trace, struct provcap_graph *graph)
-{
-	const struct provcap_trace_query *query = &trace->query;
-	g_autoptr(GArray) gaps =
-		g_array_new(FALSE, FALSE, sizeof(struct provcap_gap));
-	u64 first = PROVCAP_NEVER, last = 0;
-
-	for (guint i = 0; i < query->targets->len; i++) {
-		const struct provcap_graph_node *target =
-			query->targets->pdata[i];
-
-		first = MIN(first, target->graph == graph ? target->born : 0);
-		last = MAX(last, target->graph == graph ? target->ended :
-							  PROVCAP_NEVER);
-	}
-	provcap_store_call(graph, find_gaps, query->backward ? 0 : first,
-			   query->backward ? last : PROVCAP_NEVER, gaps);
-	for (guint i = 0; i < gaps->len; i++) {
-		const struct provcap_gap *gap =
-			&g_array_index(gaps, struct provcap_gap, i);
-
-		trace->gaps |= BIT(gap->cause);
-		trace->lost += gap->lost;
-	}
-}
-
-/*
  * Reduce @wide to the paths between its targets and its ends. A search back from the ends
  * finds what lies on those paths, and then guides a new search from the targets.
  */
@@ -131,9 +100,11 @@ static struct provcap_trace *narrow(struct provcap_trace *wide)
 	reverse.targets = reverse.ends;
 	reverse.backward = !reverse.backward;
 	reverse.depth = 0;
-	guide = provcap_trace_search(&reverse, wide);
-	trace = provcap_trace_search(&wide->query, guide);
+	guide = provcap_trace_search(&reverse, wide->coverages, wide);
+	trace = provcap_trace_search(&wide->query, wide->coverages, guide);
 	trace->cut_short = wide->cut_short;
+	/* A missing edge could have made a new path from anywhere in the wide trace. */
+	trace->caveats = g_steal_pointer(&wide->caveats);
 	provcap_trace_free(guide);
 	provcap_trace_free(wide);
 	return trace;
@@ -142,44 +113,29 @@ static struct provcap_trace *narrow(struct provcap_trace *wide)
 /* The trace points into @query's arrays and graphs, which must outlive it. */
 struct provcap_trace *provcap_trace_run(const struct provcap_trace_query *query)
 {
-	struct provcap_trace *trace = provcap_trace_search(query, NULL);
+	g_autoptr(GPtrArray) coverages =
+		g_ptr_array_new_with_free_func(provcap_coverage_free);
+	struct provcap_trace *trace;
 
+	for (guint i = 0; i < query->graphs->len; i++)
+		g_ptr_array_add(coverages,
+				provcap_coverage_new(query->graphs->pdata[i]));
+	trace = provcap_trace_search(query, coverages, NULL);
 	if (trace->too_large)
 		return trace;
+	trace->caveats = provcap_trace_find_caveats(trace);
 	if (query->ends)
 		trace = narrow(trace);
 	arrange(trace);
-	for (guint i = 0; i < query->graphs->len; i++)
-		count_gaps(trace, query->graphs->pdata[i]);
 	return trace;
 }
 
 void provcap_trace_free(struct provcap_trace *trace)
 {
+	g_clear_pointer(&trace->caveats, g_ptr_array_unref);
+	g_ptr_array_unref(trace->coverages);
 	g_hash_table_unref(trace->step_of);
 	g_ptr_array_unref(trace->steps);
 	g_ptr_array_unref(trace->edges);
 	g_free(trace);
-}
-
-/* Returns a new array with a phrase for each reason why the trace may be incomplete. */
-GPtrArray *provcap_trace_gap_reasons(const struct provcap_trace *trace)
-{
-	static const char *const reasons[] = {
-		[PROVCAP_GAP_UNRECORDED] = "part of this time was not recorded",
-		[PROVCAP_GAP_POLICY] = "a policy was hiding events",
-		[PROVCAP_GAP_BLINDNESS] = "some hooks were not firing",
-	};
-	GPtrArray *gap_reasons = g_ptr_array_new_with_free_func(g_free);
-
-	for (int cause = 0; cause < PROVCAP_GAP_CAUSES; cause++) {
-		if (trace->gaps & BIT(cause))
-			g_ptr_array_add(
-				gap_reasons,
-				cause == PROVCAP_GAP_LOSS ?
-					g_strdup_printf("%llu records were lost",
-							trace->lost) :
-					g_strdup(reasons[cause]));
-	}
-	return gap_reasons;
 }

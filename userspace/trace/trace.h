@@ -3,7 +3,7 @@
 #ifndef PROVCAP_TRACE_H
 #define PROVCAP_TRACE_H
 
-#include "graph/graph.h"
+#include "coverage.h"
 
 struct provcap_trace_query {
 	const GPtrArray *graphs;
@@ -35,6 +35,20 @@ struct provcap_link {
 	bool is_child; /* if not, @step is elsewhere in the tree */
 };
 
+/* Gaps of one cause in one journal, which could have changed a trace. */
+struct provcap_caveat {
+	struct provcap_graph *graph;
+	enum provcap_gap_cause cause;
+	u64 since; /* zero if there is no telling how early they begin */
+	u64 until;
+	u64 lasts_until; /* if not zero, lasting flows may be missing up to this time */
+	u64 lost; /* how many records are known to be missing */
+	struct provcap_scope scope;
+	GPtrArray *
+		touched; /* the nodes of the trace that they could have touched */
+	GHashTable *is_touched; /* the same, as a set */
+};
+
 struct provcap_trace {
 	struct provcap_trace_query query;
 	GPtrArray *steps; /* each node once, the targets first */
@@ -42,18 +56,38 @@ struct provcap_trace {
 	GPtrArray *edges; /* one for each pair and type, oldest first */
 	bool too_large; /* the search gave up */
 	bool cut_short; /* there is more beyond the depth asked for */
-	guint gaps; /* a bit for each cause of a gap that could have changed the answer */
-	u64 lost; /* the records that are known to be missing in those gaps */
+	/* How many edges of the nodes that were reached lie before and after the window. */
+	guint before_window;
+	guint after_window;
+	GPtrArray *coverages; /* one for each graph of the query */
+	GPtrArray *caveats; /* the trace is complete if there are none */
 };
 
 struct provcap_trace *
 provcap_trace_run(const struct provcap_trace_query *query);
-GPtrArray *provcap_trace_gap_reasons(const struct provcap_trace *trace);
+
+static inline const struct provcap_coverage *
+provcap_trace_coverage(const struct provcap_trace *trace,
+		       const struct provcap_graph *graph)
+{
+	return trace->coverages
+		->pdata[graph->position ? graph->position - 1 : 0];
+}
+
+/* Whether @edge is in the trace only because its flow may have been repeated in the window. */
+static inline bool
+provcap_edge_predates(const struct provcap_graph_edge *edge,
+		      const struct provcap_trace_query *query)
+{
+	return edge->type != PROVCAP_NETWORK_EDGE &&
+	       MAX(edge->time, edge->end_time) < query->since;
+}
+
 void provcap_trace_free(struct provcap_trace *trace);
 
 /* This is in search.c, and only provcap_trace_run() calls it. */
 struct provcap_trace *
 provcap_trace_search(const struct provcap_trace_query *query,
-		     const struct provcap_trace *guide);
+		     GPtrArray *coverages, const struct provcap_trace *guide);
 
 #endif
