@@ -9,6 +9,9 @@
 #include "append.h"
 #include "recorder/enrich/sockets.h"
 
+/* How often the wait between two descriptions of the running processes can double. */
+#define RESTATE_BACKOFF_MAX 5
+
 /*
  * Update the totals. A sensor.lost at the very start of a load's recording
  * stands for history from before it, and does not count as a loss.
@@ -210,19 +213,28 @@ bool provcap_recorder_describe(struct provcap_recorder *recorder,
 }
 
 /*
- * Until the running processes are described again after a loss, no trace is complete. But
- * describing them adds to a flood, so it is done at most once in a heartbeat's period.
- * Heartbeats wake the recorder, so a description that had to wait is not forgotten.
+ * A lost record may have opened a lasting flow, so describe the running processes again.
+ * That adds to a flood, so it is done at most once in a heartbeat's period, and ever more
+ * seldom while the description itself loses records. Heartbeats wake the recorder, so a
+ * description that has had to wait is not forgotten.
  */
-static void plan_restate_after_loss(struct provcap_recorder *recorder)
+static bool restate_after_loss(struct provcap_recorder *recorder,
+			       GError **error)
 {
-	gint64 now = g_get_monotonic_time();
-
-	if (!recorder->missed_events || now < recorder->next_restate_after_loss)
-		return;
-	recorder->must_restate = true;
+	if (!recorder->missed_events ||
+	    g_get_monotonic_time() < recorder->next_restate_after_loss)
+		return true;
+	if (!restate(recorder, error))
+		return false;
+	recorder->restate_backoff = recorder->missed_events ?
+					    MIN(recorder->restate_backoff + 1,
+						RESTATE_BACKOFF_MAX) :
+					    0;
 	recorder->next_restate_after_loss =
-		now + (gint64)PROVCAP_HEARTBEAT_SECONDS * G_USEC_PER_SEC;
+		g_get_monotonic_time() +
+		((gint64)PROVCAP_HEARTBEAT_SECONDS * G_USEC_PER_SEC
+		 << recorder->restate_backoff);
+	return true;
 }
 
 /* Record until the owner says to end. */
@@ -235,8 +247,8 @@ bool provcap_recorder_run(struct provcap_recorder *recorder, GError **error)
 	};
 
 	while (!recorder->must_end) {
-		plan_restate_after_loss(recorder);
-		if (recorder->must_restate && !restate(recorder, error))
+		if ((recorder->must_restate && !restate(recorder, error)) ||
+		    !restate_after_loss(recorder, error))
 			return false;
 		if (recorder->must_end)
 			break;

@@ -41,6 +41,7 @@ struct provcap_recorder {
 	bool restating;
 	bool missed_events; /* since the running processes were last described */
 	gint64 next_restate_after_loss;
+	unsigned int restate_backoff;
 	bool must_end;
 	gint64 retention_due;
 	u64 added; /* the number of annotations, and so the last one's seq */
