@@ -26,7 +26,8 @@ static inline bool provcap_is_user_sock(const struct sock *sk)
 	return provcap_is_user_socket(sk->sk_socket);
 }
 
-void provcap_record_socket(u16 type, struct socket *socket);
+void provcap_record_socket(u16 type, const struct provcap_object *object);
+void provcap_record_socket_call(u16 type, struct socket *socket);
 
 /*
  * Defines the two hooks of a return site that binds a socket or makes it listen,
@@ -44,7 +45,7 @@ void provcap_record_socket(u16 type, struct socket *socket);
 	PROVCAP_RETURN_HOOK(site, (struct socket **, saved), (int, result))    \
 	{                                                                      \
 		if (result >= 0)                                               \
-			provcap_record_socket(type, *saved);                   \
+			provcap_record_socket_call(type, *saved);              \
 	}
 
 #define PROVCAP_BIND_HOOKS(site)                                               \

@@ -8,15 +8,6 @@
 #include "flow/flow.h"
 #include "network.h"
 
-static void record_socket(u16 type, const struct provcap_object *object)
-{
-	struct provcap_event event;
-
-	provcap_event_begin(&event, type);
-	provcap_event_add_object(&event, object);
-	provcap_event_submit(&event);
-}
-
 PROVCAP_LSM_HOOK(socket_post_create, (struct socket *, socket), (int, family),
 		 (int, type), (int, protocol), (int, kernel))
 {
@@ -35,15 +26,6 @@ PROVCAP_LSM_HOOK(socket_post_create, (struct socket *, socket), (int, family),
 	provcap_event_submit(&event);
 	if (object.new_channel)
 		provcap_flow_new_channel(&object.node);
-}
-
-/* Record an event that is about @socket itself. */
-void provcap_record_socket(u16 type, struct socket *socket)
-{
-	struct provcap_object object;
-
-	provcap_object_describe_sock(&object, socket->sk);
-	record_socket(type, &object);
 }
 
 /* clang-format off */
@@ -69,7 +51,7 @@ PROVCAP_LSM_HOOK(unix_stream_connect, (struct sock *, sk),
 		return;
 	provcap_object_of_unix(&object, sk, listener, accepted);
 	object.new_channel = true;
-	record_socket(PROVCAP_EVENT_SOCKET_CONNECT, &object);
+	provcap_record_socket(PROVCAP_EVENT_SOCKET_CONNECT, &object);
 	provcap_flow_new_channel(&object.node);
 }
 
@@ -87,7 +69,7 @@ PROVCAP_LSM_HOOK(sock_graft, (struct sock *, sk), (struct socket *, parent))
 	      provcap_object_of_accepted_sctp(&object, sk)) &&
 	    !provcap_object_describe_sock(&object, sk))
 		return;
-	record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
+	provcap_record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
 	/* This can come before the connect of a vsock client on this host. */
 	if (sk->sk_family == AF_VSOCK)
 		provcap_flow_new_channel(&object.node);

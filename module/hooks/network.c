@@ -1,11 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps a connection that a process has asked for until it is established, and
- * then records it. The hooks of TCP, SCTP and vsock call this.
+ * Makes the records that several protocols share. A connection that a process has
+ * asked for is kept here until it is established.
  */
 #include "flow/flow.h"
 #include "network.h"
 #include "state/op_state.h"
+
+void provcap_record_socket(u16 type, const struct provcap_object *object)
+{
+	struct provcap_event event;
+
+	provcap_event_begin(&event, type);
+	provcap_event_add_object(&event, object);
+	provcap_event_submit(&event);
+}
+
+/* Record a call that is about @socket itself, such as a bind. */
+void provcap_record_socket_call(u16 type, struct socket *socket)
+{
+	struct provcap_object object;
+
+	provcap_object_describe_sock(&object, socket->sk);
+	provcap_record_socket(type, &object);
+}
 
 /*
  * The current process asks for a connection. Returns the object that the caller
