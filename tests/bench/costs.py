@@ -42,7 +42,7 @@ def filters(bench: Bench) -> None:
         build, select, nothing = bench.numbers(f"""
             start_lsm; {before}; build_one
             measure build; stop_lsm
-            select() {{ {after} >/dev/null 2>&1; }}
+            select() {{ {after} >/dev/null 2>&1 || :; }}
             select; measure select; measure :
         """)
         print_row(name, f"{(build + select - nothing) / untraced - 1:.2%}")

@@ -65,6 +65,10 @@ def test_trace_drops_no_option(option):
     assert f"{option} takes one" in complaint("trace", ODD, option, "1", option, "2", status=2)
 
 
+def test_tail_refuses_a_window_that_has_passed():
+    assert "--until 1h has passed" in complaint("tail", "--until", "1h", status=2)
+
+
 def test_the_same_value_twice_is_no_contradiction(journal):
     assert records(journal, "-f", "json") == records(journal)
 
@@ -129,9 +133,10 @@ def test_empty_answer_says_why(journal, options, reason):
 
 def test_trace_with_an_empty_window_says_why(journal):
     trace = ["trace", journal, "--backward", "/srv/releases/7/app"]
-    assert provcap(*trace, "--until", "2026-01-31").stderr == ""
-    line, = provcap(*trace, "--until", "2026-01-30").stderr.splitlines()
-    assert "nothing in the window" in line and COVERED in line
+    assert "Nothing" not in provcap(*trace, "--until", "2026-01-31").stdout
+    _, reason, period = provcap(*trace, "--until", "2026-01-30").stdout.splitlines()
+    assert "within the window. Nothing was recorded in that time." in reason
+    assert " covers 2026-01-31T" in period
 
 
 @pytest.mark.parametrize("pattern, expected", [

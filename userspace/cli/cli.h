@@ -30,6 +30,8 @@ struct provcap_printer *open_printer(const char *name, const char *choices,
 				     GError **error);
 void start_selecting(const char *folder);
 bool finish_selecting(GError **error);
+bool check_window_is_open(GError **error);
+void warn_of_unseen_containers(void);
 bool select_record(struct provcap_printer *printer,
 		   const struct provcap_entry *entry, FILE *out);
 void print_selected(struct provcap_printer *printer,

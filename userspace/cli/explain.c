@@ -6,7 +6,6 @@
 #include "command.h"
 #include "common/text.h"
 #include "explain.h"
-#include "journal/journal.h"
 
 #define CONTAINERS_LISTED 10
 
@@ -163,23 +162,4 @@ bool explain_selection(const struct provcap_selection *selection,
 		say("nothing is selected: no record is in the window of --since and --until; the journal covers %s",
 		    covered);
 	return true;
-}
-
-static void ignore_warning(void *context, const char *message, bool damage)
-{
-}
-
-/* A trace has found nothing in its window. @last_time is that of the journal's last record. */
-void explain_empty_window(const char *folder, u64 last_time)
-{
-	struct provcap_journal *journal =
-		provcap_journal_open(folder, ignore_warning, NULL, NULL);
-	const struct provcap_entry *first =
-		journal ? provcap_journal_next(journal, NULL) : NULL;
-	g_autofree char *covered =
-		period(first ? first->record->time : last_time, last_time);
-
-	say("the trace found nothing in the window of --since and --until; the journal %s covers %s",
-	    folder, covered);
-	provcap_journal_close(journal);
 }

@@ -19,6 +19,5 @@ void survey_add(struct survey *survey, const struct provcap_record *record,
 void survey_clear(struct survey *survey);
 bool explain_selection(const struct provcap_selection *selection,
 		       const struct survey *survey, GError **error);
-void explain_empty_window(const char *folder, u64 last_time);
 
 #endif

@@ -78,6 +78,30 @@ bool finish_selecting(GError **error)
 	return !*error;
 }
 
+/* Fails if records that are yet to come cannot be in the window. */
+bool check_window_is_open(GError **error)
+{
+	return selection->until >= provcap_now() ||
+	       provcap_fail_usage(
+		       error,
+		       "--until %s has passed, so no new record can match: add --from-start, or use 'provcap export'",
+		       selectors.until);
+}
+
+/* A container may yet start, so for a live stream an unknown name is only a warning. */
+void warn_of_unseen_containers(void)
+{
+	const GPtrArray *filters = selection->filters[PROVCAP_FILTER_CONTAINER];
+
+	for (guint i = 0; i < filters->len; i++) {
+		const struct provcap_filter *filter = filters->pdata[i];
+
+		if (!filter->matched)
+			say("warning: --container '%s' matches nothing in the ring so far",
+			    filter->value);
+	}
+}
+
 /* Whether the record passes the filters. If so, it is printed to @out, unless that is NULL. */
 bool select_record(struct provcap_printer *printer,
 		   const struct provcap_entry *entry, FILE *out)

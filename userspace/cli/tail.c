@@ -78,6 +78,9 @@ static bool follow(struct follower *follower, GError **error)
 	};
 
 	warn_of_dead_recorder(follower);
+	if (!print_new_records(follower, error))
+		return false;
+	warn_of_unseen_containers();
 	while (!sources[1].revents) {
 		if (!print_new_records(follower, error))
 			return false;
@@ -114,7 +117,8 @@ static int run(char **operands, GError **error)
 
 	if (!printer)
 		return EXIT_USAGE;
-	tail(printer, error);
+	if (from_start || check_window_is_open(error))
+		tail(printer, error);
 	provcap_printer_free(printer);
 	return EXIT_SUCCESS;
 }

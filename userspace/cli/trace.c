@@ -4,7 +4,6 @@
 
 #include "cli.h"
 #include "common/text.h"
-#include "explain.h"
 #include "records/escape.h"
 #include "render/render.h"
 #include "render/words.h"
@@ -118,19 +117,7 @@ static void print(const struct provcap_trace *trace, enum provcap_format format,
 	provcap_view_free(view);
 }
 
-static void explain_empty(const struct provcap_trace *trace, char **folders)
-{
-	if (trace->edges->len || (!since && !until))
-		return;
-	for (guint i = 0; folders[i]; i++) {
-		const struct provcap_graph *graph =
-			trace->query.graphs->pdata[i];
-
-		explain_empty_window(folders[i], graph->time);
-	}
-}
-
-static void answer(struct inquiry *inquiry, char **folders, GError **error)
+static void answer(struct inquiry *inquiry, GError **error)
 {
 	const char *text = backward_target ?: forward_target;
 	struct provcap_trace_query *query = &inquiry->query;
@@ -157,8 +144,6 @@ static void answer(struct inquiry *inquiry, char **folders, GError **error)
 			query->most_steps);
 	if (check_indexes(inquiry, error))
 		print(trace, inquiry->format, error);
-	if (!*error)
-		explain_empty(trace, folders);
 	provcap_trace_free(trace);
 }
 
@@ -168,7 +153,7 @@ static void inquire(struct inquiry inquiry, char **folders, GError **error)
 		(GDestroyNotify)provcap_index_close);
 	inquiry.graphs = g_ptr_array_new();
 	if (open_journals(&inquiry, folders, error))
-		answer(&inquiry, folders, error);
+		answer(&inquiry, error);
 	provcap_target_clear(&inquiry.target);
 	provcap_target_clear(&inquiry.end);
 	g_ptr_array_unref(inquiry.graphs);
