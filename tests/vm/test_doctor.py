@@ -26,7 +26,7 @@ def test_doctor_passes_a_working_host_and_names_each_fault(guest):
     """)
     well, mismatch, unloaded = (findings(job.read(name))
                                 for name in ("well", "mismatch", "unloaded"))
-    assert len(well) == 9 and well["device"][0] == well["version"][0] == "ok"
+    assert len(well) == 10 and well["device"][0] == well["version"][0] == "ok"
     assert well["LSM list"][0] == ("ok" if guest.engine == "lsm" else "warn")
     for finding, words in [(mismatch["version"], "module is 0.0.1.*modprobe provcap"),
                            (mismatch["disk space"], "1.0.*MiB free.*--max-size"),
@@ -35,6 +35,23 @@ def test_doctor_passes_a_working_host_and_names_each_fault(guest):
                            (unloaded["DKMS"], "dkms install provcap/"),
                            (unloaded["device"], "modprobe provcap")]:
         assert finding[0] == "FAIL" and re.search(words, finding[1], re.S)
+
+
+def test_doctor_says_what_is_lost_without_cgroup_v2(guest):
+    job = guest.run("""
+        load; provcap doctor /scratch >"$OUT/unified" || true
+        unshare -m sh -ec '
+            mount -t tmpfs cgroups /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir systemd unified
+            mount -t cgroup -o none,name=systemd cgroup systemd
+            provcap doctor /scratch >"$OUT/legacy" || true
+            mount -t cgroup2 cgroup unified; provcap doctor /scratch >"$OUT/hybrid" || true'
+    """)
+    unified, legacy, hybrid = (findings(job.read(name))["cgroups"]
+                               for name in ("unified", "legacy", "hybrid"))
+    assert (unified[0], legacy[0], hybrid[0]) == ("ok", "warn", "warn")
+    assert re.search("containers are recorded as the host.*cgroup rules.*hierarchy=1", legacy[1],
+                     re.S)
+    assert "only in v1" in hybrid[1]
 
 
 @pytest.mark.parametrize("count", [500, 1200])

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks the kernel, the module and the disk for 'provcap doctor'. */
+#include <linux/magic.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -201,6 +203,30 @@ static void check_ftrace(struct context *context)
 	}
 }
 
+static bool is_cgroup2(const char *path)
+{
+	struct statfs filesystem;
+
+	return !statfs(path, &filesystem) &&
+	       filesystem.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+/* The module sees only the unified hierarchy, which is that of cgroup v2. */
+static void check_cgroups(struct context *context)
+{
+	if (is_cgroup2("/sys/fs/cgroup")) {
+		pass(context, "cgroup v2 is in use, so containers are known");
+		return;
+	}
+	if (is_cgroup2("/sys/fs/cgroup/unified"))
+		warn(context,
+		     "cgroup v1 and v2 are both in use, and a container that its runtime puts only in v1 is recorded as the host");
+	else
+		warn(context,
+		     "cgroup v2 is not in use, so containers are recorded as the host, a policy's cgroup rules match nothing, and floods are limited only by process");
+	advise(context, "boot with systemd.unified_cgroup_hierarchy=1");
+}
+
 static void check_health(struct context *context,
 			 const struct provcap_status *status)
 {
@@ -308,6 +334,7 @@ GPtrArray *provcap_doctor_examine(const char *folder)
 		{ "signing", check_signing },
 		{ "ftrace", check_ftrace },
 		{ "LSM list", check_lsm_list },
+		{ "cgroups", check_cgroups },
 		{ "version", check_version },
 		{ "device", check_device },
 		{ "disk space", check_disk },
