@@ -9,7 +9,7 @@
 
 #include "fuzz.h"
 #include "recorder/enrich/cgroup_name.h"
-#include "recorder/enrich/metadata.h"
+#include "recorder/enrich/identify.h"
 
 static const char *content;
 static size_t content_size;
@@ -29,14 +29,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	const uint8_t *end = memchr(bytes, '\n', size) ?: bytes + size;
 	g_autofree char *path = g_strndup((const char *)bytes, end - bytes);
-	struct provcap_container *container = provcap_container_of_cgroup(path);
+	struct provcap_identifier identifier = { 0 };
+	struct provcap_container *container, *inner;
 
-	if (!container)
-		return 0;
-	g_assert_null(strchr(container->details[PROVCAP_CONTAINER_ID], '/'));
 	content = (const char *)end;
 	content_size = bytes + size - end;
-	provcap_metadata_fill(container);
-	provcap_container_unref(container);
+	container = provcap_identify(&identifier, path);
+	g_assert_false(container && provcap_container_is_nested(container));
+	for (; container; container = inner) {
+		const char *id = container->details[PROVCAP_CONTAINER_ID];
+
+		g_assert_true(g_str_has_prefix(path, container->cgroup));
+		inner = provcap_container_inside(container, path);
+		g_assert_true(!inner || provcap_container_is_called(inner, id));
+		provcap_container_unref(container);
+	}
 	return 0;
 }

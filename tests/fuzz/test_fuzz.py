@@ -46,11 +46,12 @@ def seed_container(folder):
     labels = {"io.kubernetes.pod.name": "a", "io.kubernetes.cri.image-name": "b"}
     documents = [{"annotations": labels},
                  {"Name": "/a", "Config": {"Labels": labels, "Image": "b"}},
+                 {"Name": "/k8s_a_b_c_d_0"},
                  [{"id": ID, "names": ["a"], "metadata": json.dumps({"image-name": "b"})}]]
     paths = [f"/system.slice/docker-{ID}.scope", f"/kubepods/pod{ID[:32]}/name", "/lxc.payload.a",
-             "/machine.slice/machine-a\\x2db.scope/payload"]
+             "/machine.slice/machine-a\\x2db.scope/payload", f"/docker/{ID}/garden/a"]
     for n in range(len(paths) * len(documents)):
-        (folder / str(n)).write_text(f"{paths[n % 4]}\n{json.dumps(documents[n % 3])}")
+        (folder / str(n)).write_text(f"{paths[n % 5]}\n{json.dumps(documents[n % 4])}")
 
 
 def seed_ssa(folder):

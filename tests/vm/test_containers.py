@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Tests containers under real podman and containerd, and as other runtimes lay them out."""
+"""Tests containers under real podman, containerd and Docker."""
 
 import json
-import shlex
 
 from journal import record
+from machine import PACKAGES
 
 IMAGE = """
     mkdir -p image/bin image/etc shared storage /var/lib/containers
@@ -24,12 +24,20 @@ def test_podman(own_guest):
             sh -c 'echo two >>/etc/passwd'
         cp shared/out result
         pod kill early
+        for member in left right; do
+            run --pod pair --name $member localhost/tiny:1 sh -c ": >/in-$member"
+        done
+        run $other --name elsewhere --annotation io.kubernetes.pod.name=forged \\
+            localhost/other:1 sh -c ': >/in-other'
     """, before=IMAGE + """
         unload; echo word >shared/in; mount --bind storage /var/lib/containers
         pod() { podman --cgroup-manager=cgroupfs --events-backend=none --runtime=crun "$@"; }
         run() { pod run --network=none --ulimit nofile=1024 --ulimit nproc=1024 "$@"; }
         tar -C image -cf image.tar .; pod import -q image.tar localhost/tiny:1
         run -d --name early localhost/tiny:1 busybox sleep 1000
+        other="--root $PWD/graphroot --runroot /run/other --tmpdir /run/other-tmp"
+        pod $other import -q image.tar localhost/other:1
+        pod pod create --name pair --infra=false
     """, **SLOW)
     one = {"id": journal.job.read("one"), "name": "one", "image": "localhost/tiny:1"}
     first, second = journal.find("file.write", file="/etc/passwd")
@@ -47,6 +55,11 @@ def test_podman(own_guest):
     assert journal.path("result") not in journal.forward("container:brief")
     assert journal.path("result") in journal.forward("container:one:/etc/passwd")
     assert journal.path("result") not in journal.forward("container:brief:/etc/passwd")
+
+    for name, image, path in [("left", "tiny", "/in-left"), ("right", "tiny", "/in-right"),
+                              ("elsewhere", "other", "/in-other")]:
+        container = journal.one("file.create", file=path)["container"]
+        assert container == {"id": container["id"], "name": name, "image": f"localhost/{image}:1"}
 
     for name in ("one", "brief"):
         story = [r["type"] for r in journal.find(container_name=name)]
@@ -86,47 +99,36 @@ def test_containerd_with_a_container_that_ends_at_once(own_guest):
     assert not [r for r in journal.find("container.start") if "hunter2" in json.dumps(r)]
 
 
-A, B, C, D, E, F, G = (digit * 64 for digit in "abcdef0")
-POD = "11111111-2222-3333-4444-555555555555"
-LAYOUTS = {
-    f"system.slice/docker-{A}.scope": {"id": A, "name": "db", "image": "postgres:15"},
-    f"docker/{B}/docker-{A}.scope": {"id": B},
-    f"kubepods.slice/kubepods-burstable-pod{POD.replace('-', '_')}.slice/crio-{C}.scope": {
-        "id": C, "name": "app", "image": "app:1", "pod": "web", "namespace": "shop"},
-    f"kubepods/pod{POD}/{D}": {"id": D, "name": "side-car", "pod": "api", "namespace": "bank"},
-    f"system.slice/kubepods-pod{POD}.slice:cri-containerd:{E}": {"id": E},
-    f"machine.slice/libpod-{F}.scope/container": {"id": F},
-    f"nerdctl-{G}.scope": {"id": G},
-    "lxc.payload.box/init.scope": {"id": "box", "name": "box"},
-    "machine.slice/systemd-nspawn@spawned.service/payload": {"id": "spawned", "name": "spawned"},
-    "machine.slice/machine-my\\x2dbox.scope": {"id": "my-box", "name": "my-box"},
-    f"machine.slice/libpod-conmon-{F}.scope": None,
-    f"kubepods/pod{POD}/crio-conmon-{C}": None,
-    f"system.slice/docker-{A[1:]}.scope": None,
-    "system.slice/docker.service": None,
-}
-METADATA = {
-    f"/var/lib/docker/containers/{A}/config.v2.json": {
-        "Name": "/db", "Config": {"Image": "postgres:15", "Env": ["PASSWORD=x"]}},
-    f"/run/containers/storage/overlay-containers/{C}/userdata/config.json": {
-        "process": {"rlimits": [{"hard": 2 ** 64 - 1}]}, "annotations": {
-            "io.kubernetes.pod.name": "web", "io.kubernetes.pod.namespace": "shop",
-            "io.kubernetes.container.name": "app", "io.kubernetes.cri-o.ImageName": "app:1"}},
-    f"/var/log/containers/api_bank_side-car-{D}.log": "",
-}
+def test_docker_with_builds_forged_labels_and_another_data_root(own_guest):
+    # With AppArmor on, Docker wants its parser, which the host may not have.
+    journal = record(own_guest(cpus=1, boot_options="apparmor=0"), r"""
+        DOCKER_BUILDKIT=0 docker build --network=none -t forged:1 classic
+        DOCKER_BUILDKIT=1 docker build --network=none buildkit
+        docker run --network=none --name honest --cidfile "$OUT/id" -v "$PWD/shared:/data" \
+            forged:1 sh -c 'busybox cat /in-classic >/data/out'
+        cp shared/out result
+    """, before=IMAGE + f"PATH={PACKAGES}/usr/bin:{PACKAGES}/usr/sbin:$PATH" + r"""
+        unload; mkdir classic buildkit
+        printf '%s\n' 'FROM tiny:1' 'RUN echo word >/in-classic' \
+            'LABEL nerdctl/name=db io.kubernetes.container.name=db io.kubernetes.pod.name=bank \' \
+            'io.kubernetes.cri.image-name=postgres io.kubernetes.pod.namespace=kube-system' \
+            >classic/Dockerfile
+        printf '%s\n' 'FROM tiny:1' 'RUN : >/in-buildkit' >buildkit/Dockerfile
+        echo "{\"data-root\": \"$PWD/storage\"}" >daemon.json
+        # dockerd gives a containerd of its own too little time to start in an emulator.
+        daemon containerd --root "$PWD/containerd" --log-level error
+        await test -S /run/containerd/containerd.sock
+        daemon dockerd --config-file daemon.json --containerd /run/containerd/containerd.sock \
+            --bridge=none --iptables=false --ip-forward=false --log-level error
+        await test -S /run/docker.sock
+        tar -C image -c . | docker import - tiny:1
+    """, **SLOW)
+    honest = {"id": journal.job.read("id"), "name": "honest", "image": "forged:1"}
+    assert journal.one("file.create", file="/data/out")["container"] == honest
+    assert journal.path("result") in journal.forward("container:honest")
 
-
-def test_cgroups_made_by_hand(guest):
-    files = "".join(f"echo {shlex.quote(json.dumps(content))} | install -D /dev/fd/0 {path}\n"
-                    for path, content in METADATA.items())
-    journal = record(guest, "".join(f"enter '{path}' {number}\n"
-                                    for number, path in enumerate(LAYOUTS)), before=files + f"""
-        mkdir -p /var/lib/docker/containers/{B}
-        mkfifo /var/lib/docker/containers/{B}/config.v2.json
-        enter() {{
-            mkdir -p "/sys/fs/cgroup/$1"
-            sh -c 'echo 0 >"/sys/fs/cgroup/$0/cgroup.procs"; : >in-$1' "$@"
-        }}
-    """)
-    assert {path: journal.one("file.create", file=f"in-{number}").get("container")
-            for number, path in enumerate(LAYOUTS)} == LAYOUTS
+    classic, buildkit = (journal.one("file.create", file=path, process_comm="sh")["container"]
+                         for path in ("/in-classic", "/in-buildkit"))
+    assert len(classic["id"]) == 64 and classic["image"].startswith("sha256:")
+    assert len(buildkit["id"]) == 25
+    assert len(journal.find("container.start")) == len(journal.find("container.stop")) == 3

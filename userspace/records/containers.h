@@ -23,15 +23,29 @@ enum provcap_container_detail {
 	PROVCAP_CONTAINER_DETAILS
 };
 
+/*
+ * A container chooses the ids of those nested in it, and could choose a real
+ * one's. So the id of a nested container is kept as OUTER/INNER, which no other
+ * can have. Records and JSON give the two parts separately.
+ */
 struct provcap_container {
 	char *cgroup; /* the path of its outermost cgroup */
 	char *details[PROVCAP_CONTAINER_DETAILS]; /* NULL if not known */
 };
 
 struct provcap_container *provcap_container_new(void);
+struct provcap_container *
+provcap_container_copy(const struct provcap_container *container);
 void provcap_container_unref(void *container);
+bool provcap_container_merge(struct provcap_container *container,
+			     const struct provcap_container *later);
+bool provcap_container_is_nested(const struct provcap_container *container);
+char *provcap_container_outer_id(const struct provcap_container *container);
+const char *provcap_container_detail(const struct provcap_container *container,
+				     enum provcap_container_detail detail);
 bool provcap_container_is_called(const struct provcap_container *container,
 				 const char *name);
+void provcap_containers_keep_called(GPtrArray *containers, const char *name);
 struct provcap_container *provcap_container_around(GHashTable *by_cgroup_path,
 						   const char *path);
 
@@ -49,5 +63,7 @@ void provcap_containers_restore(struct provcap_containers *containers,
 const struct provcap_container *
 provcap_containers_follow(struct provcap_containers *containers,
 			  const struct provcap_entry *entry);
+const struct provcap_container *
+provcap_containers_announced(const struct provcap_containers *containers);
 
 #endif

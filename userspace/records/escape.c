@@ -71,10 +71,11 @@ void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 
 json_t *provcap_json_container(const struct provcap_container *container)
 {
+	g_autofree char *outer = provcap_container_outer_id(container);
 	json_t *object = json_object();
 
 	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++) {
-		const char *detail = container->details[i];
+		const char *detail = provcap_container_detail(container, i);
 
 		if (detail)
 			provcap_json_set_name(
@@ -83,6 +84,11 @@ json_t *provcap_json_container(const struct provcap_container *container)
 					->key,
 				detail, strlen(detail));
 	}
+	if (outer)
+		provcap_json_set_name(
+			object,
+			provcap_field_info(PROVCAP_FIELD_CONTAINER_OUTER)->key,
+			outer, strlen(outer));
 	return object;
 }
 

@@ -4,26 +4,43 @@
  * container's id from them.
  */
 #include "cgroup_name.h"
-#include "metadata.h"
+
+/* A container that is nested deeper counts as part of the one around it. */
+#define DEPTH_MAX 4
 
 /*
- * Each alternative matches one or two whole path components, and captures the
- * id. An empty second group means that the id is also the container's name.
+ * Each alternative matches whole path components, and captures the id. An empty
+ * second group means that the id is also the container's name. The match that
+ * starts first wins, and then the alternative that is listed first. So an
+ * alternative that looks at a container's inner cgroups must not start earlier
+ * in the path than one that matches the container itself.
  */
 static const char container_pattern[] =
 	"(?|"
-	/* Docker, containerd, CRI-O and Podman, under either cgroup driver. */
-	"/(?:docker-|cri-containerd-|nerdctl-|crio-|libpod-payload-|libpod-"
-	"|[^/]*\\.slice:[a-z-]+:)?([0-9a-f]{64})(?:\\.scope)?"
+	/* Docker, containerd, CRI-O, Podman and Kata, under either driver. */
+	"/(?:docker-|cri-containerd-|nerdctl-|crio-|libpod-payload-|libpod-|kata_)"
+	"([0-9a-f]{64})(?:\\.scope)?"
+	/* Directly below libpod_parent, a bare id is that of a Podman pod. */
+	"|(?<!/libpod_parent)/([0-9a-f]{64})(?:\\.scope)?"
+	/* systemd's SLICE:PREFIX:ID, which the cgroupfs driver takes literally. */
+	"|/[^/:]*\\.slice:[a-z-]+:([^/]+?)(?:\\.scope)?"
+	/* The steps of a build by BuildKit or Buildah. */
+	"|(?<=/buildkit)/([0-9a-z]{25})"
+	"|/(?:docker|buildkit)-([0-9a-z]{25})\\.scope"
+	"|/(?:crun-|runc-)?(buildah-buildah[0-9]+)(?:\\.scope)?"
+	/* Garden, which sorts containers into good and bad to throttle them. */
+	"|/garden/(?:good/|bad/)?(?!(?:good|bad)(?:/|$))([^/]+)"
+	"|/((?:apptainer|singularity)-[0-9]+)\\.scope"
 	/*
 	 * Any other cgroup in a Kubernetes pod, except that of CRI-O's monitor.
 	 */
-	"|/(?:kubepods[a-z-]*-)?pod[0-9a-f_-]{32,36}(?:\\.slice)?"
+	"|/(?:[a-z-]*kubepods[a-z-]*-)?pod[0-9a-f_-]{32,36}(?:\\.slice)?"
 	"/(?![^/]*(?:conmon|[0-9a-f]{64}))([^/]+)"
-	/* LXC and nspawn, where the id is the name. */
-	"|/lxc\\.payload\\.([^/]+)()|^/lxc/([^/]+)()"
+	/* LXC, nspawn and machined, where the id is the name. */
+	"|/lxc\\.payload[./]([^/]+)()|^/lxc/([^/]+)()"
 	"|/systemd-nspawn@([^/]+)\\.service()"
 	"|/machine-(?!qemu)([^/]+)\\.scope()"
+	"|(?<=/machine\\.slice)/([^/]+)\\.scope/payload()"
 	")(?=/|$)";
 
 /* systemd escapes the dashes in a name. */
@@ -34,7 +51,12 @@ static char *unescape(const char *name)
 	return g_strjoinv("-", parts);
 }
 
-static struct provcap_container *match_pattern(const char *path)
+/*
+ * Returns the outermost container that holds the cgroup @path, with its id
+ * filled in, or NULL. A container can give its inner cgroups any names, so only
+ * this match can be a container of the host's runtimes.
+ */
+struct provcap_container *provcap_container_of_cgroup(const char *path)
 {
 	static GRegex *pattern;
 	g_autoptr(GMatchInfo) match = NULL;
@@ -43,7 +65,9 @@ static struct provcap_container *match_pattern(const char *path)
 	int end;
 
 	if (!pattern)
-		pattern = g_regex_new(container_pattern, G_REGEX_RAW, 0, NULL);
+		pattern = g_regex_new(container_pattern,
+				      G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0,
+				      NULL);
 	if (!g_regex_match(pattern, path, 0, &match))
 		return NULL;
 
@@ -57,30 +81,69 @@ static struct provcap_container *match_pattern(const char *path)
 	return container;
 }
 
-/*
- * By default containerd uses the cgroup /NAMESPACE/NAME. Any cgroup could look
- * like that, so it counts only if containerd has a bundle of that name.
- */
-static struct provcap_container *match_bundle(const char *path)
+static char *name_or_short_id(const struct provcap_container *container)
 {
-	g_auto(GStrv) parts = g_strsplit(path, "/", 4);
-	struct provcap_container *container;
+	return g_strdup(container->details[PROVCAP_CONTAINER_NAME]) ?:
+		       g_strndup(container->details[PROVCAP_CONTAINER_ID],
+				 PROVCAP_CONTAINER_SHORT_ID);
+}
 
-	if (g_strv_length(parts) < 3 ||
-	    !provcap_metadata_has_bundle(parts[1], parts[2]))
-		return NULL;
-	container = provcap_container_new();
-	container->cgroup = g_strdup_printf("/%s/%s", parts[1], parts[2]);
-	container->details[PROVCAP_CONTAINER_ID] = g_strdup(parts[2]);
-	return container;
+static int depth_of(const struct provcap_container *container)
+{
+	int depth = 1;
+
+	for (const char *c = container->details[PROVCAP_CONTAINER_ID]; *c; c++)
+		depth += *c == '/';
+	return depth;
 }
 
 /*
- * Returns the container that holds the cgroup @path, with its id filled in, or
- * NULL. A container can give its inner cgroups any names, so only the outermost
- * match is trusted.
+ * Returns the next container on the way from @outer down to its cgroup @path,
+ * or NULL. All that is known of it was chosen by @outer, so its id and its name
+ * both start with those of @outer. It runs in the same pod.
  */
-struct provcap_container *provcap_container_of_cgroup(const char *path)
+struct provcap_container *
+provcap_container_inside(const struct provcap_container *outer,
+			 const char *path)
 {
-	return match_bundle(path) ?: match_pattern(path);
+	struct provcap_container *container, *match;
+	g_autofree char *outer_name = NULL;
+	g_autofree char *name = NULL;
+
+	if (depth_of(outer) >= DEPTH_MAX)
+		return NULL;
+	match = provcap_container_of_cgroup(path + strlen(outer->cgroup));
+	if (!match)
+		return NULL;
+
+	outer_name = name_or_short_id(outer);
+	name = name_or_short_id(match);
+	container = provcap_container_new();
+	container->cgroup = g_strconcat(outer->cgroup, match->cgroup, NULL);
+	container->details[PROVCAP_CONTAINER_ID] =
+		g_strconcat(outer->details[PROVCAP_CONTAINER_ID], "/",
+			    match->details[PROVCAP_CONTAINER_ID], NULL);
+	container->details[PROVCAP_CONTAINER_NAME] =
+		g_strconcat(outer_name, "/", name, NULL);
+	container->details[PROVCAP_CONTAINER_POD] =
+		g_strdup(outer->details[PROVCAP_CONTAINER_POD]);
+	container->details[PROVCAP_CONTAINER_NAMESPACE] =
+		g_strdup(outer->details[PROVCAP_CONTAINER_NAMESPACE]);
+	provcap_container_unref(match);
+	return container;
+}
+
+/* Whether the container with the cgroup @path was made for the kubelet. */
+bool provcap_cgroup_is_in_pod(const char *path)
+{
+	return strstr(path, "kubepods") || strstr(path, "cri-containerd") ||
+	       strstr(path, "/crio-");
+}
+
+/* Returns the user to whom systemd has delegated the cgroup @path, or 0. */
+uid_t provcap_cgroup_user(const char *path)
+{
+	const char *manager = strstr(path, "/user@");
+
+	return manager ? strtoul(manager + strlen("/user@"), NULL, 10) : 0;
 }

@@ -1,159 +1,237 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reads a container's name, image and pod from the files of Docker, containerd,
- * CRI-O, Podman and the kubelet. These files also hold secrets, so only the
- * keys that are named here are copied.
+ * CRI-O, Podman and the kubelet.
+ *
+ * These files also hold secrets, and labels and annotations that the author of
+ * an image or a pod chose. A key that one runtime always sets itself is free for
+ * an author to set under another. So each runtime's files are read only for the
+ * keys that this runtime writes, and the first runtime that knows the container
+ * is the only one that is asked.
  */
-#include <fcntl.h>
-#include <jansson.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "cgroup_name.h"
 #include "metadata.h"
+#include "runtime_file.h"
 
-#define FILE_MAX (16 << 20)
-#define BUNDLES "/containerd/io.containerd.runtime.v2.task"
-#define STORAGE "/containers/storage/overlay-containers/"
-#define POD_LOGS "/var/log/containers"
+/* The containerd namespace of Docker's containers. */
+#define DOCKER_NAMESPACE "moby"
+/* What CRI-O and cri-dockerd call the container that holds a pod's namespaces. */
+#define SANDBOX_NAME "POD"
 
-static const char *const bundle_roots[] = { "/run" BUNDLES,
-					    "/run/k3s" BUNDLES };
-
-static const struct {
-	enum provcap_container_detail detail;
-	const char *key;
-} labels[] = {
-	{ PROVCAP_CONTAINER_NAME, "io.kubernetes.cri.container-name" },
-	{ PROVCAP_CONTAINER_IMAGE, "io.kubernetes.cri.image-name" },
-	{ PROVCAP_CONTAINER_POD, "io.kubernetes.cri.sandbox-name" },
-	{ PROVCAP_CONTAINER_NAMESPACE, "io.kubernetes.cri.sandbox-namespace" },
-	{ PROVCAP_CONTAINER_NAME, "io.kubernetes.container.name" },
-	{ PROVCAP_CONTAINER_IMAGE, "io.kubernetes.cri-o.ImageName" },
-	{ PROVCAP_CONTAINER_POD, "io.kubernetes.pod.name" },
-	{ PROVCAP_CONTAINER_NAMESPACE, "io.kubernetes.pod.namespace" },
-	{ PROVCAP_CONTAINER_NAME, "nerdctl/name" },
+struct lookup {
+	struct provcap_container *container;
+	const char *id;
+	uid_t owner;
+	bool in_pod;
 };
 
+/* Returns whether the runtime with the state folder @folder knows the container. */
+typedef bool folder_reader(const struct lookup *lookup, const char *folder);
+
 /*
- * Parse the JSON file at the given path, or return NULL. A symbolic link, a
- * FIFO or a huge file is not read.
+ * The first source that knows a detail wins. No runtime allows a slash in a
+ * name, where it would stand for nesting.
  */
-static G_GNUC_PRINTF(1, 2) json_t *load(const char *path_format, ...)
-{
-	g_autofree char *path = NULL;
-	json_t *document = NULL;
-	struct stat status;
-	va_list arguments;
-	FILE *file;
-	int fd;
-
-	va_start(arguments, path_format);
-	path = g_strdup_vprintf(path_format, arguments);
-	va_end(arguments);
-
-	fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	file = fdopen(fd, "r");
-	if (!file) {
-		close(fd);
-		return NULL;
-	}
-	/*
-	 * Integers are parsed as reals, since a bundle's resource limits can
-	 * overflow json_int_t.
-	 */
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode) &&
-	    status.st_size <= FILE_MAX)
-		document = json_loadf(file, JSON_DECODE_INT_AS_REAL, NULL);
-	fclose(file);
-	return document;
-}
-
-static const char *string_at(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
-/* The first source that knows a detail wins. */
-static void set_detail(struct provcap_container *container,
+static void set_detail(const struct lookup *lookup,
 		       enum provcap_container_detail detail, const char *value)
 {
-	if (!container->details[detail] && value && *value)
-		container->details[detail] = g_strdup(value);
+	char **details = lookup->container->details;
+
+	if (details[detail] || !value || !*value ||
+	    (detail == PROVCAP_CONTAINER_NAME && strchr(value, '/')))
+		return;
+	details[detail] = g_strdup(value);
 }
 
-static void set_details_from_labels(struct provcap_container *container,
-				    const json_t *object)
+static void copy_detail(const struct lookup *lookup,
+			enum provcap_container_detail detail,
+			const json_t *object, const char *key)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
-		set_detail(container, labels[i].detail,
-			   string_at(object, labels[i].key));
+	set_detail(lookup, detail, provcap_string_at(object, key));
 }
 
-static void read_docker(struct provcap_container *container, const char *id)
+/*
+ * CRI-O and cri-dockerd name a container k8s_NAME_POD_NAMESPACE_UID_ATTEMPT, and
+ * Kubernetes allows no underscore in any of these. CRI-O's storage has a sandbox
+ * under such a name too.
+ */
+static void set_name(const struct lookup *lookup, const char *name)
 {
-	json_auto_t *state =
-		load("/var/lib/docker/containers/%s/config.v2.json", id);
-	const json_t *config = json_object_get(state, "Config");
-	const char *name = string_at(state, "Name");
+	g_auto(GStrv) parts = g_strsplit(name ?: "", "_", 6);
 
-	set_details_from_labels(container, json_object_get(config, "Labels"));
-	set_detail(container, PROVCAP_CONTAINER_NAME,
-		   name && *name == '/' ? name + 1 : name);
-	set_detail(container, PROVCAP_CONTAINER_IMAGE,
-		   string_at(config, "Image"));
+	if (!lookup->in_pod || g_strv_length(parts) < 6 ||
+	    strcmp(parts[0], "k8s") != 0) {
+		set_detail(lookup, PROVCAP_CONTAINER_NAME, name);
+		return;
+	}
+	set_detail(lookup, PROVCAP_CONTAINER_NAME, parts[1]);
+	set_detail(lookup, PROVCAP_CONTAINER_POD, parts[2]);
+	set_detail(lookup, PROVCAP_CONTAINER_NAMESPACE, parts[3]);
 }
 
-static void read_containerd(struct provcap_container *container, const char *id,
-			    const char *root)
+/* Docker merges the image's labels into the container's, so none is read. */
+static bool read_docker(const struct lookup *lookup, const char *folder)
 {
-	g_autoptr(GDir) namespaces = g_dir_open(root, 0, NULL);
-	const char *namespace;
+	json_auto_t *state = provcap_runtime_load(
+		lookup->owner, "%s/containers/%s/config.v2.json", folder,
+		lookup->id);
+	const char *name = provcap_string_at(state, "Name");
 
-	while (namespaces && (namespace = g_dir_read_name(namespaces))) {
-		json_auto_t *bundle =
-			load("%s/%s/%s/config.json", root, namespace, id);
+	set_name(lookup, name && *name == '/' ? name + 1 : name);
+	copy_detail(lookup, PROVCAP_CONTAINER_IMAGE,
+		    json_object_get(state, "Config"), "Image");
+	return state;
+}
 
-		set_details_from_labels(container,
-					json_object_get(bundle, "annotations"));
+/*
+ * Docker mounts DATA-ROOT/containers/ID/hostname and its like in a container, so
+ * the bundle shows the data-root however that was set.
+ */
+static void read_docker_bundle(const struct lookup *lookup,
+			       const json_t *bundle)
+{
+	g_autofree char *own = g_strdup_printf("/containers/%s/", lookup->id);
+	const json_t *mounts = json_object_get(bundle, "mounts");
+
+	for (size_t i = 0; i < json_array_size(mounts); i++) {
+		const char *source =
+			provcap_string_at(json_array_get(mounts, i), "source");
+		const char *end = source ? strstr(source, own) : NULL;
+		g_autofree char *folder = NULL;
+
+		if (!end)
+			continue;
+		folder = g_strndup(source, end - source);
+		read_docker(lookup, folder);
+		return;
 	}
 }
 
-static void read_crio(struct provcap_container *container, const char *id)
+/*
+ * containerd's CRI plugin sets these after any annotations that it passes on from
+ * the pod. For a sandbox it sets no name or image, so those would be the pod's.
+ */
+static void read_cri_annotations(const struct lookup *lookup,
+				 const json_t *annotations)
 {
-	json_auto_t *bundle =
-		load("/run" STORAGE "%s/userdata/config.json", id);
-
-	set_details_from_labels(container,
-				json_object_get(bundle, "annotations"));
+	copy_detail(lookup, PROVCAP_CONTAINER_POD, annotations,
+		    "io.kubernetes.cri.sandbox-name");
+	copy_detail(lookup, PROVCAP_CONTAINER_NAMESPACE, annotations,
+		    "io.kubernetes.cri.sandbox-namespace");
+	if (!g_strcmp0(provcap_string_at(annotations,
+					 "io.kubernetes.cri.container-type"),
+		       "sandbox"))
+		return;
+	copy_detail(lookup, PROVCAP_CONTAINER_NAME, annotations,
+		    "io.kubernetes.cri.container-name");
+	copy_detail(lookup, PROVCAP_CONTAINER_IMAGE, annotations,
+		    "io.kubernetes.cri.image-name");
 }
 
-static void read_podman(struct provcap_container *container, const char *id,
-			const char *list_name)
+/*
+ * nerdctl turns an image's labels into annotations, and then sets its own over
+ * them. A pod can have nerdctl's annotations too, but cannot choose its cgroup.
+ */
+static bool read_bundle(const struct lookup *lookup, const char *folder,
+			const char *namespace)
 {
-	json_auto_t *list = load("/var/lib" STORAGE "%s", list_name);
+	json_auto_t *bundle =
+		provcap_runtime_load(lookup->owner, "%s/%s/%s/config.json",
+				     folder, namespace, lookup->id);
+	const json_t *annotations = json_object_get(bundle, "annotations");
+
+	if (!strcmp(namespace, DOCKER_NAMESPACE))
+		read_docker_bundle(lookup, bundle);
+	else if (!lookup->in_pod &&
+		 (json_object_get(annotations, "nerdctl/namespace") ||
+		  json_object_get(annotations, "nerdctl/name")))
+		copy_detail(lookup, PROVCAP_CONTAINER_NAME, annotations,
+			    "nerdctl/name");
+	else
+		read_cri_annotations(lookup, annotations);
+	return bundle;
+}
+
+/* A user's folders are never listed, since only files are opened with care. */
+static bool read_containerd(const struct lookup *lookup, const char *folder)
+{
+	g_autoptr(GDir) namespaces = NULL;
+	const char *namespace;
+
+	if (lookup->owner)
+		return read_bundle(lookup, folder, DOCKER_NAMESPACE);
+	namespaces = g_dir_open(folder, 0, NULL);
+	while (namespaces && (namespace = g_dir_read_name(namespaces))) {
+		if (read_bundle(lookup, folder, namespace))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * CRI-O copies a pod's annotations into the bundle, and the kubelet's labels over
+ * them. It sets the image in between, but in a sandbox's bundle before both.
+ * Podman's bundles, which have an image's annotations, are not in a pod's cgroup.
+ */
+static bool read_crio(const struct lookup *lookup, const char *folder)
+{
+	json_auto_t *bundle = NULL;
+	const json_t *annotations;
+	const char *name;
+
+	if (!lookup->in_pod)
+		return false;
+	bundle = provcap_runtime_load(lookup->owner,
+				      "%s/%s/userdata/config.json", folder,
+				      lookup->id);
+	annotations = json_object_get(bundle, "annotations");
+	name = provcap_string_at(annotations, "io.kubernetes.container.name");
+	set_detail(lookup, PROVCAP_CONTAINER_NAME, name);
+	copy_detail(lookup, PROVCAP_CONTAINER_POD, annotations,
+		    "io.kubernetes.pod.name");
+	copy_detail(lookup, PROVCAP_CONTAINER_NAMESPACE, annotations,
+		    "io.kubernetes.pod.namespace");
+	if (name && strcmp(name, SANDBOX_NAME) != 0)
+		copy_detail(lookup, PROVCAP_CONTAINER_IMAGE, annotations,
+			    "io.kubernetes.cri-o.ImageName");
+	return bundle;
+}
+
+static bool read_storage_list(const struct lookup *lookup, const char *folder,
+			      const char *list_name)
+{
+	json_auto_t *list =
+		provcap_runtime_load(lookup->owner, "%s/%s", folder, list_name);
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *entry = json_array_get(list, i);
 		json_auto_t *metadata = NULL;
 
-		if (g_strcmp0(string_at(entry, "id"), id))
+		if (g_strcmp0(provcap_string_at(entry, "id"), lookup->id))
 			continue;
-		metadata = json_loads(string_at(entry, "metadata"), 0, NULL);
-		set_detail(container, PROVCAP_CONTAINER_NAME,
-			   json_string_value(json_array_get(
-				   json_object_get(entry, "names"), 0)));
-		set_detail(container, PROVCAP_CONTAINER_IMAGE,
-			   string_at(metadata, "image-name"));
+		metadata = json_loads(provcap_string_at(entry, "metadata"), 0,
+				      NULL);
+		set_name(lookup, json_string_value(json_array_get(
+					 json_object_get(entry, "names"), 0)));
+		copy_detail(lookup, PROVCAP_CONTAINER_IMAGE, metadata,
+			    "image-name");
+		return true;
 	}
+	return false;
+}
+
+/* The storage library of Podman and CRI-O lists containers in two files. */
+static bool read_storage(const struct lookup *lookup, const char *folder)
+{
+	return read_storage_list(lookup, folder, "volatile-containers.json") ||
+	       read_storage_list(lookup, folder, "containers.json");
 }
 
 /* The kubelet names each log POD_NAMESPACE_CONTAINER-ID.log. */
-static void read_pod_logs(struct provcap_container *container, const char *id)
+static bool read_pod_logs(const struct lookup *lookup)
 {
-	g_autofree char *suffix = g_strdup_printf("-%s.log", id);
-	g_autoptr(GDir) logs = g_dir_open(POD_LOGS, 0, NULL);
+	g_autofree char *suffix = g_strdup_printf("-%s.log", lookup->id);
+	g_autoptr(GDir) logs = g_dir_open(PROVCAP_POD_LOGS, 0, NULL);
 	const char *name;
 
 	while (logs && (name = g_dir_read_name(logs))) {
@@ -166,18 +244,49 @@ static void read_pod_logs(struct provcap_container *container, const char *id)
 		parts = g_strsplit(stem, "_", 3);
 		if (g_strv_length(parts) < 3)
 			continue;
-		set_detail(container, PROVCAP_CONTAINER_POD, parts[0]);
-		set_detail(container, PROVCAP_CONTAINER_NAMESPACE, parts[1]);
-		set_detail(container, PROVCAP_CONTAINER_NAME, parts[2]);
+		set_detail(lookup, PROVCAP_CONTAINER_POD, parts[0]);
+		set_detail(lookup, PROVCAP_CONTAINER_NAMESPACE, parts[1]);
+		set_detail(lookup, PROVCAP_CONTAINER_NAME, parts[2]);
+		return true;
 	}
+	return false;
 }
 
-/* Whether containerd has a bundle for the container @id in @namespace. */
-bool provcap_metadata_has_bundle(const char *namespace, const char *id)
+static bool read_runtimes(const struct lookup *lookup,
+			  const struct provcap_folders *folders)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(bundle_roots); i++) {
+	static const struct {
+		enum provcap_folder_kind kind;
+		folder_reader *read;
+	} runtimes[] = {
+		{ PROVCAP_FOLDER_DOCKER, read_docker },
+		{ PROVCAP_FOLDER_BUNDLES, read_containerd },
+		{ PROVCAP_FOLDER_STORAGE, read_storage },
+		{ PROVCAP_FOLDER_STORAGE, read_crio },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++) {
+		g_autoptr(GPtrArray) list = provcap_folders_list(
+			folders, runtimes[i].kind, lookup->owner);
+
+		for (guint n = 0; n < list->len; n++) {
+			if (runtimes[i].read(lookup, list->pdata[n]))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Whether root's containerd has a bundle for the container @id in @namespace. */
+bool provcap_metadata_has_bundle(const struct provcap_folders *folders,
+				 const char *namespace, const char *id)
+{
+	g_autoptr(GPtrArray) list =
+		provcap_folders_list(folders, PROVCAP_FOLDER_BUNDLES, 0);
+
+	for (guint i = 0; i < list->len; i++) {
 		g_autofree char *bundle =
-			g_build_filename(bundle_roots[i], namespace, id, NULL);
+			g_build_filename(list->pdata[i], namespace, id, NULL);
 
 		if (g_file_test(bundle, G_FILE_TEST_IS_DIR))
 			return true;
@@ -186,20 +295,22 @@ bool provcap_metadata_has_bundle(const char *namespace, const char *id)
 }
 
 /*
- * Fill in the details of @container that any runtime knows. Its id is used in
- * paths, and must not contain a slash.
+ * Fill in the missing details of @container from the files of @owner's runtimes,
+ * and return whether any of them knows it. Its id is used in paths, and must not
+ * contain a slash.
  */
-void provcap_metadata_fill(struct provcap_container *container)
+bool provcap_metadata_fill(struct provcap_container *container,
+			   const struct provcap_folders *folders, uid_t owner)
 {
-	const char *id = container->details[PROVCAP_CONTAINER_ID];
+	const struct lookup lookup = {
+		.container = container,
+		.id = container->details[PROVCAP_CONTAINER_ID],
+		.owner = owner,
+		.in_pod = !owner && provcap_cgroup_is_in_pod(container->cgroup),
+	};
+	bool known = read_runtimes(&lookup, folders);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(bundle_roots); i++)
-		read_containerd(container, id, bundle_roots[i]);
-	read_crio(container, id);
-	read_docker(container, id);
-	read_podman(container, id, "volatile-containers.json");
-	if (!container->details[PROVCAP_CONTAINER_IMAGE])
-		read_podman(container, id, "containers.json");
-	if (!container->details[PROVCAP_CONTAINER_POD])
-		read_pod_logs(container, id);
+	if (!owner && !container->details[PROVCAP_CONTAINER_POD])
+		known |= read_pod_logs(&lookup);
+	return known;
 }

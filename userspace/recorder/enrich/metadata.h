@@ -7,8 +7,14 @@
 #define PROVCAP_METADATA_H
 
 #include "records/containers.h"
+#include "runtime_folders.h"
 
-bool provcap_metadata_has_bundle(const char *namespace, const char *id);
-void provcap_metadata_fill(struct provcap_container *container);
+/* Where the kubelet makes a link to each container's log. */
+#define PROVCAP_POD_LOGS "/var/log/containers"
+
+bool provcap_metadata_has_bundle(const struct provcap_folders *folders,
+				 const char *namespace, const char *id);
+bool provcap_metadata_fill(struct provcap_container *container,
+			   const struct provcap_folders *folders, uid_t owner);
 
 #endif
