@@ -138,8 +138,8 @@ static void add_missing(struct provcap_status *status, const char *name)
 }
 
 /*
- * Fill in the engine and the missing sites. This also runs the self-test, and
- * counts the calls that kretprobes have missed as drops.
+ * Fill in the engine and the missing sites. This also runs the self-test, counts
+ * the calls that kretprobes have missed as drops, and retries failed detaches.
  */
 void provcap_attach_report(struct provcap_status *status)
 {
@@ -147,6 +147,7 @@ void provcap_attach_report(struct provcap_status *status)
 		sizeof(status->engine));
 
 	mutex_lock(&attachment_lock);
+	provcap_ftrace_retry_detach();
 	if (!provcap_engine_self_test())
 		status->state |= PROVCAP_STATUS_BLIND;
 	for (size_t i = 0; i < attachment_count; i++) {

@@ -27,6 +27,8 @@
 static struct route {
 	unsigned long ip;
 	const struct provcap_site *site;
+	/* The site is detached, but its address is still in the shared filter. */
+	bool stale;
 } routes[1 << ROUTE_BITS] __read_mostly;
 
 static struct ftrace_ops shared_ops;
@@ -66,7 +68,7 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 {
 	const struct route *route = route_of(ip);
 
-	if (likely(route->ip == ip))
+	if (likely(route->ip == ip && !READ_ONCE(route->stale)))
 		call(route->site, fregs);
 }
 
@@ -137,12 +139,45 @@ static int attach(struct provcap_attachment *attachment)
 	route = route_of(attachment->ip);
 	route->site = attachment->site;
 	WRITE_ONCE(route->ip, attachment->ip);
-	error = shared_users ?
-			ftrace_set_filter_ip(&shared_ops, attachment->ip, 0,
-					     0) :
-			start_ops(&shared_ops, on_shared_call, attachment);
+	if (!shared_users)
+		error = start_ops(&shared_ops, on_shared_call, attachment);
+	else if (!route->stale)
+		error = ftrace_set_filter_ip(&shared_ops, attachment->ip, 0, 0);
+	WRITE_ONCE(route->stale, false);
 	shared_users += !error;
 	return error;
+}
+
+/*
+ * Take a site out of the shared filter. That allocates memory, and so can fail.
+ * The kernel then still calls us there, and the hook is skipped.
+ */
+static void remove_from_filter(struct route *route)
+{
+	int error = ftrace_set_filter_ip(&shared_ops, route->ip, 1, 0);
+
+	if (error && !route->stale)
+		pr_warn("cannot detach from %s (error %d); its hook is off, and detaching will be tried again\n",
+			route->site->name, error);
+	else if (!error && route->stale)
+		pr_info("detached from %s\n", route->site->name);
+	WRITE_ONCE(route->stale, !!error);
+}
+
+/* Try again the removals that have failed. The caller holds attachment_lock. */
+void provcap_ftrace_retry_detach(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(routes); i++) {
+		if (routes[i].stale)
+			remove_from_filter(&routes[i]);
+	}
+}
+
+static void stop_shared_ops(void)
+{
+	stop_ops(&shared_ops);
+	for (size_t i = 0; i < ARRAY_SIZE(routes); i++)
+		routes[i].stale = false;
 }
 
 /*
@@ -154,9 +189,9 @@ static void detach(struct provcap_attachment *attachment)
 	if (attachment->site->hot)
 		stop_ops(&attachment->ops);
 	else if (--shared_users)
-		ftrace_set_filter_ip(&shared_ops, attachment->ip, 1, 0);
+		remove_from_filter(route_of(attachment->ip));
 	else
-		stop_ops(&shared_ops);
+		stop_shared_ops();
 }
 
 const struct provcap_method provcap_ftrace_method = { attach, detach };

@@ -53,4 +53,6 @@ extern const struct provcap_method provcap_return_method;
 /* Attaches to an LSM site with a kretprobe on its security_*() function. */
 extern const struct provcap_method provcap_security_method;
 
+void provcap_ftrace_retry_detach(void);
+
 #endif
