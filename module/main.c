@@ -10,6 +10,7 @@
 #include "device/device.h"
 #include "device/exec_files.h"
 #include "device/health.h"
+#include "device/held_file.h"
 #include "emit/event.h"
 #include "emit/output.h"
 #include "flow/flow.h"
@@ -37,6 +38,7 @@ static const struct {
 	{ provcap_inflight_start, provcap_inflight_stop },
 	{ provcap_flow_start, provcap_flow_stop },
 	{ provcap_policy_start, provcap_policy_stop },
+	{ provcap_held_files_start, provcap_held_files_stop },
 	{ NULL, provcap_exec_files_stop },
 	{ provcap_hooks_start, provcap_hooks_stop },
 	{ provcap_health_start, provcap_health_stop },

@@ -7,7 +7,9 @@
  * members, so an ioctl's number does not encode a size. The module writes back
  * no more than @size bytes, and any members that it does not know stay zero.
  *
- * EINVAL: @size is too small, or a flag or value is not known.
+ * Members that the caller does not know are taken to be zero.
+ *
+ * EINVAL: @size is less than in any release, or a flag or value is not known.
  * E2BIG:  @size is above a page, or bytes that the module does not know are set.
  * EFAULT: the argument cannot be read or written.
  * EPERM:  the caller lacks CAP_SYS_ADMIN in the initial user namespace.
@@ -95,6 +97,8 @@ struct provcap_status {
 	__u64 policy_generation; /* how often the policy has changed */
 	__u32 policy_rules;
 	__u32 reserved;
+	/* Release 1 ends here. */
+	__u64 journal_losses; /* see PROVCAP_ADVANCE_JOURNAL_LOST */
 };
 
 /*
@@ -102,6 +106,11 @@ struct provcap_status {
  * write. The state lasts until its next PROVCAP_IOC_ADVANCE.
  */
 #define PROVCAP_ADVANCE_STALLED (1U << 0)
+/*
+ * The recorder sets this flag once, when it finds that its journal was removed,
+ * moved or replaced. The module counts that, and is degraded for a minute.
+ */
+#define PROVCAP_ADVANCE_JOURNAL_LOST (1U << 1)
 
 struct provcap_cursor {
 	struct provcap_request request;
@@ -165,10 +174,11 @@ struct provcap_policy {
 #define PROVCAP_IOC_RESTATE _IO(PROVCAP_IOC_MAGIC, 6)
 /*
  * struct provcap_program, out; EACCES if this is not the recorder. When the
- * module sees a version of a program run for the first time, it holds a
- * reference to the file for a few seconds, so that the recorder can hash it
- * even if it is deleted. This ioctl hands over one such file, or fails with
- * ENOENT if there is none.
+ * module sees a version of a program run for the first time, it holds the file
+ * for a few seconds, so that the recorder can hash it even if it is deleted.
+ * This ioctl hands over one such file, or fails with ENOENT if there is none.
+ * The descriptor supports read(), lseek() and fstat(), and keeps no filesystem
+ * busy. They fail with ESTALE if the module has had to let go of the content.
  */
 #define PROVCAP_IOC_TAKE_PROGRAM _IO(PROVCAP_IOC_MAGIC, 7)
 /*

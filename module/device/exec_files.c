@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Holds the files of executed programs in a fixed array of slots, until the
- * recorder takes them.
+ * Queues the files of executed programs in a fixed array of slots, and hands each
+ * to the recorder as a proxy. A proxy is a pseudo file that passes reads and
+ * fstat() on to a held file, which can therefore be evicted while it is open.
  */
-#include <linux/cred.h>
 #include <linux/file.h>
 
 #include "compat/compat.h"
+#include "compat/site_prototypes.h"
 #include "emit/output.h"
 #include "exec_files.h"
 #include "flow/flow.h"
+#include "held_file.h"
+#include "pseudo_file.h"
+#include "task_call.h"
 
 #define SLOTS 512
-/*
- * How long a file may wait for the recorder. Our reference prevents its
- * filesystem from being unmounted, so a slow recorder must not prolong it.
- */
+/* How long a file may wait for the recorder to take it. */
 #define EXPIRY (5 * HZ)
 
 enum slot_state {
@@ -30,7 +31,7 @@ enum slot_state {
  */
 static struct slot {
 	int state;
-	struct file *file;
+	struct provcap_held_file *held;
 	unsigned long since;
 	u64 dedup_key; /* stands for this version of this file */
 	struct provcap_program program;
@@ -114,7 +115,11 @@ void provcap_exec_files_queue(struct file *file,
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		if (!claim_slot(slot, SLOT_FREE))
 			continue;
-		slot->file = get_file(file);
+		slot->held = provcap_held_file_get(file, dedup_key);
+		if (!slot->held) {
+			release_slot(slot, SLOT_FREE);
+			return;
+		}
 		slot->since = jiffies;
 		slot->dedup_key = dedup_key;
 		slot->program = (struct provcap_program){
@@ -130,27 +135,73 @@ void provcap_exec_files_queue(struct file *file,
 		/* Pairs with the xchg in provcap_exec_files_take(). */
 		smp_store_release(&queued, true);
 		provcap_output_wake_now();
+		if (current->in_execve && provcap_is_deleted(file_inode(file)))
+			provcap_held_files_evict_inode(file_inode(file));
 		return;
 	}
 }
 
-static int open_for_reading(const struct path *path)
+static ssize_t proxy_read(struct kiocb *request, struct iov_iter *to)
 {
-	int fd = get_unused_fd_flags(O_CLOEXEC);
-	struct file *file;
+	return provcap_held_file_read(request->ki_filp->private_data, to,
+				      &request->ki_pos);
+}
+
+static int proxy_getattr(compat_idmap_t *idmap, const struct path *path,
+			 struct kstat *stat, u32 mask, unsigned int flags)
+{
+	struct inode *inode = d_inode(path->dentry);
+	int error = -ESTALE;
+
+	/* An O_PATH descriptor can keep the inode after the proxy is closed. */
+	inode_lock_shared(inode);
+	if (inode->i_private)
+		error = provcap_held_file_stat(inode->i_private, stat);
+	inode_unlock_shared(inode);
+	return error;
+}
+
+/* This cannot be opened again through /proc, so there is no other file. */
+static int proxy_release(struct inode *inode, struct file *file)
+{
+	inode_lock(inode);
+	inode->i_private = NULL;
+	inode_unlock(inode);
+	provcap_held_file_put(file->private_data);
+	return 0;
+}
+
+static const struct file_operations proxy_operations = {
+	.llseek = generic_file_llseek,
+	.read_iter = proxy_read,
+	.release = proxy_release,
+};
+
+static const struct inode_operations proxy_inode_operations = {
+	.getattr = proxy_getattr,
+};
+
+/* Returns a descriptor, which then owns @held, or a negative error number. */
+static int open_proxy(struct provcap_held_file *held, s64 size)
+{
+	int fd = provcap_held_file_open(held) ?: get_unused_fd_flags(O_CLOEXEC);
+	struct file *proxy;
 
 	if (fd < 0)
 		return fd;
-	/* O_NONBLOCK avoids waiting for the holder of a lease to give it up. */
-	file = dentry_open(path,
-			   O_RDONLY | O_LARGEFILE | O_NOATIME | O_NONBLOCK |
-				   __FMODE_EXEC,
-			   current_cred());
-	if (IS_ERR(file)) {
+	proxy = provcap_pseudo_file_new(&proxy_operations);
+	if (IS_ERR(proxy)) {
 		put_unused_fd(fd);
-		return PTR_ERR(file);
+		return PTR_ERR(proxy);
 	}
-	fd_install(fd, file);
+	/* __FMODE_EXEC keeps the recorder's reads from being recorded. */
+	proxy->f_flags |= O_LARGEFILE | __FMODE_EXEC;
+	proxy->f_mode |= FMODE_LSEEK | FMODE_PREAD;
+	proxy->private_data = held;
+	file_inode(proxy)->i_private = held;
+	file_inode(proxy)->i_op = &proxy_inode_operations;
+	i_size_write(file_inode(proxy), size);
+	fd_install(fd, proxy);
 	return fd;
 }
 
@@ -163,17 +214,18 @@ int provcap_exec_files_take(struct provcap_program *program)
 	if (!xchg(&queued, false))
 		return -ENOENT;
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
-		struct file *file;
+		struct provcap_held_file *held;
 
 		if (!claim_slot(slot, SLOT_FULL))
 			continue;
 		WRITE_ONCE(queued, true);
-		file = slot->file;
+		held = slot->held;
 		*program = slot->program;
 		release_slot(slot, SLOT_FREE);
 
-		program->fd = open_for_reading(&file->f_path);
-		fput(file);
+		program->fd = open_proxy(held, program->size);
+		if (program->fd < 0)
+			provcap_held_file_put(held);
 		return 0;
 	}
 	return -ENOENT;
@@ -189,7 +241,7 @@ static void drop_older(unsigned long age)
 		if (jiffies - data_race(slot->since) < age ||
 		    !claim_slot(slot, SLOT_FULL))
 			continue;
-		fput(slot->file);
+		provcap_held_file_put(slot->held);
 		provcap_dedup_remove(slot->dedup_key);
 		release_slot(slot, SLOT_FREE);
 	}
@@ -198,16 +250,31 @@ static void drop_older(unsigned long age)
 void provcap_exec_files_expire(void)
 {
 	drop_older(EXPIRY);
+	provcap_held_files_sweep();
 }
 
-void provcap_exec_files_enable(bool enable)
+/* The recorder's lock serializes this and provcap_exec_files_disable(). */
+int provcap_exec_files_enable(void)
 {
-	WRITE_ONCE(wanted, enable);
-	if (!enable)
-		drop_older(0);
+	int error = provcap_pseudo_files_enable();
+
+	if (error)
+		return error;
+	provcap_task_calls_enable();
+	WRITE_ONCE(wanted, true);
+	return 0;
 }
 
+void provcap_exec_files_disable(void)
+{
+	WRITE_ONCE(wanted, false);
+	drop_older(0);
+	provcap_task_calls_disable();
+	provcap_pseudo_files_disable();
+}
+
+/* Release what hooks queued while the last recorder was leaving. */
 void provcap_exec_files_stop(void)
 {
-	drop_older(0);
+	provcap_exec_files_disable();
 }

@@ -3,7 +3,7 @@
  * Queues the files of executed programs, for the recorder to hash.
  *
  * By the time the recorder reads the record of an exec, the path may lead to
- * another file or to none. So the module keeps a reference to the file itself.
+ * another file or to none. So the module holds the file itself.
  */
 #ifndef PROVCAP_EXEC_FILES_H
 #define PROVCAP_EXEC_FILES_H
@@ -19,7 +19,8 @@ void provcap_exec_files_queue(struct file *file,
 			      const struct provcap_node *node,
 			      const struct provcap_process *process);
 
-void provcap_exec_files_enable(bool enable);
+int provcap_exec_files_enable(void);
+void provcap_exec_files_disable(void);
 int provcap_exec_files_take(struct provcap_program *program);
 void provcap_exec_files_expire(void);
 void provcap_exec_files_stop(void);

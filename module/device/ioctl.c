@@ -115,39 +115,48 @@ enum trait {
 	CHANGES_STATUS = 4,
 };
 
-#define COMMAND(name, function, type, ...)                               \
-	[_IOC_NR(PROVCAP_IOC_##name)] = { function, sizeof(struct type), \
+/*
+ * @last is the last member that the argument had when the command was first
+ * released. It never changes: an argument that ends there is always accepted,
+ * however the structure has grown since.
+ */
+#define COMMAND(name, function, type, last, ...)                          \
+	[_IOC_NR(PROVCAP_IOC_##name)] = { function, sizeof(struct type),  \
+					  offsetofend(struct type, last), \
 					  __VA_ARGS__ }
 
-/*
- * If an argument ever grows, its row must still accept the older size, for
- * programs that were built against an earlier release.
- */
 static const struct command {
 	int (*run)(struct provcap_client *client, void *argument);
 	size_t size;
+	size_t least_size;
 	unsigned int traits;
 	u32 flags; /* the request flags that the command accepts */
 } commands[] = {
-	COMMAND(LAYOUT, get_layout, provcap_layout, REPLIES),
-	COMMAND(STATUS, get_status, provcap_status, REPLIES),
-	COMMAND(ATTACH, attach, provcap_cursor, REPLIES | CHANGES_STATUS),
-	COMMAND(ADVANCE, advance, provcap_cursor, 0, PROVCAP_ADVANCE_STALLED),
-	COMMAND(DETACH, detach, provcap_request, CHANGES_STATUS),
-	COMMAND(RESTATE, restate, provcap_restate, REPLIES | RECORDER_ONLY),
-	COMMAND(TAKE_PROGRAM, take_program, provcap_program,
+	COMMAND(LAYOUT, get_layout, provcap_layout, cells, REPLIES),
+	COMMAND(STATUS, get_status, provcap_status, reserved, REPLIES),
+	COMMAND(ATTACH, attach, provcap_cursor, seq, REPLIES | CHANGES_STATUS),
+	COMMAND(ADVANCE, advance, provcap_cursor, seq, 0,
+		PROVCAP_ADVANCE_STALLED | PROVCAP_ADVANCE_JOURNAL_LOST),
+	COMMAND(DETACH, detach, provcap_request, flags, CHANGES_STATUS),
+	COMMAND(RESTATE, restate, provcap_restate, reserved,
 		REPLIES | RECORDER_ONLY),
-	COMMAND(SET_POLICY, set_policy, provcap_policy,
+	COMMAND(TAKE_PROGRAM, take_program, provcap_program, reserved,
+		REPLIES | RECORDER_ONLY),
+	COMMAND(SET_POLICY, set_policy, provcap_policy, refusal,
 		REPLIES | CHANGES_STATUS),
-	COMMAND(GET_POLICY, get_policy, provcap_policy, REPLIES),
-	COMMAND(LOCK_POLICY, lock_policy, provcap_request, CHANGES_STATUS),
-	COMMAND(NEXT_ENCLAVE, next_enclave, provcap_enclave_next, REPLIES),
-	COMMAND(READ_ENCLAVE, read_enclave, provcap_enclave_read, REPLIES),
+	COMMAND(GET_POLICY, get_policy, provcap_policy, refusal, REPLIES),
+	COMMAND(LOCK_POLICY, lock_policy, provcap_request, flags,
+		CHANGES_STATUS),
+	COMMAND(NEXT_ENCLAVE, next_enclave, provcap_enclave_next, enclave.tcs,
+		REPLIES),
+	COMMAND(READ_ENCLAVE, read_enclave, provcap_enclave_read, enclave,
+		REPLIES),
 };
 
 static int run(const struct command *command, struct provcap_client *client,
 	       void __user *user, u32 size, struct provcap_request *request)
 {
+	size_t reply_size = min_t(size_t, size, command->size);
 	int error = copy_struct_from_user(request, command->size, user, size);
 
 	if (error)
@@ -163,7 +172,7 @@ static int run(const struct command *command, struct provcap_client *client,
 	 * that its result is not lost.
 	 */
 	if (command->traits & REPLIES &&
-	    copy_to_user(user, request, command->size))
+	    copy_to_user(user, request, reply_size))
 		return -EFAULT;
 	error = command->run(client, request);
 	if (!error && command->traits & CHANGES_STATUS)
@@ -171,7 +180,7 @@ static int run(const struct command *command, struct provcap_client *client,
 
 	*request = (struct provcap_request){ .size = size };
 	if (command->traits & REPLIES &&
-	    copy_to_user(user, request, command->size))
+	    copy_to_user(user, request, reply_size))
 		return -EFAULT;
 	return error;
 }
@@ -202,7 +211,7 @@ long provcap_ioctl(struct file *file, unsigned int number,
 
 	if (get_user(size, &user->size))
 		return -EFAULT;
-	if (size < command->size)
+	if (size < command->least_size)
 		return -EINVAL;
 	if (size > PAGE_SIZE)
 		return -E2BIG;

@@ -3,6 +3,7 @@
  * Tracks which client is the recorder, and keeps the ring from overwriting what
  * it has not read.
  */
+#include <linux/jiffies.h>
 #include <linux/mutex.h>
 
 #include "emit/output.h"
@@ -19,6 +20,8 @@ static struct {
 	enum provcap_recorder_state state;
 	pid_t pid;
 	bool stalled;
+	u64 journal_losses;
+	u64 degraded_until; /* in jiffies: a minute after the last of those */
 	u64 seq; /* the first record that no recorder has taken */
 	u64 position; /* the ring position that a recorder last reported */
 } recorder = { .seq = 1 };
@@ -27,10 +30,11 @@ static DEFINE_MUTEX(recorder_lock);
 int provcap_recorder_attach(const struct provcap_client *client,
 			    struct provcap_cursor *cursor)
 {
-	int error = -EBUSY;
+	int error;
 
 	mutex_lock(&recorder_lock);
-	if (!recorder.client) {
+	error = recorder.client ? -EBUSY : provcap_exec_files_enable();
+	if (!error) {
 		WRITE_ONCE(recorder.client, client);
 		recorder.state = PROVCAP_RECORDER_ATTACHED;
 		recorder.pid = current->tgid;
@@ -48,15 +52,13 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		 */
 		provcap_ring_hold(&provcap_output.ring,
 				  max(cursor->position, recorder.position));
-		provcap_exec_files_enable(true);
 		provcap_flow_clear_cache();
-		error = 0;
 	}
 	mutex_unlock(&recorder_lock);
 	return error;
 }
 
-/* Returns whether the recorder has just stalled or just recovered. */
+/* Returns whether the status has changed. */
 bool provcap_recorder_advance(const struct provcap_client *client,
 			      const struct provcap_cursor *cursor)
 {
@@ -67,6 +69,11 @@ bool provcap_recorder_advance(const struct provcap_client *client,
 	if (recorder.client == client) {
 		changed = recorder.stalled != stalled;
 		recorder.stalled = stalled;
+		if (cursor->request.flags & PROVCAP_ADVANCE_JOURNAL_LOST) {
+			recorder.journal_losses++;
+			recorder.degraded_until = get_jiffies_64() + 60 * HZ;
+			changed = true;
+		}
 		recorder.seq = max(recorder.seq, cursor->seq);
 		recorder.position = cursor->position;
 		provcap_ring_hold(&provcap_output.ring, cursor->position);
@@ -91,7 +98,7 @@ bool provcap_recorder_leave(const struct provcap_client *client,
 		WRITE_ONCE(recorder.client, NULL);
 		recorder.state = state;
 		recorder.stalled = false;
-		provcap_exec_files_enable(false);
+		provcap_exec_files_disable();
 	}
 	if (left && state == PROVCAP_RECORDER_NONE) {
 		recorder.pid = 0;
@@ -113,5 +120,8 @@ void provcap_recorder_report(struct provcap_status *status)
 	status->recorder_pid = recorder.pid;
 	if (recorder.stalled)
 		status->state |= PROVCAP_STATUS_STALLED;
+	status->journal_losses = recorder.journal_losses;
+	if (get_jiffies_64() < recorder.degraded_until)
+		status->state |= PROVCAP_STATUS_DEGRADED;
 	mutex_unlock(&recorder_lock);
 }

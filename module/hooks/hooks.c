@@ -12,16 +12,27 @@
  * releases the operation state that other hooks claim for a thread.
  */
 static const struct provcap_site *const tables[] = {
-	provcap_process_sites,	  provcap_file_sites,
-	provcap_name_sites,	  provcap_attribute_sites,
-	provcap_splice_sites,	  provcap_mapping_sites,
-	provcap_tcp_sites,	  provcap_socket_sites,
-	provcap_message_sites,	  provcap_datagram_sites,
-	provcap_sctp_sites,	  provcap_vsock_sites,
-	provcap_ipc_sites,	  provcap_debug_sites,
-	provcap_credential_sites, provcap_namespace_sites,
-	provcap_cgroup_sites,	  provcap_kernel_sites,
-	provcap_enclave_sites,	  NULL,
+	provcap_process_sites,
+	provcap_file_sites,
+	provcap_name_sites,
+	provcap_attribute_sites,
+	provcap_splice_sites,
+	provcap_mapping_sites,
+	provcap_tcp_sites,
+	provcap_socket_sites,
+	provcap_message_sites,
+	provcap_datagram_sites,
+	provcap_sctp_sites,
+	provcap_vsock_sites,
+	provcap_ipc_sites,
+	provcap_debug_sites,
+	provcap_credential_sites,
+	provcap_namespace_sites,
+	provcap_cgroup_sites,
+	provcap_kernel_sites,
+	provcap_eviction_sites,
+	provcap_enclave_sites,
+	NULL,
 };
 
 int provcap_hooks_start(void)

@@ -46,6 +46,7 @@ extern const struct provcap_site provcap_credential_sites[];
 extern const struct provcap_site provcap_namespace_sites[];
 extern const struct provcap_site provcap_cgroup_sites[];
 extern const struct provcap_site provcap_kernel_sites[];
+extern const struct provcap_site provcap_eviction_sites[];
 
 int provcap_hooks_start(void);
 void provcap_hooks_stop(void);

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from journal import ADDED, Journal, provcap, record
+from journal import ADDED, Journal, provcap, python, record
 
 
 @pytest.mark.smoke
@@ -120,3 +120,15 @@ def test_status(guest):
         "engine": guest.engine, "degraded": False, "events_dropped_ringbuf": 0,
         "recorder": "attached", "ring_bytes": 128 * 1024, "flow_cache": True,
         "missing_sites": []}.items()
+
+
+def test_status_of_each_size_since_release_1_is_answered_within_that_size(guest):
+    job = guest.run("load\n" + python("""
+        import fcntl, os, struct
+        device, RELEASE_1 = os.open("/dev/provcap", 0), 1672
+        for size in RELEASE_1, RELEASE_1 + 4, RELEASE_1 + 8:
+            argument = bytearray(struct.pack("I", size).ljust(size, b"\\0") + b"beyond it")
+            fcntl.ioctl(device, 0xbe02, argument)
+            print(argument[40:56].strip(b"\\0").decode(), argument[size:].decode())
+    """))
+    assert job.read("stdout").splitlines() == [f"{guest.engine} beyond it"] * 3

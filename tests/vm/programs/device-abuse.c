@@ -5,6 +5,7 @@
 #include <provcap/enclave.h>
 #include <provcap/record.h>
 #include <provcap/ring.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -18,12 +19,13 @@
 		.request.size = sizeof(struct type) \
 	}
 
+/* Each request, with the least size that it accepts. */
 static const struct {
 	unsigned long number;
 	__u32 size;
 } requests[] = {
 	{ PROVCAP_IOC_LAYOUT, sizeof(struct provcap_layout) },
-	{ PROVCAP_IOC_STATUS, sizeof(struct provcap_status) },
+	{ PROVCAP_IOC_STATUS, offsetof(struct provcap_status, journal_losses) },
 	{ PROVCAP_IOC_ATTACH, sizeof(struct provcap_cursor) },
 	{ PROVCAP_IOC_ADVANCE, sizeof(struct provcap_cursor) },
 	{ PROVCAP_IOC_RESTATE, sizeof(struct provcap_restate) },
@@ -59,7 +61,7 @@ static void check_arguments(int fd)
 		REFUSED(send_request(fd, i, 0, 0, 0), EINVAL);
 		REFUSED(send_request(fd, i, size - 1, 0, 0), EINVAL);
 		REFUSED(send_request(fd, i, size, 1U << 31, 0), EINVAL);
-		REFUSED(send_request(fd, i, size + 8, 0, 1), E2BIG);
+		REFUSED(send_request(fd, i, size + 64, 0, 1), E2BIG);
 		REFUSED(send_request(fd, i, PAGE + 8, 0, 0), E2BIG);
 		REFUSED(ioctl(fd, requests[i].number, NULL), EFAULT);
 		REFUSED(ioctl(fd, requests[i].number, -(long)PAGE), EFAULT);

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Notices when a program that is held for hashing would get in the host's way.
+ * These hooks record nothing, and no policy turns them off.
+ */
+#include "device/held_file.h"
+#include "hooks.h"
+
+/* Filesystems use these two to take away the last link of an inode. */
+PROVCAP_FUNCTION_HOOK(drop_nlink, (struct inode *, inode))
+{
+	if (inode->i_nlink == 1 && in_task())
+		provcap_held_files_evict_inode(inode);
+}
+
+PROVCAP_FUNCTION_HOOK(clear_nlink, (struct inode *, inode))
+{
+	if (inode->i_nlink && in_task())
+		provcap_held_files_evict_inode(inode);
+}
+
+/*
+ * A mount is being freed, after an unmount or with its namespace. Kernel threads
+ * are left out, because held files drop their own references in one.
+ */
+PROVCAP_FUNCTION_HOOK(deactivate_super, (struct super_block *, sb))
+{
+	if (provcap_in_user_task())
+		provcap_held_files_evict_if_last(sb);
+}
+
+const struct provcap_site provcap_eviction_sites[] = {
+	{ PROVCAP_FUNCTION(drop_nlink), .any_cgroup = true },
+	{ PROVCAP_FUNCTION(clear_nlink), .any_cgroup = true },
+	{ PROVCAP_FUNCTION(deactivate_super), .any_cgroup = true },
+	{},
+};
