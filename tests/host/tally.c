@@ -20,7 +20,8 @@ static bool stands_for_damage(const struct provcap_record *record)
 	const char *cause =
 		provcap_record_value(record, PROVCAP_FIELD_CAUSE, &size);
 
-	return cause && !strncmp(cause, "damaged", size);
+	return cause && (!strncmp(cause, "damaged", size) ||
+			 !strncmp(cause, "removed", size));
 }
 
 int main(int argc, char **argv)

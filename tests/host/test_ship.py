@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 import ssl
 import subprocess
 import threading
@@ -92,6 +93,36 @@ def test_follows_new_segments(server, journal):
             wait_until(lambda: server.received == whole)
         finally:
             shipper.terminate()
+
+
+@pytest.mark.parametrize("how", ["moved", "removed", "emptied"])
+def test_follows_a_journal_that_is_made_anew(server, journal, tmp_path, how):
+    old, log = exported(journal), tmp_path / "log"
+    with subprocess.Popen([SHIP, journal, "--url", server.url], stderr=log.open("w")) as shipper:
+        try:
+            wait_until(lambda: server.received == old)
+            if how == "emptied":
+                for path in segments_of(journal):
+                    path.unlink()
+            else:
+                journal.rename(tmp_path / "aside") if how == "moved" else shutil.rmtree(journal)
+                wait_until(lambda: "was moved or removed" in log.read_text(), 20)
+            new = exported(synthesize(journal, 5, 4000, 6, 100))
+            wait_until(lambda: server.received == old + new, 20)
+        finally:
+            shipper.terminate()
+    assert "holds a new journal" in log.read_text()
+
+
+def test_segments_removed_ahead_of_it_are_reported_as_removed(server, journal):
+    ship(journal, server.url)
+    shipped = len(segments_of(journal))
+    synthesize(journal, 60, 4000, 6, 30)
+    for path in segments_of(journal)[shipped:shipped + 2]:
+        path.unlink()
+    assert f"removed segments {shipped + 1} to {shipped + 2} " in ship(journal, server.url)
+    records = map(json.loads, server.received.splitlines())
+    assert [r["cause"] for r in records if r["type"] == "sensor.lost"] == ["removed"]
 
 
 def test_backs_off_and_honours_retry_after(server, journal):

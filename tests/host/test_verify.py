@@ -2,6 +2,7 @@
 """Sealing, and what verify makes of journals that were edited."""
 import random
 import shutil
+import time
 from collections import Counter
 
 import pytest
@@ -192,6 +193,19 @@ def test_honest_crash_verifies_before_and_after_the_next_recorder(sealed, harm):
     assert "OK" in sealed.verify()
     synthesize(sealed.folder, 5, 4000, 6, 80)
     assert "ended uncleanly" in sealed.verify()
+
+
+def test_only_the_recorders_own_file_shows_a_kill(tmp_path):
+    journal = synthesize(tmp_path / "journal", 20, 4000, -100)
+    time.sleep(0.05)  # A file's birth time is coarser than the time in its header.
+    copy = shutil.copytree(journal, tmp_path / "copy")
+    for command in "verify", "export":
+        own, copied = (provcap(command, folder) for folder in (journal, copy))
+        assert "ended uncleanly" in own.stdout + own.stderr
+        assert "a copy that was made during recording" in copied.stdout + copied.stderr
+        assert "kill" not in copied.stdout + copied.stderr
+    synthesize(copy, 5, 4000, 6, 20)
+    assert "as by a kill" in provcap("verify", copy).stdout
 
 
 def test_journal_from_before_the_key_is_held_by_the_first_seal(tmp_path):

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli.h"
+#include "journal/guard.h"
 #include "journal/keyfile.h"
 
 static char *key_path;
@@ -12,6 +13,8 @@ static int run(char **operands, GError **error)
 	if (!key_path)
 		return provcap_fail_usage(
 			error, "no file for the key given: add --key FILE");
+	if (!provcap_guard_thread())
+		say(PROVCAP_GUARD_WARNING);
 	if (provcap_keygen(operands[0], key_path, error))
 		say("%s is sealed from now on. Move %s off this host: whoever has it can forge the journal",
 		    operands[0], key_path);

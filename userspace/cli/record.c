@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 #include "cli.h"
+#include "journal/guard.h"
+#include "recorder/advice.h"
 #include "recorder/recorder.h"
 #include "util/units.h"
 
@@ -140,7 +142,25 @@ static bool apply_policy(struct session *session, GError **error)
 	return true;
 }
 
-static bool record(struct session *session, char **command, GError **error)
+static void summarize(const struct provcap_recorder *recorder)
+{
+	g_autofree char *advice = provcap_recorder_advice(recorder);
+	u64 written = recorder->recorded + recorder->added;
+
+	if (recorder->lost)
+		say("wrote %llu records to %s; %llu were lost: %s", written,
+		    folder, recorder->lost, advice);
+	else if (!quiet && !recorder->journal_losses)
+		say("wrote %llu records to %s; none were lost", written,
+		    folder);
+	if (recorder->journal_losses)
+		say("%s does not have all of the %llu records that were written, because files of it were removed, moved or replaced",
+		    folder, written);
+}
+
+/* Not inlined, so that it runs in the part of the stack that run() has locked. */
+static __attribute__((noinline)) bool record(struct session *session,
+					     char **command, GError **error)
 {
 	struct provcap_recorder *recorder = &session->recorder;
 
@@ -169,13 +189,7 @@ static bool record(struct session *session, char **command, GError **error)
 	if (!provcap_recorder_run(recorder, error) ||
 	    !provcap_recorder_finish(recorder, error))
 		return false;
-	if (recorder->lost)
-		say("wrote %llu records to %s; %llu were lost: a larger ring_kb gives the recorder more time",
-		    recorder->recorded + recorder->added, folder,
-		    recorder->lost);
-	else if (!quiet)
-		say("wrote %llu records to %s; none were lost",
-		    recorder->recorded + recorder->added, folder);
+	summarize(recorder);
 	return true;
 }
 
@@ -204,6 +218,8 @@ static int run(char **command, GError **error)
 	if ((policy_path && !policy) || !catch_signals(&session, error))
 		return EXIT_FAILURE;
 
+	if (!provcap_guard_thread())
+		say(PROVCAP_GUARD_WARNING);
 	record(&session, command, error);
 	provcap_recorder_close(&session.recorder);
 	close(session.owner.fd);

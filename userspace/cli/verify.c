@@ -4,6 +4,7 @@
 
 #include "cli.h"
 #include "common/text.h"
+#include "journal/guard.h"
 #include "journal/keyfile.h"
 #include "journal/verify.h"
 #include "records/escape.h"
@@ -67,6 +68,9 @@ static int run(char **operands, GError **error)
 	struct provcap_verification result;
 	struct provcap_key key;
 
+	if (key_path && !provcap_guard_thread())
+		say(PROVCAP_GUARD_WARNING);
+	provcap_guard_object(&key, sizeof(key));
 	if (key_path && !provcap_keyfile_read(key_path, &key, error))
 		return EXIT_FAILURE;
 	if (provcap_verify(operands[0], key_path ? &key : NULL, &result, error))

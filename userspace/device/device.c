@@ -181,6 +181,16 @@ bool provcap_device_report_stall(struct provcap_device *device, GError **error)
 		       sizeof(device->advanced), error);
 }
 
+bool provcap_device_report_lost_journal(struct provcap_device *device,
+					GError **error)
+{
+	struct provcap_cursor cursor = device->advanced;
+
+	cursor.request.flags |= PROVCAP_ADVANCE_JOURNAL_LOST;
+	return request(device, PROVCAP_IOC_ADVANCE, &cursor.request,
+		       sizeof(cursor), error);
+}
+
 bool provcap_device_attach(struct provcap_device *device, GError **error)
 {
 	struct provcap_cursor cursor = { 0 };

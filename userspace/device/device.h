@@ -38,6 +38,9 @@ bool provcap_device_advance(struct provcap_device *device, GError **error);
  * of provcap_device_advance() clears this.
  */
 bool provcap_device_report_stall(struct provcap_device *device, GError **error);
+/* Tells the module that the recorder's journal was removed, moved or replaced. */
+bool provcap_device_report_lost_journal(struct provcap_device *device,
+					GError **error);
 /* Replaces the policy. Fails with PROVCAP_ERROR_LOCKED if another one is locked. */
 bool provcap_device_set_policy(struct provcap_device *device, GBytes *rules,
 			       GError **error);

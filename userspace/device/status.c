@@ -91,6 +91,12 @@ void provcap_status_print_text(FILE *out, const struct provcap_status *status)
 		fprintf(out,
 			"recorder    none, so the oldest records are overwritten\n");
 
+	if (status->journal_losses)
+		fprintf(out,
+			"journal     removed, moved or replaced while recording (%llu %s), so history is missing\n",
+			status->journal_losses,
+			status->journal_losses == 1 ? "time" : "times");
+
 	fprintf(out, "ring        %llu KiB, %llu%% unread\n",
 		status->ring_bytes / 1024,
 		100 * status->unread_bytes / status->ring_bytes);
@@ -145,7 +151,7 @@ void provcap_status_print_json(FILE *out, const struct provcap_status *status)
 
 	/* clang-format off */
 	provcap_json_print(out, json_pack(
-		"{ss ss ss ss sb sb sb ss si sb sI sI sI sI sI sI sI so so s{si sI sb}}",
+		"{ss ss ss ss sb sb sb ss si sb sI sI sI sI sI sI sI sI so so s{si sI sb}}",
 		"version", status->version,
 		"engine", status->engine,
 		"engine_cost", engine_cost(status),
@@ -156,6 +162,7 @@ void provcap_status_print_json(FILE *out, const struct provcap_status *status)
 		"recorder", NAME_IN(recorder_names, status->recorder),
 		"recorder_pid", status->recorder_pid,
 		"recorder_stalled", status->state & PROVCAP_STATUS_STALLED,
+		"journal_losses", status->journal_losses,
 		"ring_bytes", status->ring_bytes,
 		"ring_unread_bytes", status->unread_bytes,
 		"events_emitted", status->emitted,

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "folder.h"
@@ -26,6 +27,21 @@ bool provcap_folder_sync(const char *folder)
 	if (fd >= 0)
 		close(fd);
 	return synced;
+}
+
+/*
+ * Whether @path still names the file that is open as @fd. An error that says
+ * nothing about that, such as EIO, is left for the next write to find.
+ */
+bool provcap_path_leads_to(const char *path, int fd)
+{
+	struct stat named, opened;
+
+	if (stat(path, &named) != 0)
+		return errno != ENOENT && errno != ENOTDIR && errno != ESTALE;
+	if (fstat(fd, &opened) != 0)
+		return errno != ESTALE;
+	return named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
 }
 
 /*

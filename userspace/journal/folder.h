@@ -15,6 +15,7 @@ struct provcap_journal_end {
 
 bool provcap_folder_make(const char *folder, GError **error);
 bool provcap_folder_sync(const char *folder);
+bool provcap_path_leads_to(const char *path, int fd);
 bool provcap_folder_find_end(const char *folder, u64 load_id,
 			     u64 unsynced_serial,
 			     struct provcap_journal_end *end, GError **error);

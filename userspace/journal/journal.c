@@ -2,7 +2,7 @@
 /*
  * Reads a journal record by record. It decodes the batches that walk.c finds,
  * warns of damage, and makes a sensor.lost for the records that damage has
- * destroyed.
+ * destroyed, or that were in segments that are gone.
  */
 #include "encoding.h"
 #include "journal.h"
@@ -16,6 +16,8 @@ struct provcap_journal {
 	struct provcap_entry entry;
 	/* Held back, and dropped if the next batch is from the same load. */
 	char *unclean_warning;
+	u64 last_time; /* of the last record */
+	bool after_removal; /* segments are missing before the next record */
 	size_t size; /* of @records */
 	u64 loss[64];
 	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
@@ -57,14 +59,13 @@ static void warn_of_damage(const struct provcap_journal *journal, u64 from,
 
 static void defer_unclean_warning(struct provcap_journal *journal)
 {
-	const struct provcap_walk *walk = &journal->walk;
+	struct provcap_walk *walk = &journal->walk;
 
 	if (provcap_segment_ends_damaged(&walk->segment))
 		warn_of_damage(journal, walk->from, walk->to);
 	if (!journal->unclean_warning)
-		journal->unclean_warning = g_strdup_printf(
-			"%s ended uncleanly, as by a kill or a power cut; it is whole up to byte %llu",
-			walk->path, walk->from);
+		journal->unclean_warning =
+			provcap_walk_explain_end(walk, journal->last_time);
 }
 
 /*
@@ -81,6 +82,24 @@ static void resolve_unclean_warning(struct provcap_journal *journal,
 	g_clear_pointer(&journal->unclean_warning, g_free);
 }
 
+static void warn_of_removal(struct provcap_journal *journal)
+{
+	struct provcap_walk *walk = &journal->walk;
+	g_autofree char *which =
+		walk->first_missing == walk->last_missing ?
+			g_strdup_printf("segment %llu", walk->first_missing) :
+			g_strdup_printf("segments %llu to %llu",
+					walk->first_missing,
+					walk->last_missing);
+	g_autofree char *message = g_strdup_printf(
+		"records are missing from %s: retention or someone else removed %s before they were read",
+		walk->folder, which);
+
+	journal->warn(journal->context, message, true);
+	journal->after_removal = true;
+	walk->first_missing = walk->last_missing = 0;
+}
+
 static bool load_batch(struct provcap_journal *journal, GError **error)
 {
 	const struct provcap_walk *walk = &journal->walk;
@@ -91,6 +110,8 @@ static bool load_batch(struct provcap_journal *journal, GError **error)
 		return false;
 	resolve_unclean_warning(
 		journal, position->load_id == journal->entry.origin->load_id);
+	if (walk->first_missing)
+		warn_of_removal(journal);
 	position->segment = walk->number;
 	position->batch = batch->offset;
 	memcpy(position->digest, batch->header.digest,
@@ -146,25 +167,28 @@ provcap_journal_next(struct provcap_journal *journal, GError **error)
 		return NULL;
 	record = (void *)journal->records + position->offset;
 	journal->entry.record = record;
+	journal->last_time = record->time;
 	if (record->flags & PROVCAP_RECORD_ADDED) {
 		position->offset += record->size;
 		return &journal->entry;
 	}
 	/*
 	 * A recorder writes either a record or a sensor.lost for every number,
-	 * so a jump means that the journal was damaged afterwards.
+	 * so a jump means that the journal was damaged afterwards, or that
+	 * segments were removed.
 	 */
 	if (position->next_seq && record->seq > position->next_seq &&
 	    position->load_id == journal->entry.origin->load_id) {
-		provcap_record_make_loss((void *)journal->loss,
-					 position->next_seq,
-					 record->seq - position->next_seq,
-					 record->time, "damaged");
+		provcap_record_make_loss(
+			(void *)journal->loss, position->next_seq,
+			record->seq - position->next_seq, record->time,
+			journal->after_removal ? "removed" : "damaged");
 		journal->entry.record = (void *)journal->loss;
 		position->next_seq = record->seq;
 		return &journal->entry;
 	}
 	position->offset += record->size;
+	journal->after_removal = false;
 	position->load_id = journal->entry.origin->load_id;
 	position->next_seq = provcap_record_next_seq(record);
 	return &journal->entry;
@@ -199,6 +223,7 @@ static void start_at(struct provcap_journal *journal, u64 segment)
 	provcap_walk_start(&journal->walk, folder, segment, NULL);
 	journal->position = (struct provcap_journal_position){ 0 };
 	journal->size = 0;
+	journal->after_removal = false;
 }
 
 static bool starts_record(const struct provcap_journal *journal, u64 offset)
@@ -241,6 +266,12 @@ bool provcap_journal_resume(struct provcap_journal *journal,
 void provcap_journal_rewind_segment(struct provcap_journal *journal)
 {
 	start_at(journal, journal->position.segment);
+}
+
+/* Go back to the oldest segment that the folder has now. */
+void provcap_journal_rewind(struct provcap_journal *journal)
+{
+	start_at(journal, 0);
 }
 
 /*

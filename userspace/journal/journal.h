@@ -41,6 +41,7 @@ provcap_journal_tell(const struct provcap_journal *journal);
 bool provcap_journal_resume(struct provcap_journal *journal,
 			    const struct provcap_journal_position *position);
 void provcap_journal_rewind_segment(struct provcap_journal *journal);
+void provcap_journal_rewind(struct provcap_journal *journal);
 double provcap_journal_progress(const struct provcap_journal *journal);
 
 #endif

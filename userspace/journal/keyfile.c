@@ -6,14 +6,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "folder.h"
 #include "keyfile.h"
-#include "util/secret.h"
 
 #define STATE_NAME "key.state"
 #define STATE_MAGIC "PCKEY 1\n"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define KEY_PREFIX "provcap-key-1:"
 
 /*
@@ -90,6 +91,43 @@ static bool create(const char *path, const void *bytes, size_t size,
 	return created;
 }
 
+/*
+ * Make a key state for @key in @folder, which has none. Returns a descriptor, or
+ * -1 with errno set.
+ */
+int provcap_key_state_create(const char *folder, const struct provcap_key *key)
+{
+	g_autofree char *path = g_build_filename(folder, STATE_NAME, NULL);
+	int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	int failure;
+
+	if (fd < 0 || provcap_key_state_store(fd, key))
+		return fd;
+	failure = errno;
+	unlink(path);
+	close(fd);
+	errno = failure;
+	return -1;
+}
+
+/* Whether @fd is still the key state of @folder. */
+bool provcap_key_state_is_in(int fd, const char *folder)
+{
+	g_autofree char *path = g_build_filename(folder, STATE_NAME, NULL);
+
+	return provcap_path_leads_to(path, fd);
+}
+
+/* Close @fd. If its file has been deleted, leave no key in the freed block. */
+void provcap_key_state_close(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) == 0 && !status.st_nlink)
+		provcap_key_state_store(fd, &(struct provcap_key){ 0 });
+	close(fd);
+}
+
 static bool create_pair(const char *state_path, const char *path,
 			GError **error)
 {
@@ -137,28 +175,63 @@ bool provcap_keygen(const char *folder, const char *path, GError **error)
 }
 
 /*
+ * Read as much of @path as fits in @text, and return its length or -1. This avoids
+ * stdio, whose buffer is not locked in memory.
+ */
+static ssize_t read_text(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t step = fd < 0 ? -1 : 1;
+	size_t length = 0;
+
+	while (step > 0 && length < size) {
+		step = read(fd, text + length, size - length);
+		length += MAX(step, 0);
+	}
+	if (fd >= 0)
+		close(fd);
+	return step < 0 ? -1 : (ssize_t)length;
+}
+
+/* Editors may have put a byte order mark, spaces and line ends around the key. */
+static bool parse_root(char *text, u8 *root)
+{
+	size_t size = 0;
+
+	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	if (!g_str_has_prefix(g_strstrip(text), KEY_PREFIX))
+		return false;
+	text += strlen(KEY_PREFIX);
+	return !sodium_hex2bin(root, PROVCAP_KEY_SIZE, text, strlen(text), NULL,
+			       &size, NULL) &&
+	       size == PROVCAP_KEY_SIZE;
+}
+
+/*
  * Read the verifier's key from @path, and set @key to the key for the first
  * batch.
  */
 bool provcap_keyfile_read(const char *path, struct provcap_key *key,
 			  GError **error)
 {
-	g_autofree char *text = provcap_secret_read(path, error);
+	char text[4096] = "";
+	ssize_t length = read_text(path, text, sizeof(text) - 1);
 	u8 root[PROVCAP_KEY_SIZE];
-	size_t size = 0;
+	bool valid;
 
-	if (!text)
-		return false;
-	if (!g_str_has_prefix(text, KEY_PREFIX) ||
-	    sodium_hex2bin(root, sizeof(root), text + strlen(KEY_PREFIX),
-			   strlen(text) - strlen(KEY_PREFIX), NULL, &size,
-			   NULL) ||
-	    size != sizeof(root))
-		return provcap_fail(
-			error,
-			"%s is not a key from 'provcap keygen', which is one line: " KEY_PREFIX
-			" and 64 hex digits",
-			path);
-	provcap_key_start(key, root);
-	return true;
+	if (length < 0)
+		return provcap_fail(error, "cannot read %s: %m", path);
+	valid = strlen(text) == (size_t)length &&
+		(size_t)length < sizeof(text) - 1 && parse_root(text, root);
+	if (valid)
+		provcap_key_start(key, root);
+	sodium_memzero(text, sizeof(text));
+	sodium_memzero(root, sizeof(root));
+	return valid ||
+	       provcap_fail(
+		       error,
+		       "%s is not a key from 'provcap keygen': it must hold one word, " KEY_PREFIX
+		       " and 64 hex digits",
+		       path);
 }

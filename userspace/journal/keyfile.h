@@ -14,6 +14,9 @@ bool provcap_keyfile_read(const char *path, struct provcap_key *key,
 
 int provcap_key_state_open(const char *folder, int access,
 			   struct provcap_key *key, GError **error);
+int provcap_key_state_create(const char *folder, const struct provcap_key *key);
 bool provcap_key_state_store(int fd, const struct provcap_key *key);
+bool provcap_key_state_is_in(int fd, const char *folder);
+void provcap_key_state_close(int fd);
 
 #endif

@@ -7,6 +7,7 @@
 #include <sodium.h>
 #include <unistd.h>
 
+#include "guard.h"
 #include "keyfile.h"
 #include "syncer.h"
 
@@ -19,12 +20,13 @@ struct job {
 	struct provcap_key key;
 };
 
-/* @lock protects all members except @thread. */
+/* @lock protects all members except @thread and @taken. */
 struct provcap_syncer {
 	GThread *thread;
 	GMutex lock;
 	GCond changed;
 	struct job job;
+	struct job taken; /* only the thread uses this */
 	bool offered; /* @job is yet to be taken */
 	bool busy;
 	bool hurry;
@@ -47,9 +49,9 @@ static void *run(void *context)
 	struct provcap_syncer *syncer = context;
 	gint64 due = 0;
 
+	provcap_guard_thread();
 	g_mutex_lock(&syncer->lock);
 	while (!syncer->stop) {
-		struct job job;
 		int failure;
 
 		if (!syncer->offered) {
@@ -60,12 +62,12 @@ static void *run(void *context)
 			g_cond_wait_until(&syncer->changed, &syncer->lock, due);
 			continue;
 		}
-		job = syncer->job;
+		syncer->taken = syncer->job;
 		syncer->offered = false;
 		syncer->busy = true;
 		due = g_get_monotonic_time() + INTERVAL;
 		g_mutex_unlock(&syncer->lock);
-		failure = sync_job(&job);
+		failure = sync_job(&syncer->taken);
 		g_mutex_lock(&syncer->lock);
 		syncer->failure = syncer->failure ?: failure;
 		syncer->busy = false;
@@ -79,6 +81,7 @@ struct provcap_syncer *provcap_syncer_new(void)
 {
 	struct provcap_syncer *syncer = g_new0(struct provcap_syncer, 1);
 
+	provcap_guard_object(syncer, sizeof(*syncer));
 	g_mutex_init(&syncer->lock);
 	g_cond_init(&syncer->changed);
 	syncer->thread = g_thread_new("provcap", run, syncer);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "encoding.h"
+#include "guard.h"
 #include "keyfile.h"
 #include "verify.h"
 #include "walk.h"
@@ -278,9 +279,10 @@ static bool check_all(struct verifier *verifier, const char *folder,
 			 * This is only a remark. If batches were cut off here,
 			 * the next batch or the key state shows that.
 			 */
-			remark(verifier,
-			       "%s: it ended uncleanly at byte %llu, as by a kill or a power cut",
-			       verifier->walk.path, verifier->walk.from);
+			keep_line(verifier->result->remarks,
+				  provcap_walk_explain_end(
+					  &verifier->walk,
+					  verifier->result->last_time));
 			if (!verifier->first_key &&
 			    provcap_segment_ends_damaged(
 				    &verifier->walk.segment))
@@ -312,6 +314,7 @@ bool provcap_verify(const char *folder, const struct provcap_key *key,
 	};
 	verifier->result = result;
 	verifier->first_key = key;
+	provcap_guard_object(&verifier->key, sizeof(verifier->key));
 	if (key)
 		verifier->key = *key;
 	checked = check_all(verifier, folder, error);

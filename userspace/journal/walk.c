@@ -4,9 +4,17 @@
  * appends to it and removes old segments.
  */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "walk.h"
+
+/*
+ * Copying a journal causes records, which a running recorder writes at once. So a
+ * copy of a live segment is made within about this long of its last record.
+ */
+#define LIVE_COPY_DELAY (3 * NSEC_PER_SEC)
 
 static bool check_folder(const char *folder, GError **error)
 {
@@ -87,8 +95,15 @@ static bool enter_successor(struct provcap_walk *walk, GError **error)
 	walk->number = successor(walk);
 	walk->path = provcap_segment_path(walk->folder, walk->number);
 	walk->closed = walk->finished = false;
-	if (provcap_segment_open(&walk->segment, walk->path, &failure))
+	if (provcap_segment_open(&walk->segment, walk->path, &failure)) {
+		if (walk->last_opened && walk->number > walk->last_opened + 1) {
+			walk->first_missing = walk->first_missing ?:
+						      walk->last_opened + 1;
+			walk->last_missing = walk->number - 1;
+		}
+		walk->last_opened = walk->number;
 		return true;
+	}
 	if (!g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
 		g_propagate_error(error, failure);
 		return false;
@@ -191,4 +206,41 @@ bool provcap_walk_seek(struct provcap_walk *walk, u64 offset)
 		return false;
 	walk->segment.offset = offset;
 	return next_batch(walk) == PROVCAP_WALK_BATCH;
+}
+
+/* When the segment's file was made, in nanoseconds since 1970, or -1 if unknown. */
+static s64 birth_of(const struct provcap_segment *segment)
+{
+	struct statx status;
+
+	if (statx(segment->fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) != 0 ||
+	    !(status.stx_mask & STATX_BTIME))
+		return -1;
+	return (s64)(status.stx_btime.tv_sec * NSEC_PER_SEC +
+		     status.stx_btime.tv_nsec);
+}
+
+/*
+ * After PROVCAP_WALK_UNCLEAN, returns a line for the user, which the caller frees.
+ * @last_time is that of the last record that was read.
+ *
+ * A copy of a segment that is being written has the same bytes as one whose
+ * recorder was killed. So this claims a kill only if a later segment follows, or
+ * if the file is the recorder's own, which was made before its header.
+ */
+char *provcap_walk_explain_end(struct provcap_walk *walk, u64 last_time)
+{
+	s64 birth = birth_of(&walk->segment);
+	const char *text =
+		"has no last batch: either it is a copy that was made during recording, or the recording ended uncleanly";
+
+	if (successor(walk) ||
+	    (birth >= 0 && (u64)birth <= walk->segment.header.created))
+		text = "ended uncleanly, as by a kill or a power cut";
+	else if (birth >= 0 &&
+		 MAX((u64)birth, last_time) - MIN((u64)birth, last_time) <=
+			 LIVE_COPY_DELAY)
+		text = "is a copy that was made as its last records were written, so the original may have later ones";
+	return g_strdup_printf("%s %s; it is whole up to byte %llu", walk->path,
+			       text, walk->from);
 }

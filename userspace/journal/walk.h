@@ -33,7 +33,15 @@ struct provcap_walk {
 	struct provcap_batch batch;
 	u64 from;
 	u64 to;
+	/*
+	 * The first and last numbers of segments that were passed over because they
+	 * are gone, or zeros. Those before the first that was read do not count.
+	 * The caller may reset these.
+	 */
+	u64 first_missing;
+	u64 last_missing;
 	/* Private. */
+	u64 last_opened; /* the number of a segment, or zero */
 	GArray *numbers;
 	guint next;
 	bool batch_pending; /* @batch follows the damage just reported */
@@ -47,6 +55,7 @@ bool provcap_walk_start(struct provcap_walk *walk, const char *folder,
 enum provcap_walk_step provcap_walk_next(struct provcap_walk *walk,
 					 GError **error);
 bool provcap_walk_seek(struct provcap_walk *walk, u64 offset);
+char *provcap_walk_explain_end(struct provcap_walk *walk, u64 last_time);
 void provcap_walk_finish(struct provcap_walk *walk);
 
 #endif

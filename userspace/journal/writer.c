@@ -7,10 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "encoding.h"
 #include "folder.h"
+#include "guard.h"
 #include "keyfile.h"
 #include "syncer.h"
 #include "writer.h"
@@ -20,6 +22,7 @@
 
 struct provcap_writer {
 	char *folder;
+	int folder_fd; /* negative after the files were abandoned */
 	char *path; /* of the segment */
 	int fd; /* negative until the segment is made */
 	struct provcap_writer_extent extent;
@@ -94,6 +97,13 @@ static void look_for_key(struct provcap_writer *writer)
 			failure->message, "; recording without seals", NULL);
 }
 
+static bool open_folder(struct provcap_writer *writer, GError **error)
+{
+	writer->folder_fd =
+		open(writer->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return writer->folder_fd >= 0 || fail_to_write(writer, errno, error);
+}
+
 static bool find_end(struct provcap_writer *writer, u64 load_id, GError **error)
 {
 	if (!provcap_folder_make(writer->folder, error))
@@ -110,8 +120,60 @@ static bool find_end(struct provcap_writer *writer, u64 load_id, GError **error)
 			"%s was sealed, but its key state is gone; recording without seals",
 			writer->folder);
 	name_next_segment(writer);
-	return access(writer->folder, W_OK) == 0 ||
-	       fail_to_write(writer, errno, error);
+	return access(writer->folder, W_OK) == 0 ?
+		       open_folder(writer, error) :
+		       fail_to_write(writer, errno, error);
+}
+
+/*
+ * Go on sealing in a folder that may have lost its key state. If it has another
+ * key's, that key is used from now on.
+ */
+static bool restore_key_state(struct provcap_writer *writer, GError **error)
+{
+	struct provcap_key found = { 0 };
+
+	writer->key_fd =
+		provcap_key_state_open(writer->folder, O_RDWR, &found, NULL);
+	if (writer->key_fd < 0)
+		writer->key_fd =
+			provcap_key_state_create(writer->folder, &writer->key);
+	else if (memcmp(found.id, writer->key.id, sizeof(found.id)) != 0)
+		writer->key = found;
+	else
+		provcap_key_advance(&writer->key, found.serial);
+	sodium_memzero(&found, sizeof(found));
+	if (writer->key_fd >= 0)
+		return true;
+	if (errno != EEXIST)
+		return fail_to_write(writer, errno, error);
+	/* There is a file that cannot be used, and look_for_key() will say so. */
+	sodium_memzero(&writer->key, sizeof(writer->key));
+	return true;
+}
+
+/*
+ * Continue in whatever is now at the folder's path. The numbers of the segments
+ * and the hash chain carry on, so that readers see that something is missing.
+ */
+static bool settle(struct provcap_writer *writer, GError **error)
+{
+	struct provcap_journal_end found;
+
+	if (g_mkdir_with_parents(writer->folder, 0750) != 0)
+		return fail_to_write(writer, errno, error);
+	if (!provcap_folder_find_end(writer->folder, 0, 0, &found, error) ||
+	    (writer->key.serial && writer->key_fd < 0 &&
+	     !restore_key_state(writer, error)))
+		return false;
+	/* If another file stands in for our last segment, leave a number out. */
+	if (found.number + 1 >= writer->extent.number &&
+	    memcmp(found.digest, writer->end.digest, sizeof(found.digest)) != 0)
+		found.number++;
+	writer->end.number = MAX(found.number, writer->extent.number - 1);
+	name_next_segment(writer);
+	writer->key_due = 0;
+	return open_folder(writer, error);
 }
 
 struct provcap_writer *provcap_writer_open(const char *folder,
@@ -121,7 +183,8 @@ struct provcap_writer *provcap_writer_open(const char *folder,
 	struct provcap_writer *writer = g_new0(struct provcap_writer, 1);
 
 	writer->folder = g_strdup(folder);
-	writer->fd = writer->key_fd = -1;
+	writer->folder_fd = writer->fd = writer->key_fd = -1;
+	provcap_guard_object(&writer->key, sizeof(writer->key));
 	writer->out.segment.origin = *origin;
 	writer->batch_size =
 		MIN(batch_size, PROVCAP_BATCH_MAX - 2UL * PROVCAP_RECORD_MAX);
@@ -142,7 +205,9 @@ void provcap_writer_close(struct provcap_writer *writer)
 	if (writer->fd >= 0)
 		close(writer->fd);
 	if (writer->key_fd >= 0)
-		close(writer->key_fd);
+		provcap_key_state_close(writer->key_fd);
+	if (writer->folder_fd >= 0)
+		close(writer->folder_fd);
 	sodium_memzero(&writer->key, sizeof(writer->key));
 	provcap_encoder_free(writer->encoder);
 	g_free(writer->warning);
@@ -285,6 +350,8 @@ bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 {
 	struct provcap_batch_header *batch = &writer->out.batch;
 
+	if (writer->folder_fd < 0 && !settle(writer, error))
+		return false;
 	if (!batch->records_size && !batch->flags)
 		return true;
 	if (writer->key_fd < 0 && g_get_monotonic_time() >= writer->key_due)
@@ -328,4 +395,73 @@ bool provcap_writer_end_segment(struct provcap_writer *writer, GError **error)
 	writer->fd = -1;
 	name_next_segment(writer);
 	return true;
+}
+
+/* Whether the open segment still has exactly the size that was written. */
+static bool is_whole(const struct provcap_writer *writer)
+{
+	struct stat status;
+
+	/* A write that failed may have left part of a batch. */
+	return fstat(writer->fd, &status) != 0 ||
+	       (u64)status.st_size == writer->extent.size ||
+	       (writer->encoded && (u64)status.st_size > writer->extent.size);
+}
+
+/* Ask this before each flush, or batches may go where no reader will look. */
+enum provcap_displacement
+provcap_writer_displacement(const struct provcap_writer *writer)
+{
+	if (writer->folder_fd < 0)
+		return PROVCAP_DISPLACED_NOTHING;
+	if (!provcap_path_leads_to(writer->folder, writer->folder_fd) ||
+	    (writer->fd >= 0 &&
+	     (!provcap_path_leads_to(writer->path, writer->fd) ||
+	      !is_whole(writer))))
+		return PROVCAP_DISPLACED_RECORDS;
+	if (writer->key_fd >= 0 &&
+	    !provcap_key_state_is_in(writer->key_fd, writer->folder))
+		return PROVCAP_DISPLACED_KEY_STATE;
+	return PROVCAP_DISPLACED_NOTHING;
+}
+
+/*
+ * End the segment with an empty batch, if it still has a name somewhere, so that
+ * a journal that was moved aside ends cleanly. The current batch is kept.
+ */
+static void end_abandoned_segment(struct provcap_writer *writer)
+{
+	struct provcap_batch_header kept = writer->out.batch;
+	struct stat status;
+
+	if (fstat(writer->fd, &status) != 0 || !status.st_nlink ||
+	    !writer->extent.size || !is_whole(writer))
+		return;
+	writer->out.batch =
+		(struct provcap_batch_header){ .flags = PROVCAP_BATCH_LAST };
+	writer->encoded = false;
+	writer->key_due = G_MAXINT64;
+	provcap_writer_flush(writer, NULL);
+	writer->out.batch = kept;
+	writer->out.batch.flags &= ~PROVCAP_BATCH_FIRST;
+	writer->encoded = false;
+}
+
+/*
+ * Close the files, after a displacement. The next flush makes the folder, the key
+ * state and a segment anew, as needed.
+ */
+void provcap_writer_abandon_files(struct provcap_writer *writer)
+{
+	if (writer->fd >= 0)
+		end_abandoned_segment(writer);
+	provcap_syncer_wait(writer->syncer);
+	if (writer->fd >= 0) {
+		close(writer->fd);
+		name_next_segment(writer);
+	}
+	if (writer->key_fd >= 0)
+		provcap_key_state_close(writer->key_fd);
+	close(writer->folder_fd);
+	writer->folder_fd = writer->fd = writer->key_fd = -1;
 }

@@ -29,6 +29,17 @@ bool provcap_writer_flush(struct provcap_writer *writer, GError **error);
 bool provcap_writer_sync(struct provcap_writer *writer, GError **error);
 bool provcap_writer_end_segment(struct provcap_writer *writer, GError **error);
 
+/* What someone else has removed, moved or replaced, of what the writer has open. */
+enum provcap_displacement {
+	PROVCAP_DISPLACED_NOTHING,
+	PROVCAP_DISPLACED_KEY_STATE,
+	PROVCAP_DISPLACED_RECORDS, /* the segment or the whole folder */
+};
+
+enum provcap_displacement
+provcap_writer_displacement(const struct provcap_writer *writer);
+void provcap_writer_abandon_files(struct provcap_writer *writer);
+
 /* The segment that is being written, or would be by the next flush. */
 struct provcap_writer_extent {
 	u64 number;

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Appends the recorder's batches to the journal. It waits when the disk is
- * full, starts new segments, and removes those that retention has expired.
+ * full, starts new segments, removes those that retention has expired, and
+ * carries on in new files if someone takes the journal away.
  */
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "append.h"
+#include "common/status.h"
 
 #define RETRY_MS 1000
 #define RETENTION_PERIOD (10LL * G_USEC_PER_SEC)
@@ -25,35 +27,125 @@ static void wait_before_retry(struct provcap_recorder *recorder)
 }
 
 /*
+ * Arrange for program hashes, containers and running processes to be described
+ * again. Each segment must be usable after the earlier ones have been removed.
+ */
+static void describe_anew(struct provcap_recorder *recorder)
+{
+	provcap_hasher_forget(recorder->hasher);
+	provcap_watcher_free(recorder->watcher);
+	recorder->watcher = provcap_watcher_new();
+	/*
+	 * Do not start again if the segment filled up while the processes were
+	 * being described. If their description is larger than a segment, that
+	 * would never end.
+	 */
+	recorder->must_restate |= !recorder->restating;
+	recorder->retention_due = 0;
+}
+
+/* If the journal's files are no longer where they were made, start new ones. */
+static void follow_folder(struct provcap_recorder *recorder)
+{
+	g_autofree char *message = NULL;
+	bool lost;
+
+	if (!provcap_writer_displacement(recorder->writer))
+		return;
+	/* Let an "rm -r", or an "mv" and a "mkdir", finish undisturbed. */
+	wait_before_retry(recorder);
+	lost = provcap_writer_displacement(recorder->writer) ==
+	       PROVCAP_DISPLACED_RECORDS;
+	provcap_writer_abandon_files(recorder->writer);
+	describe_anew(recorder);
+	message = g_strdup_printf(
+		lost ? "warning: %s or its newest segment was removed, moved or replaced; recording goes on there in new files, and earlier records are missing" :
+		       "warning: the key state of %s was removed or replaced; recording goes on in a new segment",
+		recorder->folder);
+	recorder->owner->warn(message);
+	if (!lost)
+		return;
+	recorder->must_restate = true;
+	recorder->journal_losses++;
+	/* An older module refuses this, which is no reason to stop recording. */
+	provcap_device_report_lost_journal(recorder->device, NULL);
+}
+
+static GPtrArray *plan_retention(struct provcap_recorder *recorder,
+				 GError **error)
+{
+	return provcap_retention_plan(
+		recorder->folder, &recorder->limits, recorder->ages,
+		provcap_writer_extent(recorder->writer)->number, error);
+}
+
+/*
+ * Remove the segments that exceed the limits, although there is no room yet to
+ * record that. Returns whether there were any.
+ */
+static bool make_room(struct provcap_recorder *recorder)
+{
+	g_autoptr(GPtrArray) plan = plan_retention(recorder, NULL);
+	bool made = false;
+
+	for (guint i = 0; plan && i < plan->len; i++)
+		made |= provcap_expiry_remove_early(plan->pdata[i]);
+	recorder->removed_early |= made;
+	return made;
+}
+
+static u64 count_ring_drops(struct provcap_recorder *recorder)
+{
+	struct provcap_status status;
+
+	provcap_device_status(recorder->device, &status, NULL);
+	return provcap_status_drops(&status, PROVCAP_RING_CAUSES);
+}
+
+/*
  * Run @step, and repeat it for as long as it fails because the disk is full.
  * Meanwhile the ring fills up, and the module counts the records that it drops.
  */
 static bool retry_while_full(struct provcap_recorder *recorder,
 			     writer_step *step, GError **error)
 {
-	for (bool stalled = false;; stalled = true) {
+	bool stalled = false;
+	u64 drops_before = 0;
+
+	for (;;) {
 		g_autoptr(GError) failure = NULL;
 		g_autofree char *message = NULL;
 
-		if (step(recorder->writer, &failure)) {
-			if (stalled)
-				recorder->owner->warn("there is room again");
-			return true;
-		}
+		follow_folder(recorder);
+		if (step(recorder->writer, &failure))
+			break;
+		if (g_error_matches(failure, PROVCAP_ERROR,
+				    PROVCAP_ERROR_FULL) &&
+		    make_room(recorder))
+			continue;
 		if (!g_error_matches(failure, PROVCAP_ERROR,
 				     PROVCAP_ERROR_FULL) ||
 		    recorder->must_end) {
 			g_propagate_error(error, g_steal_pointer(&failure));
 			return false;
 		}
-		message = g_strconcat(failure->message, "; waiting for room",
-				      NULL);
-		if (!stalled)
+		if (!stalled) {
+			message = g_strconcat(failure->message,
+					      "; waiting for room", NULL);
 			recorder->owner->warn(message);
+			drops_before = count_ring_drops(recorder);
+			stalled = true;
+		}
 		if (!provcap_device_report_stall(recorder->device, error))
 			return false;
 		wait_before_retry(recorder);
 	}
+	if (stalled) {
+		recorder->owner->warn("there is room again");
+		recorder->dropped_while_full +=
+			count_ring_drops(recorder) - drops_before;
+	}
+	return true;
 }
 
 /*
@@ -73,11 +165,18 @@ void provcap_append_annotation(struct provcap_recorder *recorder,
  */
 static bool remove_expired(struct provcap_recorder *recorder, GError **error)
 {
-	g_autoptr(GPtrArray) plan = provcap_retention_plan(
-		recorder->folder, &recorder->limits,
-		provcap_writer_extent(recorder->writer)->number, error);
+	g_autoptr(GError) failure = NULL;
+	g_autoptr(GPtrArray) plan = plan_retention(recorder, &failure);
 
-	for (guint i = 0; plan && i < plan->len; i++) {
+	/* If the folder has just been removed, the next flush deals with that. */
+	if (g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+		return true;
+	if (!plan) {
+		g_propagate_error(error, g_steal_pointer(&failure));
+		return false;
+	}
+	recorder->removed_early = false;
+	for (guint i = 0; i < plan->len; i++) {
 		struct provcap_expiry *expiry = plan->pdata[i];
 
 		provcap_append_annotation(recorder, expiry->record);
@@ -86,6 +185,7 @@ static bool remove_expired(struct provcap_recorder *recorder, GError **error)
 		if (unlink(expiry->path) != 0 && errno != ENOENT)
 			return provcap_fail(error, "cannot remove %s: %m",
 					    expiry->path);
+		unlink(expiry->tombstone);
 	}
 	recorder->retention_due =
 		recorder->limits.age ?
@@ -94,7 +194,7 @@ static bool remove_expired(struct provcap_recorder *recorder, GError **error)
 				    (gint64)recorder->limits.age *
 					    G_USEC_PER_SEC / 8) :
 			G_MAXINT64;
-	return plan;
+	return true;
 }
 
 /*
@@ -106,23 +206,9 @@ bool provcap_append_end_segment(struct provcap_recorder *recorder,
 	return retry_while_full(recorder, provcap_writer_end_segment, error);
 }
 
-/*
- * End the segment, and arrange for program hashes, containers and running
- * processes to be described again in the next. Each segment must be usable
- * after the earlier ones have been removed.
- */
 static bool rotate(struct provcap_recorder *recorder, GError **error)
 {
-	provcap_hasher_forget(recorder->hasher);
-	provcap_watcher_free(recorder->watcher);
-	recorder->watcher = provcap_watcher_new();
-	/*
-	 * Do not start again if the segment filled up while the processes were
-	 * being described. If their description is larger than a segment, that
-	 * would never end.
-	 */
-	recorder->must_restate |= !recorder->restating;
-	recorder->retention_due = 0;
+	describe_anew(recorder);
 	return provcap_append_end_segment(recorder, error);
 }
 
@@ -142,8 +228,8 @@ bool provcap_append_flush(struct provcap_recorder *recorder, GError **error)
 		    limits, provcap_writer_extent(recorder->writer)) &&
 	    !rotate(recorder, error))
 		return false;
-	if ((limits->size || limits->age) &&
-	    g_get_monotonic_time() >= recorder->retention_due &&
+	if ((recorder->removed_early ||
+	     g_get_monotonic_time() >= recorder->retention_due) &&
 	    !remove_expired(recorder, error))
 		return false;
 	warning = provcap_writer_take_warning(recorder->writer);

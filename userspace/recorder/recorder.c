@@ -133,7 +133,7 @@ static bool drain(struct provcap_recorder *recorder, GError **error)
  */
 bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 {
-	struct provcap_status before;
+	struct provcap_status *before = &recorder->first_status;
 
 	recorder->device = provcap_device_open(error);
 	recorder->watcher = provcap_watcher_new();
@@ -141,7 +141,7 @@ bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 		return false;
 	recorder->hasher = provcap_hasher_new(error);
 	if (!recorder->hasher ||
-	    !provcap_device_status(recorder->device, &before, error) ||
+	    !provcap_device_status(recorder->device, before, error) ||
 	    !provcap_device_attach(recorder->device, error))
 		return false;
 
@@ -150,10 +150,13 @@ bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 		provcap_limits_batch_size(&recorder->limits), error);
 	if (!recorder->writer) {
 		/* Leave the ring as it was found. */
-		if (before.recorder == PROVCAP_RECORDER_NONE)
+		if (before->recorder == PROVCAP_RECORDER_NONE)
 			provcap_device_detach(recorder->device, NULL);
 		return false;
 	}
+	if (recorder->limits.age)
+		recorder->ages = provcap_ages_open(recorder->folder,
+						   &recorder->device->origin);
 	if (provcap_writer_resume_seq(recorder->writer))
 		recorder->device->reader.seq =
 			provcap_writer_resume_seq(recorder->writer);
@@ -282,10 +285,9 @@ static bool finish_hashing(struct provcap_recorder *recorder, GError **error)
  */
 bool provcap_recorder_finish(struct provcap_recorder *recorder, GError **error)
 {
-	struct provcap_status status;
-
 	/* Asking for the status makes the module count the probes it missed. */
-	return provcap_device_status(recorder->device, &status, error) &&
+	return provcap_device_status(recorder->device, &recorder->last_status,
+				     error) &&
 	       drain(recorder, error) && finish_hashing(recorder, error) &&
 	       provcap_append_end_segment(recorder, error) &&
 	       provcap_device_detach(recorder->device, error);
@@ -296,6 +298,11 @@ void provcap_recorder_close(struct provcap_recorder *recorder)
 	g_clear_pointer(&recorder->already_running, g_array_unref);
 	provcap_hasher_free(recorder->hasher);
 	provcap_watcher_free(recorder->watcher);
+	if (recorder->ages)
+		provcap_ages_update(
+			recorder->ages,
+			provcap_writer_extent(recorder->writer)->number);
+	provcap_ages_close(recorder->ages);
 	provcap_writer_close(recorder->writer);
 	provcap_device_close(recorder->device);
 }

@@ -35,6 +35,7 @@ struct provcap_recorder {
 	struct provcap_writer *writer;
 	struct provcap_watcher *watcher;
 	struct provcap_hasher *hasher;
+	struct provcap_ages *ages; /* NULL unless there is a limit of age */
 	/* The processes whose sockets have yet to be described. */
 	GArray *already_running;
 	bool must_restate;
@@ -44,9 +45,15 @@ struct provcap_recorder {
 	unsigned int restate_backoff;
 	bool must_end;
 	gint64 retention_due;
+	bool removed_early; /* tombstones may be waiting to be recorded */
 	u64 added; /* the number of annotations, and so the last one's seq */
 	u64 recorded;
 	u64 lost;
+	u64 dropped_while_full; /* for lack of room in the ring, behind a full disk */
+	u64 journal_losses; /* how often its files were taken away */
+	/* The module's status at the start and the finish. */
+	struct provcap_status first_status;
+	struct provcap_status last_status;
 };
 
 /*

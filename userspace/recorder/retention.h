@@ -6,6 +6,7 @@
 #ifndef PROVCAP_RETENTION_H
 #define PROVCAP_RETENTION_H
 
+#include "ages.h"
 #include "journal/writer.h"
 
 #define PROVCAP_MAX_SIZE_MIN (64 * 1024ULL)
@@ -20,14 +21,17 @@ size_t provcap_limits_batch_size(const struct provcap_limits *limits);
 bool provcap_limits_end_segment(const struct provcap_limits *limits,
 				const struct provcap_writer_extent *extent);
 
-/* A segment that is to be removed. */
+/* A segment that is to be removed, or whose removal has yet to be recorded. */
 struct provcap_expiry {
 	char *path;
+	char *tombstone; /* the path that its tombstone has, or would have */
 	struct provcap_record *record; /* the sensor.retention to write first */
 };
 
 GPtrArray *provcap_retention_plan(const char *folder,
 				  const struct provcap_limits *limits,
-				  u64 current, GError **error);
+				  struct provcap_ages *ages, u64 current,
+				  GError **error);
+bool provcap_expiry_remove_early(const struct provcap_expiry *expiry);
 
 #endif

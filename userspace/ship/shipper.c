@@ -9,6 +9,7 @@
  * until they fill a post, until a record of another class arrives, as a heartbeat
  * does every few seconds, or for LINGER_MS at most.
  */
+#include <errno.h>
 #include <poll.h>
 #include <provcap/ioctl.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 #include <unistd.h>
 
 #include "cursor.h"
+#include "lineage.h"
 #include "shipper.h"
 
 #define POST_SIZE (1 << 20)
@@ -25,6 +27,8 @@
  * process, the shipper assumes that its own reads are what wakes it.
  */
 #define SELF_ONLY_PASSES_MAX 3
+/* How often to look for a folder that is gone. */
+#define ABSENT_MS 500
 
 /* A record that waits to be posted. */
 struct line {
@@ -44,6 +48,8 @@ struct shipper {
 	gint64 due; /* the monotonic time by which the lines must be posted */
 	bool saw_other_process; /* since the last wait */
 	int self_only_passes;
+	struct provcap_lineage lineage;
+	int watch; /* inotify's for the folder: 0 at first, and -1 while it is gone */
 };
 
 static const struct line *line_at(const struct shipper *shipper, guint index)
@@ -118,6 +124,10 @@ static bool catch_up(struct shipper *shipper, GError **error)
 		if (shipper->size >= POST_SIZE && !post_lines(shipper, error))
 			return false;
 	}
+	/* A folder that is gone may be made anew, and watch_folder() waits for that. */
+	if (!shipper->shipment->once &&
+	    g_error_matches(*error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+		g_clear_error(error);
 	if (*error)
 		return false;
 	return (!shipper->shipment->once &&
@@ -132,19 +142,66 @@ static void await_change(const struct shipper *shipper, int changes)
 	char events[4096];
 
 	/* inotify misses changes on network filesystems, so the wait has a timeout. */
-	poll(&source, 1, (int)CLAMP(left, 0, LINGER_MS) + 1);
+	poll(&source, 1,
+	     (int)CLAMP(left, 0, shipper->watch < 0 ? ABSENT_MS : LINGER_MS) +
+		     1);
 	while (read(changes, events, sizeof(events)) > 0)
 		;
 }
 
-static bool follow(struct shipper *shipper, GError **error)
+static void warn(const struct shipper *shipper, const char *what)
+{
+	g_autofree char *message =
+		g_strconcat(shipper->shipment->folder, " ", what, NULL);
+
+	shipper->shipment->warn(NULL, message, false);
+}
+
+/* Watch the folder that now has the journal's path, if there is one. */
+static bool watch_folder(struct shipper *shipper, int changes, GError **error)
 {
 	const char *folder = shipper->shipment->folder;
+	int watch = inotify_add_watch(
+		changes, folder, IN_MODIFY | IN_MOVE_SELF | IN_DELETE_SELF);
+
+	if (watch < 0 && errno != ENOENT)
+		return provcap_fail(error, "cannot watch %s: %m", folder);
+	if (shipper->watch > 0 && watch != shipper->watch) {
+		inotify_rm_watch(changes, shipper->watch);
+		warn(shipper,
+		     "was moved or removed, with any records that were not yet shipped; following the journal that takes its place");
+	}
+	shipper->watch = watch;
+	return true;
+}
+
+/* Ship what is new, from the start if another journal has replaced the last. */
+static bool make_pass(struct shipper *shipper, GError **error)
+{
+	const struct provcap_journal_position *at =
+		provcap_journal_tell(shipper->journal);
+
+	if (provcap_lineage_is_broken(&shipper->lineage,
+				      shipper->shipment->folder, at->segment)) {
+		/* First read the rest of the old journal's open segment. */
+		if (!catch_up(shipper, error))
+			return false;
+		warn(shipper,
+		     "holds a new journal; shipping it from its oldest record");
+		provcap_journal_rewind(shipper->journal);
+	}
+	return catch_up(shipper, error);
+}
+
+static bool follow(struct shipper *shipper, GError **error)
+{
 	int changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
 
-	if (changes < 0 || inotify_add_watch(changes, folder, IN_MODIFY) < 0)
-		(void)provcap_fail(error, "cannot watch %s: %m", folder);
-	while (!*error && catch_up(shipper, error)) {
+	if (changes < 0)
+		return provcap_fail(error, "cannot watch %s: %m",
+				    shipper->shipment->folder);
+	while (watch_folder(shipper, changes, error) &&
+	       make_pass(shipper, error)) {
 		shipper->self_only_passes =
 			shipper->saw_other_process ?
 				0 :
@@ -159,8 +216,8 @@ static bool follow(struct shipper *shipper, GError **error)
 		if (shipper->self_only_passes >= SELF_ONLY_PASSES_MAX)
 			await_change(shipper, changes);
 	}
-	if (changes >= 0)
-		close(changes);
+	close(changes);
+	provcap_lineage_clear(&shipper->lineage);
 	return false;
 }
 
@@ -186,7 +243,7 @@ static bool resume(struct shipper *shipper, GError **error)
 	if (!provcap_journal_resume(shipper->journal, &cursor)) {
 		shipment->warn(
 			NULL,
-			"the journal no longer has the last record that was shipped; starting from its oldest",
+			"the journal no longer has the last record that was shipped, because it was replaced or its old segments were removed; records may have been missed; starting from its oldest",
 			false);
 		return true;
 	}

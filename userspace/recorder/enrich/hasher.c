@@ -201,6 +201,29 @@ void provcap_hasher_feed(struct provcap_hasher *hasher,
 }
 
 /*
+ * If a version could not be read, as when its filesystem was unmounted, have it
+ * hashed when the module offers it again.
+ */
+static void forget_if_unread(struct provcap_hasher *hasher,
+			     const struct provcap_record *record)
+{
+	const struct provcap_field *file =
+		provcap_record_find(record, PROVCAP_FIELD_FILE);
+	struct version version = {
+		.size = provcap_record_number(record, PROVCAP_FIELD_SIZE),
+		.changed = provcap_record_number(record, PROVCAP_FIELD_CHANGED),
+	};
+	g_autoptr(GBytes) key = NULL;
+
+	if (provcap_record_find(record, PROVCAP_FIELD_SHA256) ||
+	    version.size > PROGRAM_MAX)
+		return;
+	memcpy(&version.node, provcap_field_value(file), sizeof(version.node));
+	key = g_bytes_new(&version, sizeof(version));
+	g_hash_table_remove(hasher->known, key);
+}
+
+/*
  * Returns a finished file.hash annotation, which the caller frees, or NULL.
  * With @wait, this waits up to FINAL_WAIT for one that is in progress.
  */
@@ -219,7 +242,9 @@ struct provcap_record *provcap_hasher_next(struct provcap_hasher *hasher,
 	eventfd_read(hasher->wake, &wakes);
 	record = g_async_queue_timeout_pop(hasher->results,
 					   wait ? FINAL_WAIT : 0);
-	if (record)
+	if (record) {
 		hasher->pending--;
+		forget_if_unread(hasher, record);
+	}
 	return record;
 }
