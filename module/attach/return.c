@@ -120,10 +120,9 @@ static void count_misses(struct provcap_attachment *attachment)
 				     PROVCAP_CLASS_SENSOR,
 			    PROVCAP_DROP_PROBE,
 			    misses - attachment->misses_counted);
-	/* A trace takes a missed sensor.policy to mean that anything may be missing. */
 	if (!events)
 		provcap_missed_add_unattributed(PROVCAP_MISS_DROPPED,
-						PROVCAP_EVENT_SENSOR_POLICY);
+						PROVCAP_MISSED_ANYTHING);
 	for (; events && *events; events++)
 		provcap_missed_add_unattributed(PROVCAP_MISS_DROPPED, *events);
 	rcu_read_unlock();

@@ -19,6 +19,18 @@
 #define PROVCAP_MISSED_BIT_DIGITS 3
 #define PROVCAP_MISSED_HASHES 3
 
+/*
+ * Among the types that were missed, this one stands for all. Without the record of a policy,
+ * anything at all may have been hidden.
+ */
+#define PROVCAP_MISSED_ANYTHING PROVCAP_EVENT_SENSOR_POLICY
+
+/* Code that goes through all types relies on their numbers having no holes. */
+#define PROVCAP_COUNT_ONE(...) 1,
+_Static_assert(sizeof((char[]){ PROVCAP_EVENTS(PROVCAP_COUNT_ONE) }) ==
+		       PROVCAP_EVENT_LIMIT - 1,
+	       "the numbers of the events must run from 1 with none left out");
+
 enum provcap_edge_end {
 	PROVCAP_SOURCE,
 	PROVCAP_SINK,

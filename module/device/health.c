@@ -38,6 +38,9 @@ static DEFINE_MUTEX(health_lock);
 
 static const struct provcap_process sensor = { .comm = "provcap" };
 
+/* Only the periodic work uses this. */
+static time64_t clock_offset;
+
 static void on_period(struct work_struct *work);
 static DECLARE_DELAYED_WORK(period_work, on_period);
 static void on_change(struct work_struct *work);
@@ -185,8 +188,27 @@ static bool heartbeat_if_alarms_changed(void)
 	return true;
 }
 
+static time64_t wall_clock_offset(void)
+{
+	return ktime_get_real_seconds() - ktime_get_seconds();
+}
+
+/*
+ * The flow cache expires by jiffies, but records are dated by the wall clock. So after a
+ * suspend, or a step of that clock, the last record of each flow has suddenly become stale.
+ */
+static void follow_wall_clock(void)
+{
+	time64_t now = wall_clock_offset();
+
+	if (abs(now - clock_offset) > 1)
+		provcap_flow_clear_cache();
+	clock_offset = now;
+}
+
 static void on_period(struct work_struct *work)
 {
+	follow_wall_clock();
 	provcap_exec_files_expire();
 
 	mutex_lock(&health_lock);
@@ -242,6 +264,7 @@ int provcap_health_start(void)
 {
 	int error = provcap_netlink_start(provcap_health_report);
 
+	clock_offset = wall_clock_offset();
 	if (!error)
 		schedule_delayed_work(&period_work, PERIOD);
 	return error;

@@ -25,7 +25,7 @@ static const struct provcap_site *const tables[] = {
 	provcap_sctp_sites,
 	provcap_vsock_sites,
 	provcap_ipc_sites,
-	provcap_debug_sites,
+	provcap_other_process_sites,
 	provcap_credential_sites,
 	provcap_namespace_sites,
 	provcap_cgroup_sites,

@@ -41,7 +41,7 @@ extern const struct provcap_site provcap_datagram_sites[];
 extern const struct provcap_site provcap_sctp_sites[];
 extern const struct provcap_site provcap_vsock_sites[];
 extern const struct provcap_site provcap_ipc_sites[];
-extern const struct provcap_site provcap_debug_sites[];
+extern const struct provcap_site provcap_other_process_sites[];
 extern const struct provcap_site provcap_credential_sites[];
 extern const struct provcap_site provcap_namespace_sites[];
 extern const struct provcap_site provcap_cgroup_sites[];

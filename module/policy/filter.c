@@ -73,8 +73,7 @@ void provcap_filter_add_unseen(void)
 		provcap_missed_demand_report(PROVCAP_MISS_HIDDEN);
 		if (filter->rules.kinds & CGROUP_RULES)
 			provcap_missed_add_unattributed(
-				PROVCAP_MISS_HIDDEN,
-				PROVCAP_EVENT_SENSOR_POLICY);
+				PROVCAP_MISS_HIDDEN, PROVCAP_MISSED_ANYTHING);
 		for (u16 type = 1; type < PROVCAP_EVENT_LIMIT; type++) {
 			if (filter->rules.disabled[type])
 				add_disabled(type);

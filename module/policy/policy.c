@@ -18,6 +18,7 @@
 static struct provcap_filter *in_force;
 static u64 generation;
 static bool locked;
+static bool unannounced; /* the last record of the policy was dropped */
 static DEFINE_MUTEX(policy_lock);
 
 /* One allocation holds the filter, its index and its own copy of the rules. */
@@ -74,7 +75,7 @@ static void record_policy(const char *action, const struct provcap_rules *old,
 	provcap_event_add_number(&event, PROVCAP_FIELD_POLICY_HID,
 				 old->hides_flows);
 	provcap_event_add_number(&event, PROVCAP_FIELD_POLICY_LOCKED, locked);
-	provcap_event_submit(&event);
+	unannounced = !provcap_event_submit(&event);
 	preempt_enable();
 }
 
@@ -208,7 +209,7 @@ void provcap_policy_lock(void)
 void provcap_policy_restate(void)
 {
 	mutex_lock(&policy_lock);
-	if (in_force->rules.count || locked)
+	if (in_force->rules.count || locked || unannounced)
 		record_policy("restate", &in_force->rules, &in_force->rules);
 	mutex_unlock(&policy_lock);
 }

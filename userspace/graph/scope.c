@@ -8,9 +8,6 @@
 #define KIND(name) BIT(PROVCAP_NODE_##name)
 #define FILES (KIND(FILE) | KIND(DIRECTORY) | KIND(PIPE) | KIND(ENCLAVE))
 
-/* The policy's record stands for all types: without it, anything may have been hidden. */
-#define EVERYTHING PROVCAP_EVENT_SENSOR_POLICY
-
 /* Nothing is known of what is missing. */
 void provcap_scope_set_unknown(struct provcap_scope *scope)
 {
@@ -20,7 +17,7 @@ void provcap_scope_set_unknown(struct provcap_scope *scope)
 
 bool provcap_scope_is_unknown(const struct provcap_scope *scope)
 {
-	return isset(scope->types, EVERYTHING);
+	return isset(scope->types, PROVCAP_MISSED_ANYTHING);
 }
 
 bool provcap_scope_has_type(const struct provcap_scope *scope,
@@ -40,7 +37,7 @@ static unsigned int type_called(const char *name, size_t length)
 		    !memcmp(info->name, name, length))
 			return type;
 	}
-	return EVERYTHING;
+	return PROVCAP_MISSED_ANYTHING;
 }
 
 static void parse_types(u8 *types, const struct provcap_record *record, u16 id)
@@ -134,7 +131,7 @@ static guint kinds_at(unsigned int type, enum provcap_edge_end end)
 
 static guint kinds_of_types(const u8 *types, enum provcap_edge_end end)
 {
-	guint kinds = isset(types, EVERYTHING) ? G_MAXUINT : 0;
+	guint kinds = isset(types, PROVCAP_MISSED_ANYTHING) ? G_MAXUINT : 0;
 
 	for (unsigned int type = 0; type < PROVCAP_EVENT_LIMIT; type++) {
 		if (isset(types, type))

@@ -6,7 +6,7 @@
 struct wait {
 	guint process; /* the numbers of the two nodes */
 	guint socket;
-	u64 time;
+	struct provcap_instant began;
 };
 
 struct provcap_waits {
@@ -39,7 +39,8 @@ static void save_wait(void *tid, void *value, void *state)
 
 	g_variant_builder_add(state, &PROVCAP_WAITS_STATE[1],
 			      GPOINTER_TO_UINT(tid), wait->process,
-			      wait->socket, wait->time);
+			      wait->socket, wait->began.moment,
+			      wait->began.time);
 }
 
 /* Returns a floating value of type PROVCAP_WAITS_STATE. */
@@ -60,14 +61,12 @@ void provcap_waits_restore(struct provcap_waits *waits, GVariant *state)
 
 	g_variant_iter_init(&iterator, state);
 	while (g_variant_iter_next(&iterator, &PROVCAP_WAITS_STATE[1], &tid,
-				   &wait.process, &wait.socket, &wait.time))
+				   &wait.process, &wait.socket,
+				   &wait.began.moment, &wait.began.time))
 		remember(waits, tid, wait);
 }
 
-/*
- * The edge goes at the moment before this record's, since the data came first. It spans
- * the times of the wait, in any of which the data may have come.
- */
+/* The edge repeats that of the receive, but spans all the times at which data may have come. */
 static void end_wait(const struct provcap_resolved *event,
 		     const struct wait *wait)
 {
@@ -75,9 +74,9 @@ static void end_wait(const struct provcap_resolved *event,
 	struct provcap_graph_edge edge = {
 		.from = provcap_graph_node(graph, wait->socket),
 		.to = provcap_graph_node(graph, wait->process),
-		.begin = graph->moment - 1,
-		.end = graph->moment - 1,
-		.time = wait->time,
+		.begin = wait->began.moment,
+		.end = wait->began.moment,
+		.time = wait->began.time,
 		.end_time = graph->time,
 		.type = PROVCAP_EVENT_SOCKET_RECEIVE,
 		.carries_data = true,
@@ -105,13 +104,16 @@ void provcap_waits_follow(struct provcap_waits *waits,
 	    record->type == PROVCAP_EVENT_FILE_MAP ||
 	    record->flags & PROVCAP_RECORD_ADDED)
 		return;
-	if (wait && record->time > wait->time + repeat_seconds * NSEC_PER_SEC)
+	if (wait &&
+	    record->time > wait->began.time + repeat_seconds * NSEC_PER_SEC)
 		end_wait(event, wait);
 	if (record->type == PROVCAP_EVENT_SOCKET_RECEIVE && event->object &&
 	    provcap_record_find(record, PROVCAP_FIELD_REMOTE))
 		remember(waits, record->process.tid,
-			 (struct wait){ event->process->number,
-					event->object->number, record->time });
+			 (struct wait){
+				 event->process->number,
+				 event->object->number,
+				 { event->graph->moment, record->time } });
 	else if (wait)
 		g_hash_table_remove(waits->by_thread, tid);
 }

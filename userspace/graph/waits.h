@@ -4,15 +4,15 @@
  *
  * A receive is recorded when its call begins, and no hook runs when the data arrives. If
  * the thread then makes no record for longer than a flow's record may be stale, it may have
- * been waiting all that time. So the receive gets a second edge at the thread's next
- * record, by which a window of time finds it.
+ * been waiting all that time. So the thread's next record gives the receive a second
+ * edge that spans the wait, by which a window of time finds it.
  */
 #ifndef PROVCAP_WAITS_H
 #define PROVCAP_WAITS_H
 
 #include "describe.h"
 
-#define PROVCAP_WAITS_STATE "a(uuut)"
+#define PROVCAP_WAITS_STATE "a(uuutt)"
 
 struct provcap_waits;
 

@@ -14,7 +14,7 @@ const char *provcap_gap_cause_name(enum provcap_gap_cause cause)
 		[PROVCAP_GAP_LOSS] = "loss",
 		[PROVCAP_GAP_DAMAGE] = "damage",
 		[PROVCAP_GAP_DOWNTIME] = "downtime",
-		[PROVCAP_GAP_EXPIRY] = "retention",
+		[PROVCAP_GAP_RETENTION] = "retention",
 		[PROVCAP_GAP_POLICY] = "policy",
 		[PROVCAP_GAP_BLINDNESS] = "blindness",
 	};
@@ -79,7 +79,8 @@ char *provcap_caveat_reason(const struct provcap_caveat *caveat)
 			"part of this time was not recorded, as the journal is damaged",
 		[PROVCAP_GAP_DOWNTIME] =
 			"part of this time was not recorded, as the module was not running",
-		[PROVCAP_GAP_EXPIRY] = "the oldest segments have been removed",
+		[PROVCAP_GAP_RETENTION] =
+			"the oldest segments have been removed",
 		[PROVCAP_GAP_POLICY] = "a policy was hiding events",
 		[PROVCAP_GAP_BLINDNESS] = "some hooks were not firing",
 	};
@@ -91,7 +92,7 @@ char *provcap_caveat_reason(const struct provcap_caveat *caveat)
 						    "records were");
 	if (caveat->graph->position)
 		append_host(text, " on ", caveat->graph);
-	if (caveat->cause == PROVCAP_GAP_EXPIRY) {
+	if (caveat->cause == PROVCAP_GAP_RETENTION) {
 		append_time(text, ", and history begins at ", caveat->until,
 			    false);
 	} else if (caveat->since) {

@@ -40,7 +40,8 @@ static bool exists_during(const struct provcap_graph_node *node,
 {
 	bool persists = node->key.identity.flags & PROVCAP_NODE_PERSISTENT;
 
-	return (persists || node->key.boot == stretch->gap->boot) &&
+	return (persists || !stretch->gap->boot ||
+		node->key.boot == stretch->gap->boot) &&
 	       node->born < stretch->end.moment &&
 	       node->ended >= stretch->begin.moment;
 }
@@ -48,6 +49,8 @@ static bool exists_during(const struct provcap_graph_node *node,
 /* The kernel makes up the content of these, so nothing that was written is in them. */
 static bool is_kernel_made(const struct provcap_graph_node *file)
 {
+	if (file->key.identity.flags & PROVCAP_NODE_PERSISTENT)
+		return false;
 	return g_str_has_prefix(file->name, "/proc/") ||
 	       g_str_has_prefix(file->name, "/sys/") ||
 	       !strcmp(file->name, "/dev/provcap");
@@ -72,6 +75,17 @@ static bool stayed_unchanged(const struct provcap_graph_node *file,
 			stretch->gap->begin.time);
 }
 
+/* Whether data that the node of @step received during @stretch can have reached the target. */
+static bool still_mattered(const struct provcap_step *step,
+			   const struct stretch *stretch)
+{
+	if (stayed_unchanged(step->node, stretch))
+		return false;
+	return step->moment >= stretch->begin.moment ||
+	       (stretch->gap->unseen && step->repeats_until &&
+		step->repeats_until >= stretch->begin.time);
+}
+
 static bool could_touch(const struct provcap_trace *trace,
 			const struct stretch *stretch,
 			const struct provcap_step *step)
@@ -81,8 +95,7 @@ static bool could_touch(const struct provcap_trace *trace,
 
 	if (!step->followed || !exists_during(node, stretch))
 		return false;
-	if (backward ? step->moment < stretch->begin.moment ||
-			       stayed_unchanged(node, stretch) :
+	if (backward ? !still_mattered(step, stretch) :
 		       step->moment > stretch->end.moment)
 		return false;
 	if (stretch->inherited && node->kind == PROVCAP_NODE_PROCESS &&

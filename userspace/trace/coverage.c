@@ -8,7 +8,7 @@
 struct condition {
 	bool holds;
 	bool ended; /* and its report has yet to come */
-	u64 began; /* the moment */
+
 	struct provcap_gap
 		rest; /* the part of it that is not among the gaps yet */
 };
@@ -21,6 +21,8 @@ struct reader {
 	guint unfinished;
 	struct condition hiding;
 	struct condition blindness;
+	/* The next report on the hiding goes on from here. */
+	struct provcap_instant hiding_reported;
 	u64 last_report; /* the moment of the last report on the hiding */
 };
 
@@ -72,9 +74,10 @@ static void explain_losses(struct reader *reader,
 	     i++) {
 		struct provcap_gap *gap = gap_at(reader, i);
 
-		if (!gap->unreported || gap->from_seq < report->from_seq ||
-		    gap->from_seq >= report->to_seq)
+		if (!gap->unreported || gap->from_seq >= report->to_seq)
 			continue;
+		if (gap->from_seq < report->from_seq)
+			provcap_scope_set_unknown(&gap->scope);
 		provcap_scope_merge(&gap->scope, &report->scope);
 		gap->from_seq = report->to_seq;
 		gap->unreported = gap->from_seq < gap->to_seq;
@@ -86,8 +89,10 @@ static void backdate_losses(struct reader *reader,
 {
 	for (guint i = reader->coverage->gaps->len;
 	     i-- && gap_at(reader, i)->end.moment > entry->value;) {
-		if (gap_at(reader, i)->cause == PROVCAP_GAP_LOSS)
-			gap_at(reader, i)->begin = entry->since;
+		if (gap_at(reader, i)->cause != PROVCAP_GAP_LOSS)
+			continue;
+		gap_at(reader, i)->begin = entry->since;
+		gap_at(reader, i)->unseen = true;
 	}
 }
 
@@ -112,7 +117,7 @@ static void open_condition(struct reader *reader, struct condition *condition,
 	condition->holds = true;
 	condition->rest = unknown_gap(reader, cause, entry);
 	condition->rest.begin = entry->since;
-	condition->began = entry->since.moment;
+	condition->rest.unseen = true;
 	/* It began unannounced, at a sequence number that is not known. */
 	if (entry->since.moment != entry->at.moment)
 		condition->rest.from_seq = 0;
@@ -135,9 +140,11 @@ static void explain_hiding(struct reader *reader,
 	struct condition *hiding = &reader->hiding;
 	struct provcap_gap gap = hiding->rest;
 
-	if (!hiding->holds && !hiding->ended)
-		return;
-	if (hiding->holds || report->to_seq <= gap.to_seq) {
+	if (!hiding->holds && !hiding->ended) {
+		/* The record of the policy was lost, so only the report tells of it. */
+		gap = unknown_gap(reader, PROVCAP_GAP_POLICY, report);
+		gap.begin = reader->hiding_reported;
+	} else if (hiding->holds || report->to_seq <= gap.to_seq) {
 		gap.end = report->at;
 		gap.to_seq = report->to_seq;
 		hiding->rest.begin = report->since;
@@ -145,22 +152,19 @@ static void explain_hiding(struct reader *reader,
 	} else {
 		hiding->ended = false;
 	}
+	reader->hiding_reported = report->since;
 	if (report->from_seq <= gap.from_seq)
 		gap.scope = report->scope;
-	/*
-	 * The flow cache knows nothing of events that no hook saw. So the flows that they fed
-	 * may have only one record, from as early as the start of the policy.
-	 */
-	if (provcap_scope_any_of_kinds(&gap.scope, PROVCAP_SINK))
-		gap.begin.moment = hiding->began;
+	gap.unseen = provcap_scope_any_of_kinds(&gap.scope, PROVCAP_SINK);
 	if (provcap_scope_has_edges(&gap.scope))
 		add_gap(reader, &gap);
 	reader->last_report = report->at.moment;
 }
 
 /*
- * The lasting flows that were open at number @seq are known at @instant. That bounds each
- * earlier gap. Whether the gap needs the bound is decided once its scope is certain.
+ * At @instant, all lasting flows have been recorded anew, starting from number @seq. So a
+ * gap that ended before that number lasts no longer. finish_gap() later takes the bound
+ * away from each gap that cannot have opened a lasting flow at all.
  */
 static void bound_gaps(struct reader *reader, struct provcap_instant instant,
 		       u64 seq)
@@ -206,22 +210,31 @@ static void begin_period(struct reader *reader,
 		struct provcap_gap gap =
 			unknown_gap(reader, PROVCAP_GAP_DOWNTIME, entry);
 
+		/* What cannot be read between two loads may have been from either. */
+		for (guint i = reader->coverage->gaps->len;
+		     i-- &&
+		     gap_at(reader, i)->end.moment > entry->since.moment;) {
+			gap_at(reader, i)->boot = 0;
+			gap_at(reader, i)->end = entry->at;
+		}
 		end_period(reader, entry->since);
 		/* Nothing that was open before a reboot is open after it. */
 		if (gap.boot != period.boot)
 			gap.lasts_until = entry->at;
 		add_gap(reader, &gap);
 	}
+	reader->hiding_reported = entry->at;
 	g_array_append_val(periods, period);
 	reader->period = &g_array_index(periods, struct provcap_period,
 					periods->len - 1);
 }
 
-/* This comes before the first record, and ends there. See finish(). */
+/* This comes before the first record, and ends there. See finish_gap(). */
 static void add_expiry(struct reader *reader,
 		       const struct provcap_sensor_entry *entry)
 {
-	struct provcap_gap gap = unknown_gap(reader, PROVCAP_GAP_EXPIRY, entry);
+	struct provcap_gap gap =
+		unknown_gap(reader, PROVCAP_GAP_RETENTION, entry);
 
 	gap.begin = (struct provcap_instant){ 0, 0 };
 	add_gap(reader, &gap);

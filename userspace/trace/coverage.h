@@ -9,7 +9,7 @@ enum provcap_gap_cause {
 	PROVCAP_GAP_LOSS,
 	PROVCAP_GAP_DAMAGE,
 	PROVCAP_GAP_DOWNTIME, /* between two loads of the module */
-	PROVCAP_GAP_EXPIRY, /* the oldest segments were removed */
+	PROVCAP_GAP_RETENTION, /* the oldest segments were removed */
 	PROVCAP_GAP_POLICY,
 	PROVCAP_GAP_BLINDNESS,
 	PROVCAP_GAP_CAUSES
@@ -19,8 +19,8 @@ enum provcap_gap_cause {
 struct provcap_gap {
 	enum provcap_gap_cause cause;
 	/*
-	 * The missing records belong before some moment from that of @begin to that of @end.
-	 * They are no older than the time of @begin, which is zero if that is not known.
+	 * The first missing record would have come just before the moment of @begin, and the
+	 * last no later than that of @end. The time of @begin is zero if it is not known.
 	 */
 	struct provcap_instant begin;
 	struct provcap_instant end;
@@ -29,7 +29,9 @@ struct provcap_gap {
 	 * later instant, when those were restated or the load ended. Otherwise it is zero.
 	 */
 	struct provcap_instant lasts_until;
-	u64 boot; /* as in the key of a node */
+	u64 boot; /* as in the key of a node, or zero if it may span boots */
+	/* No hook saw the events, so the flow cache went on skipping the flows that they fed. */
+	bool unseen;
 	u64 lost; /* how many records are known to be missing */
 	struct provcap_scope scope;
 

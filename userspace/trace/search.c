@@ -13,6 +13,7 @@
  */
 #include "graph/store.h"
 #include "peer_match.h"
+#include "records/repeats.h"
 #include "trace.h"
 
 struct visit {
@@ -82,6 +83,9 @@ static void reach(struct search *search, struct provcap_step offer, guint depth)
 			       offer.parent &&
 				       offer.via.type == PROVCAP_NETWORK_EDGE };
 
+	if (step)
+		step->repeats_until = offer.repeats_until =
+			MAX(step->repeats_until, offer.repeats_until);
 	if (!step) {
 		visit.step = step = g_new0(struct provcap_step, 1);
 		g_ptr_array_add(trace->steps, step);
@@ -160,11 +164,19 @@ static void follow(struct search *search, const struct visit *visit,
 		*alike = *edge;
 	}
 	reach(search,
-	      (struct provcap_step){ .node = far,
-				     .moment = moment,
-				     .via = *edge,
-				     .parent = visit->step,
-				     .followed = edge->carries_data },
+	      (struct provcap_step){
+		      .node = far,
+		      .moment = moment,
+		      .via = *edge,
+		      .repeats_until = provcap_type_repeats(edge->type) ?
+					       provcap_coverage_repeats_until(
+						       provcap_trace_coverage(
+							       search->trace,
+							       far->graph),
+						       edge) :
+					       0,
+		      .parent = visit->step,
+		      .followed = edge->carries_data },
 	      visit->depth + 1);
 }
 

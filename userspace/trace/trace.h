@@ -24,6 +24,8 @@ struct provcap_step {
 	struct provcap_graph_edge via; /* the edge between it and its parent */
 	struct provcap_step *parent; /* NULL for a target */
 	GArray *links; /* one to each neighbour other than its parent, the oldest first */
+	/* Going backward, the latest time at which a flow out of the node may have been repeated. */
+	u64 repeats_until;
 	bool followed; /* false if only an edge that carries no data leads here */
 	bool settled; /* its edges have been followed, so its parent is final */
 };

@@ -142,7 +142,7 @@ PROVCAP_LSM_HOOK(task_kill, (struct task_struct *, target),
 	provcap_event_submit(&event);
 }
 
-const struct provcap_site provcap_debug_sites[] = {
+const struct provcap_site provcap_other_process_sites[] = {
 	{ PROVCAP_FUNCTION(__ptrace_unlink),
 	  PROVCAP_FOR(EVENT(PROCESS_UNTRACE)), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(__ptrace_link), PROVCAP_FOR(EVENT(PROCESS_TRACE)),
