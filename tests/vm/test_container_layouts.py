@@ -248,6 +248,8 @@ def test_names_that_come_after_the_start_are_recorded(guest):
         assert journal.one("file.create", file=f"early-{name}")["container"] == bare(name)
         assert journal.one("file.create", file=f"late-{name}")["container"] == container
     assert journal.one("container.stop", container=named("brief"))
+    for name, file in [("app", "linked"), ("slow", "slow"), ("brief", "brief")]:
+        assert journal.path(f"early-{file}") in journal.forward(f"container:{name}")
 
 
 def test_a_users_files_name_only_that_users_containers(guest):

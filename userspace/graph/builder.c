@@ -79,7 +79,20 @@ void provcap_builder_restore(struct provcap_builder *builder, GVariant *state)
 	provcap_containers_restore(builder->running, running);
 }
 
-/* Each segment announces a running container again. The graph keeps the first details. */
+/*
+ * Each segment announces a running container again. The graph keeps the first value of each
+ * detail, and takes those that it lacked.
+ */
+static void add_late_details(struct provcap_graph *graph,
+			     const struct provcap_container *announced)
+{
+	struct provcap_container *known = (void *)provcap_graph_container(
+		graph, announced->details[PROVCAP_CONTAINER_ID]);
+
+	if (known && provcap_container_merge(known, announced))
+		provcap_store_call(graph, put_container, known);
+}
+
 static const struct provcap_container *
 find_container(struct provcap_builder *builder,
 	       const struct provcap_entry *entry)
@@ -88,7 +101,11 @@ find_container(struct provcap_builder *builder,
 		provcap_containers_follow(builder->running, entry);
 	const char *id = running ? running->details[PROVCAP_CONTAINER_ID] :
 				   NULL;
+	const struct provcap_container *announced =
+		provcap_containers_announced(builder->running);
 
+	if (announced)
+		add_late_details(builder->graph, announced);
 	if (id && !provcap_graph_container(builder->graph, id))
 		provcap_store_call(builder->graph, put_container, running);
 	return provcap_graph_container(builder->graph, id);
