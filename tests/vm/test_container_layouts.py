@@ -217,7 +217,7 @@ def test_nested_containers_are_shown_with_their_outer_one(guest):
 
     assert files_of("node") == files_of(node[:12]) == [0, 1, 2, 3, 4, 6]
     assert files_of(hex_id("one")[:12]) == files_of(inner("one")["name"]) == [0]
-    assert files_of("real") == [5]
+    assert files_of("real") == files_of(real) == files_of(real[:12]) == [5]
     assert journal.one("container.stop", container=inner("two"))
     assert journal.one("container.start", container_id=real, container_outer=None)
     assert "/in-0" in provcap("export", journal.folder, "--container", "node").stdout

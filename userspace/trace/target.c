@@ -172,6 +172,7 @@ static bool find_container(struct provcap_graph *graph, const char *text,
 		g_ptr_array_new_with_free_func(provcap_container_unref);
 
 	provcap_store_call(graph, find_containers, NULL, containers);
+	provcap_containers_keep_called(containers, name);
 	for (guint i = 0; i < containers->len; i++) {
 		const struct provcap_container *container =
 			containers->pdata[i];
@@ -180,8 +181,6 @@ static bool find_container(struct provcap_graph *graph, const char *text,
 			.container = container->details[PROVCAP_CONTAINER_ID]
 		};
 
-		if (!provcap_container_is_called(container, name))
-			continue;
 		if (path)
 			offer_by_path(graph, PROVCAP_HAD_PATH,
 				      processes.container, path + 1, target);
