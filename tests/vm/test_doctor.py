@@ -137,7 +137,10 @@ def test_unsigned_module_under_lockdown_is_explained(own_guest):
     job = own_guest(boot_options="lockdown=integrity").run("""
         fails insmod /usr/local/bin/provcap.ko
         fails provcap status; fails provcap record -o journal; fails provcap doctor
+        rm /etc/os-release; echo ID=ubuntu >/etc/os-release
+        provcap doctor >"$OUT/ubuntu" || true
     """)
+    assert "/var/lib/shim-signed/mok/MOK.der" in findings(job.read("ubuntu"))["signing"][1]
     assert len(re.findall("only signed modules.*mokutil --import", job.read("errors"))) == 2
     grade, words = findings(job.read("stdout"))["signing"]
     assert grade == "FAIL" and "mokutil --import /var/lib/dkms/mok.pub" in words

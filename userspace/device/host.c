@@ -28,12 +28,31 @@ bool provcap_host_enforces_signatures(void)
 	       (lockdown && !strstr(lockdown, "[none]"));
 }
 
+#define ENROL(certificate)                                               \
+	"enrol the DKMS signing key with 'mokutil --import " certificate \
+	"', reboot, and confirm at the console"
+#define UBUNTU_CERTIFICATE "/var/lib/shim-signed/mok/MOK.der"
+
+/* On Ubuntu, DKMS signs with the key that the package shim-signed makes. */
+const char *provcap_host_signing_advice(void)
+{
+	g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_ID);
+
+	if (!g_strcmp0(system, "ubuntu") ||
+	    g_file_test(UBUNTU_CERTIFICATE, G_FILE_TEST_EXISTS))
+		return ENROL(UBUNTU_CERTIFICATE);
+	return ENROL("/var/lib/dkms/mok.pub");
+}
+
 bool provcap_fail_not_loaded(GError **error)
 {
+	bool enforced = provcap_host_enforces_signatures();
+
 	return provcap_fail(
 		error,
-		"the provcap module is not loaded: run 'modprobe provcap' as root%s",
-		provcap_host_enforces_signatures() ?
-			". This kernel loads only signed modules, so first " PROVCAP_SIGNING_ADVICE :
-			"");
+		"the provcap module is not loaded: run 'modprobe provcap' as root%s%s",
+		enforced ?
+			". This kernel loads only signed modules, so first " :
+			"",
+		enforced ? provcap_host_signing_advice() : "");
 }

@@ -5,15 +5,13 @@
 
 #include "util/error.h"
 
-#define PROVCAP_SIGNING_ADVICE                                                       \
-	"enrol the DKMS signing key with 'mokutil --import /var/lib/dkms/mok.pub', " \
-	"reboot, and confirm at the console"
-
 /* Returns the text of a file without leading and trailing white space, or NULL. */
 char *provcap_host_read(const char *path);
 bool provcap_host_has_module(void);
 /* Returns whether lockdown or module.sig_enforce forbids unsigned modules. */
 bool provcap_host_enforces_signatures(void);
+/* Returns how to have the kernel trust the key that DKMS signs with. */
+const char *provcap_host_signing_advice(void);
 /*
  * Sets *@error to say that the module is not loaded, and returns false. Where
  * signatures are enforced it adds how to enrol a key, because modprobe's own

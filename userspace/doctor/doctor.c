@@ -176,7 +176,7 @@ static void check_signing(struct context *context)
 	} else if (provcap_host_enforces_signatures()) {
 		fail(context,
 		     "this kernel is in lockdown or enforces signatures, and loads only modules signed with a key that it trusts");
-		advise(context, PROVCAP_SIGNING_ADVICE);
+		advise(context, "%s", provcap_host_signing_advice());
 	} else {
 		pass(context, "no lockdown, and signatures are not enforced");
 	}
