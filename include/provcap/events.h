@@ -224,7 +224,9 @@ enum provcap_value {
 	X(78, ENCLAVE_REFUSE, "enclave.refuse", ENCLAVE, NONE, \
 	  "The process asked to read an enclave, and got nothing.") \
 	X(79, SENSOR_MISSED, "sensor.missed", SENSOR, NONE, \
-	  "What the events were about that were lost, or hidden by the policy, before the last heartbeat.")
+	  "What the events were about that were lost, or hidden by the policy, before the last heartbeat.") \
+	X(80, FILE_PASSTHROUGH, "file.passthrough", FILE, COPY, \
+	  "The process opened a file on FUSE whose reads and writes the kernel passes on to `source`.")
 
 /* X(number, identifier, value, JSON object or "", JSON key, meaning) */
 #define PROVCAP_FIELDS(X) \
@@ -293,7 +295,7 @@ enum provcap_value {
 	X(32, ATTRIBUTE, TEXT, "", "attribute", \
 	  "The name of an extended attribute.") \
 	X(33, SOURCE, NODE, "source", "id", \
-	  "The file that was copied.") \
+	  "The file that was copied, or that holds the data.") \
 	X(34, LOADER, NODE, "loader", "id", \
 	  "The program's dynamic loader.") \
 	X(35, LOADER_PATH, TEXT, "loader", "path", \
@@ -459,7 +461,25 @@ enum provcap_value {
 	X(115, RESTATED_SEQ, NUMBER, "", "restated_from_seq", \
 	  "All running processes and their lasting flows have been recorded since this sequence number.") \
 	X(116, CONTAINER_OUTER, TEXT, "container", "outer", \
-	  "The id of the container that it runs inside.")
+	  "The id of the container that it runs inside.") \
+	X(117, HOST_PATH, TEXT, "file", "host_path", \
+	  "The file's path on the host, if it has one and `file.path` is not it.") \
+	X(118, OLD_HOST_PATH, TEXT, "file", "old_host_path", \
+	  "The same for `file.old_path`.") \
+	X(119, SCRIPT_HOST_PATH, TEXT, "script", "host_path", \
+	  "The same for `script.path`.") \
+	X(120, LOADER_HOST_PATH, TEXT, "loader", "host_path", \
+	  "The same for `loader.path`.") \
+	X(121, LOCATION, TEXT, "file", "location", \
+	  "Where the filesystem keeps no lasting identity: a fingerprint of the volume, a colon, and the path within the volume, in lower case if case is ignored.") \
+	X(122, OLD_LOCATION, TEXT, "file", "old_location", \
+	  "Its location before a rename, or that of the name that a link was made from.") \
+	X(123, LINKS, NUMBER, "file", "links", \
+	  "How many names the file still has. Absent if it has none.") \
+	X(124, REPLACED_LINKS, NUMBER, "replaced", "links", \
+	  "The same for the file that was replaced.") \
+	X(125, EXCHANGE, NUMBER, "", "exchange", \
+	  "Two files have swapped names, and this is record 1 or 2 of that.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

@@ -34,12 +34,18 @@ enum provcap_node_kind {
  * change.
  */
 #define PROVCAP_NODE_PERSISTENT (1U << 0)
+/*
+ * The file may be a copy of another, as in a snapshot or on a cloned volume. The two
+ * then have the same @volume and @number, and the same low 32 bits of @generation.
+ */
+#define PROVCAP_NODE_MAY_BE_COPY (1U << 1)
 
 /*
  * The identity of a node within one boot. In general, identities can only be
  * compared for equality. For a process, @volume is its start time, @number its
- * pid and @generation its exec count. For a file they are the filesystem's UUID
- * folded into 64 bits, the inode number and the inode generation.
+ * pid and @generation its exec count. For a file, @number is the inode number.
+ * On most filesystems @volume is the UUID folded into 64 bits, and @generation is
+ * the inode generation. docs/filesystems.md has the exceptions.
  */
 struct provcap_node {
 	__u16 kind;
@@ -113,6 +119,12 @@ struct provcap_record {
 #define PROVCAP_VALUE_TRUNCATED (1U << 0)
 /* The path no longer led to the file. */
 #define PROVCAP_VALUE_DELETED (1U << 1)
+/*
+ * The path leads to the file from the host's root too, or it does not. A path has
+ * neither flag if that is not known, or if it is in no directory, as a pipe's is not.
+ */
+#define PROVCAP_VALUE_ON_HOST (1U << 2)
+#define PROVCAP_VALUE_OTHER_ROOT (1U << 3)
 
 struct provcap_field {
 	__u16 id; /* enum provcap_field_id */

@@ -13,6 +13,8 @@
 
 #include "compat/compat.h"
 #include "event.h"
+#include "object/identity.h"
+#include "object/mounts.h"
 #include "output.h"
 
 /*
@@ -162,17 +164,94 @@ void *provcap_event_scratch(struct provcap_event *event, size_t size)
 	return space;
 }
 
+/* The field for the host's path of the file whose path is the field @id. */
+static u16 host_field_of(u16 id)
+{
+	switch (id) {
+	case PROVCAP_FIELD_OLD_PATH:
+		return PROVCAP_FIELD_OLD_HOST_PATH;
+	case PROVCAP_FIELD_SCRIPT_PATH:
+		return PROVCAP_FIELD_SCRIPT_HOST_PATH;
+	case PROVCAP_FIELD_LOADER_PATH:
+		return PROVCAP_FIELD_LOADER_HOST_PATH;
+	default:
+		return PROVCAP_FIELD_HOST_PATH;
+	}
+}
+
+/* How much of the free scratch space a path may be printed into. */
+static size_t path_room(const struct provcap_event *event)
+{
+	return round_down(min_t(size_t, event->scratch_left, PATH_MAX),
+			  PROVCAP_ALIGN);
+}
+
 /*
- * Add a path that is already printed. @text is the path of @path, or of a name
- * in that directory.
+ * Allocate the bytes of @text, which has been printed into free scratch space. It is moved
+ * to the front, so that it takes no more of that than it needs.
  */
+static struct provcap_text keep(struct provcap_event *event,
+				struct provcap_text text)
+{
+	if (text.size)
+		text.bytes = memmove(provcap_event_scratch(event, text.size),
+				     text.bytes, text.size);
+	return text;
+}
+
+/* Add the path @text and, unless it is empty, the path @host that the host has for it. */
+void provcap_event_add_both_paths(struct provcap_event *event, u16 id,
+				  struct provcap_text text,
+				  struct provcap_text host)
+{
+	provcap_event_add_text(event, id, text);
+	if (unlikely(host.size))
+		provcap_event_add_text(event, host_field_of(id), host);
+}
+
+/*
+ * Add the location of @dentry, or of @name in that directory, if its filesystem keeps no
+ * lasting identity for it.
+ */
+void provcap_event_add_location(struct provcap_event *event, u16 id,
+				struct dentry *dentry, const char *name)
+{
+	struct provcap_text text;
+
+	if (likely(!provcap_is_unstable(dentry->d_sb)))
+		return;
+	text = keep(event, provcap_location_print(dentry, name, event->scratch,
+						  path_room(event)));
+	if (text.size)
+		provcap_event_add_text(event, id, text);
+}
+
+/* @text is the path of @path or, unless @name is NULL, of that name in the directory. */
+static void add_names(struct provcap_event *event, u16 id,
+		      const struct path *path, const char *name,
+		      struct provcap_text text)
+{
+	struct provcap_text host;
+
+	if (unlikely(event->verdict.filter))
+		provcap_verdict_check_path(&event->verdict, path, &text);
+	host = provcap_path_find_on_host(path, name, &text, event->scratch,
+					 path_room(event));
+	provcap_event_add_both_paths(event, id, text, keep(event, host));
+	if (id == PROVCAP_FIELD_PATH)
+		provcap_event_add_location(event, PROVCAP_FIELD_LOCATION,
+					   path->dentry, name);
+	else if (id == PROVCAP_FIELD_OLD_PATH)
+		provcap_event_add_location(event, PROVCAP_FIELD_OLD_LOCATION,
+					   path->dentry, name);
+}
+
+/* Add the path of @path, which is already printed as @text. */
 void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,
 				    struct provcap_text text)
 {
-	if (unlikely(event->verdict.filter))
-		provcap_verdict_check_path(&event->verdict, path, &text);
-	provcap_event_add_text(event, id, text);
+	add_names(event, id, path, NULL, text);
 }
 
 void provcap_event_add_path(struct provcap_event *event, u16 id,
@@ -206,7 +285,7 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 	}
 	if (name_is_cut)
 		text.flags |= PROVCAP_VALUE_TRUNCATED;
-	provcap_event_add_printed_path(event, id, parent, text);
+	add_names(event, id, parent, name, text);
 }
 
 /* This mirrors the way in which the builder makes edges of a record. */
@@ -302,8 +381,10 @@ void provcap_event_lose(u16 type)
 
 int provcap_event_start(void)
 {
-	int cpu;
+	int cpu, error = provcap_mounts_start();
 
+	if (error)
+		return error;
 	if (!compat_mnt_ns_layout_is_known()) {
 		pr_err("this kernel lays out mount namespaces in an unknown way\n");
 		return -EOPNOTSUPP;

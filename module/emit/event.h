@@ -20,7 +20,7 @@
 #include "path.h"
 #include "policy/filter.h"
 
-#define PROVCAP_EVENT_FIELDS 14
+#define PROVCAP_EVENT_FIELDS 18
 struct provcap_event {
 	struct provcap_record header;
 	/* The task that acts, or NULL if only its description is known. */
@@ -48,15 +48,21 @@ void provcap_event_begin_for(struct provcap_event *event, u16 type,
 			     struct task_struct *task);
 void *provcap_event_scratch(struct provcap_event *event, size_t size);
 
+/* These three also add the file's path on the host, and its location, where it needs them. */
 void provcap_event_add_path(struct provcap_event *event, u16 id,
 			    const struct path *path);
 void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 				  const struct path *parent, const char *name,
 				  bool name_is_cut);
-
 void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,
 				    struct provcap_text text);
+
+void provcap_event_add_both_paths(struct provcap_event *event, u16 id,
+				  struct provcap_text text,
+				  struct provcap_text host);
+void provcap_event_add_location(struct provcap_event *event, u16 id,
+				struct dentry *dentry, const char *name);
 
 /*
  * Ask early whether the policy keeps the event, before the work of building it.

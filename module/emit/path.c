@@ -1,14 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prints the path of a file without sleeping, for use in hooks. */
+/*
+ * Prints the path of a file without sleeping, for use in hooks: as the process sees it, as
+ * the host does, and within its volume.
+ */
+#include <linux/ctype.h>
 #include <linux/dcache.h>
 #include <linux/fs_struct.h>
 #include <linux/mount.h>
 #include <linux/sched.h>
 #include <provcap/record.h>
 
+#include "object/identity.h"
+#include "object/mounts.h"
 #include "path.h"
 
 #define DELETED_SUFFIX " (deleted)"
+/* A location starts with eight hex digits and a colon. */
+#define FINGERPRINT_SIZE 9
+
+/*
+ * NFS cannot delete a file that is open. It renames the file to ".nfs" and a number, and
+ * deletes it at the last close.
+ */
+static bool is_silly_renamed(const struct dentry *dentry)
+{
+	return READ_ONCE(dentry->d_flags) & DCACHE_NFSFS_RENAMED;
+}
 
 /*
  * A fast path for a file on the same mount as the process's root, as programs
@@ -29,7 +46,7 @@ static char *print_within_root(const struct path *path, char *buffer,
 	const struct dentry *dentry = path->dentry;
 
 	if (path->mnt != READ_ONCE(fs->root.mnt) || dentry == root ||
-	    d_unlinked(dentry))
+	    d_unlinked(dentry) || is_silly_renamed(dentry))
 		return NULL;
 	*start = '\0';
 	while (dentry != root) {
@@ -111,6 +128,101 @@ struct provcap_text provcap_path_print(const struct path *path, char *buffer)
 	    !strcmp(end - strlen(DELETED_SUFFIX), DELETED_SUFFIX)) {
 		text.size -= strlen(DELETED_SUFFIX);
 		text.flags |= PROVCAP_VALUE_DELETED;
+	}
+	if (is_silly_renamed(dentry))
+		text.flags |= PROVCAP_VALUE_DELETED;
+	return text;
+}
+
+/*
+ * The path of a directory runs from @start to @end, and there is room after it. Add @name,
+ * unless that is NULL.
+ */
+static struct provcap_text with_name(char *start, char *end, const char *name)
+{
+	if (name) {
+		if (end[-1] != '/')
+			*end++ = '/';
+		memcpy(end, name, strlen(name));
+		end += strlen(name);
+	}
+	return (struct provcap_text){ start, end - start, 0 };
+}
+
+/* How much of a buffer of @size bytes is left for the directory that @name is in. */
+static size_t room_before(const char *name, size_t size)
+{
+	return size - min(size, name ? strlen(name) + 1 : 0);
+}
+
+/*
+ * @text is the current task's path for @path or, unless @name is NULL, for that name in
+ * the directory @path. Flag it with whether it is the host's path too. If it is not, print
+ * the host's path into the @size bytes at @buffer, and return that. The result is empty if
+ * the host has no other path for the file.
+ */
+struct provcap_text provcap_path_find_on_host(const struct path *path,
+					      const char *name,
+					      struct provcap_text *text,
+					      char *buffer, size_t size)
+{
+	char *start, *end = buffer + room_before(name, size);
+	struct provcap_text host = {};
+
+	/* Pipes, memfds and the like are on mounts that no namespace has. */
+	if (!text->size || path->mnt->mnt_flags & MNT_INTERNAL)
+		return host;
+	if (likely(provcap_is_host_path(path))) {
+		text->flags |= PROVCAP_VALUE_ON_HOST;
+		return host;
+	}
+
+	start = provcap_host_path_print(path->dentry, buffer, end);
+	if (start)
+		host = with_name(start, end, name);
+	if (start && host.size == text->size &&
+	    !memcmp(host.bytes, text->bytes, host.size)) {
+		text->flags |= PROVCAP_VALUE_ON_HOST;
+		return (struct provcap_text){};
+	}
+	text->flags |= PROVCAP_VALUE_OTHER_ROOT;
+	return host;
+}
+
+/*
+ * Print the location (see PROVCAP_FIELD_LOCATION) of @dentry or, unless @name is NULL, of
+ * that name in the directory @dentry. The result is empty if it does not fit in the @size
+ * bytes at @buffer.
+ */
+struct provcap_text provcap_location_print(struct dentry *dentry,
+					   const char *name, char *buffer,
+					   size_t size)
+{
+	size_t room = room_before(name, size);
+	struct provcap_text text = {};
+	char *start;
+
+	if (room <= FINGERPRINT_SIZE)
+		return text;
+	start = dentry_path_raw(dentry, buffer + FINGERPRINT_SIZE,
+				room - FINGERPRINT_SIZE);
+	if (IS_ERR(start))
+		return text;
+	start -= FINGERPRINT_SIZE;
+	snprintf(start, FINGERPRINT_SIZE, "%08x",
+		 provcap_volume_fingerprint(dentry->d_sb));
+	start[FINGERPRINT_SIZE - 1] = ':';
+	text = with_name(start, buffer + room - 1, name);
+
+	/*
+	 * A filesystem compares names by itself if it ignores their case. Its dentries may
+	 * then be spelt as whoever first looked them up has typed them.
+	 */
+	if (dentry->d_flags & DCACHE_OP_COMPARE) {
+		for (u32 i = 0; i < text.size; i++) {
+			if (isascii(start[i]))
+				start[i] = tolower(start[i]);
+		}
 	}
 	return text;
 }

@@ -17,5 +17,12 @@ struct provcap_text {
 };
 
 struct provcap_text provcap_path_print(const struct path *path, char *buffer);
+struct provcap_text provcap_path_find_on_host(const struct path *path,
+					      const char *name,
+					      struct provcap_text *text,
+					      char *buffer, size_t size);
+struct provcap_text provcap_location_print(struct dentry *dentry,
+					   const char *name, char *buffer,
+					   size_t size);
 
 #endif

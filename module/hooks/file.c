@@ -20,8 +20,8 @@
  */
 static atomic_t copying_up;
 
-/* The file that an overlay is copying up for the current thread, or NULL. */
-static __always_inline const struct provcap_node *copy_up_source(void)
+/* The copy-up that an overlay is doing for the current thread, or NULL. */
+static __always_inline const struct provcap_copy_up_state *current_copy_up(void)
 {
 	if (likely(!atomic_read(&copying_up)))
 		return NULL;
@@ -35,24 +35,28 @@ static __always_inline const struct provcap_node *copy_up_source(void)
 PROVCAP_LSM_HOOK(inode_copy_up, (struct dentry *, dentry),
 		 (struct cred **, new_cred))
 {
-	bool counted = copy_up_source();
-	struct provcap_node *source =
+	bool counted = current_copy_up();
+	struct provcap_copy_up_state *copy_up =
 		provcap_op_state_claim(PROVCAP_OP_COPY_UP, current);
 
-	if (!source)
+	if (!copy_up)
 		return;
-	provcap_node_of_dentry(source, dentry);
+	provcap_node_of_dentry(&copy_up->source, dentry);
+	copy_up->cred = current_cred();
 	if (!counted)
 		atomic_inc(&copying_up);
 }
 
 /*
- * Overlayfs copies with the credentials of its mounter, and reverts them when
- * the copy is finished.
+ * Overlayfs copies with the credentials of its mounter, and gives them up when the copy
+ * is finished. Other credentials come and go in between: SELinux has its own for creating
+ * the copy, and so has a lower layer that is itself an overlay.
  */
 PROVCAP_FUNCTION_HOOK(revert_creds, (const struct cred *, old))
 {
-	if (!copy_up_source())
+	const struct provcap_copy_up_state *copy_up = current_copy_up();
+
+	if (!copy_up || current_cred() != copy_up->cred || old == copy_up->cred)
 		return;
 	provcap_op_state_release(PROVCAP_OP_COPY_UP, current);
 	atomic_dec(&copying_up);
@@ -67,6 +71,23 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_COPY_UP);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
 	provcap_event_add_node(&event, PROVCAP_FIELD_SOURCE, source);
+	provcap_event_submit(&event);
+	provcap_flow_node_received(&node, false);
+}
+
+/*
+ * FUSE has opened @real to hold the data of one of its files. Each read and write that
+ * follows is recorded for both files.
+ */
+static void record_passthrough(struct file *real)
+{
+	struct provcap_node node, source;
+	struct provcap_event event;
+
+	provcap_node_of_file(&source, real);
+	provcap_event_begin_at(&event, PROVCAP_EVENT_FILE_PASSTHROUGH,
+			       file_user_path(real), &node);
+	provcap_event_add_node(&event, PROVCAP_FIELD_SOURCE, &source);
 	provcap_event_submit(&event);
 	provcap_flow_node_received(&node, false);
 }
@@ -92,9 +113,11 @@ static __always_inline bool is_program_being_loaded(const struct file *file)
  * Whether the process itself is using @file. Overlayfs repeats each operation
  * on a backing file, which would otherwise be recorded twice.
  */
-static __always_inline bool is_process_access(const struct file *file)
+static __always_inline bool is_process_access(struct file *file)
 {
-	return !provcap_in_kernel_thread() && !compat_is_backing_file(file) &&
+	return !provcap_in_kernel_thread() &&
+	       (!compat_is_backing_file(file) ||
+		provcap_is_passthrough(file)) &&
 	       !is_program_being_loaded(file);
 }
 
@@ -116,17 +139,21 @@ static u16 open_event(const struct file *file)
 
 PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 {
-	const struct provcap_node *source = copy_up_source();
+	const struct provcap_copy_up_state *copy_up = current_copy_up();
 	struct provcap_event event;
 	struct provcap_node node;
 
-	if (source) {
+	if (copy_up) {
 		if (file->f_mode & FMODE_WRITE)
-			record_copy_up(file, source);
+			record_copy_up(file, &copy_up->source);
 		return;
 	}
 	if (!is_process_access(file))
 		return;
+	if (unlikely(compat_is_backing_file(file))) {
+		record_passthrough(file);
+		return;
+	}
 	/* Overlayfs lists a directory by opening it in each layer. */
 	if (S_ISDIR(file_inode(file)->i_mode) && provcap_creds_overridden())
 		return;
@@ -147,8 +174,13 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 		provcap_event_add_changed(&event, file);
 	provcap_event_submit(&event);
 
-	if (event.header.type == PROVCAP_EVENT_FILE_CREATE)
-		provcap_flow_node_received(&node, false);
+	/*
+	 * A new file may have the identity of an earlier one, whose flows are cached. On an
+	 * unstable filesystem, that can also happen without a create on this host.
+	 */
+	if (event.header.type == PROVCAP_EVENT_FILE_CREATE ||
+	    provcap_is_unstable(file_inode(file)->i_sb))
+		provcap_flow_new_channel(&node);
 }
 
 /*
@@ -157,7 +189,7 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
  */
 PROVCAP_LSM_HOOK(file_permission, (struct file *, file), (int, mask))
 {
-	if (is_process_access(file) && !copy_up_source())
+	if (is_process_access(file) && !current_copy_up())
 		provcap_flow_file(file,
 				  mask & MAY_WRITE ? PROVCAP_OUT : PROVCAP_IN);
 }
@@ -217,12 +249,20 @@ PROVCAP_LSM_HOOK(file_receive, (struct file *, file))
 	record_descriptor(PROVCAP_EVENT_DESCRIPTOR_RECEIVE, file, -1);
 }
 
+/* The last mount of a filesystem is gone, and none of its files is in use. */
+PROVCAP_LSM_HOOK(sb_delete, (struct super_block *, sb))
+{
+	provcap_volume_unmounted(sb);
+}
+
 const struct provcap_site provcap_file_sites[] = {
+	{ PROVCAP_LSM(sb_delete), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(revert_creds), .any_cgroup = true },
 	{ PROVCAP_LSM(inode_copy_up) },
 	{ PROVCAP_LSM(file_open),
 	  PROVCAP_FOR(EVENT(FILE_OPEN), EVENT(FILE_CREATE),
-		      EVENT(FILE_OPEN_BY_HANDLE), EVENT(FILE_COPY_UP)) },
+		      EVENT(FILE_OPEN_BY_HANDLE), EVENT(FILE_COPY_UP),
+		      EVENT(FILE_PASSTHROUGH)) },
 	{ PROVCAP_LSM(file_permission), PROVCAP_FOR(PROVCAP_FLOW_EVENTS),
 	  .hot = true },
 	{ PROVCAP_FUNCTION(dump_emit),

@@ -68,6 +68,9 @@ void provcap_record_mapping(struct task_struct *task,
 	/* Code in an enclave can read all the memory of the process that runs it. */
 	writes |= object.node.kind == PROVCAP_NODE_ENCLAVE;
 	key = private_mapping_key(task, &object.node);
+	/* The process may have mapped an earlier file that had the same identity. */
+	if (provcap_is_unstable(file_user_path(vma->vm_file)->dentry->d_sb))
+		key ^= compat_inode_changed(file_inode(vma->vm_file));
 	if (!is_shared(vma) && provcap_dedup_seen(key))
 		return;
 

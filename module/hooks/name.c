@@ -25,10 +25,10 @@ struct name_call {
 };
 
 /*
- * One side of a rename. The rename changes the names and parents of its
- * dentries, so those are copied on entry.
+ * A name in a directory, as it was on entry. A rename changes the names and parents of its
+ * dentries, and so does NFS when it is asked to unlink a file that is open.
  */
-struct rename_end {
+struct saved_name {
 	struct path parent;
 	struct dentry *dentry; /* leads to the same file afterwards */
 	char name[NAME_MAX + 1];
@@ -36,10 +36,22 @@ struct rename_end {
 };
 
 struct rename_call {
-	struct rename_end old, new;
+	struct saved_name old, new;
 	/* Its kind is zero if no file is replaced. */
 	struct provcap_node replaced;
+	unsigned int replaced_links;
 	bool exchange;
+};
+
+struct unlink_call {
+	struct name_call name;
+	struct saved_name saved;
+	unsigned int links;
+};
+
+struct link_call {
+	struct name_call name;
+	struct dentry *old;
 };
 
 struct symlink_call {
@@ -165,27 +177,57 @@ static void add_name(struct provcap_event *event, const struct name_call *call)
 				       path);
 }
 
-static void record_removal(u16 type, const struct name_call *call)
+/* The parent is locked, so the name cannot change. */
+static void save_name(struct saved_name *saved, struct vfsmount *mount,
+		      struct dentry *dentry)
 {
-	struct provcap_event event;
-
-	provcap_event_begin(&event, type);
-	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->node);
-	add_name(&event, call);
-	provcap_event_submit(&event);
+	saved->parent =
+		(struct path){ .mnt = mount, .dentry = dentry->d_parent };
+	saved->cut = strscpy(saved->name, (const char *)dentry->d_name.name,
+			     sizeof(saved->name)) < 0;
+	saved->dentry = dentry;
 }
 
-PROVCAP_ENTRY_HOOK(vfs_unlink, (struct name_call *, call),
+static void add_saved_name(struct provcap_event *event, u16 id,
+			   const struct saved_name *saved)
+{
+	provcap_event_add_child_path(event, id, &saved->parent, saved->name,
+				     saved->cut);
+}
+
+/* How many names the file at @dentry has besides this one. */
+static unsigned int other_links(const struct dentry *dentry)
+{
+	return d_is_dir(dentry) ? 0 : max(d_inode(dentry)->i_nlink, 1U) - 1;
+}
+
+PROVCAP_ENTRY_HOOK(vfs_unlink, (struct unlink_call *, call),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
 		   (struct dentry *, dentry), (struct inode **, delegated))
 {
-	return prepare_removal(call, dentry);
+	if (!prepare_removal(&call->name, dentry))
+		return false;
+	save_name(&call->saved, call->name.path.mnt, dentry);
+	call->links = other_links(dentry);
+	return true;
 }
 
-PROVCAP_RETURN_HOOK(vfs_unlink, (struct name_call *, call), (int, result))
+PROVCAP_RETURN_HOOK(vfs_unlink, (struct unlink_call *, call), (int, result))
 {
-	if (result >= 0)
-		record_removal(PROVCAP_EVENT_FILE_UNLINK, call);
+	struct provcap_event event;
+
+	if (result < 0)
+		return;
+	provcap_event_begin(&event, PROVCAP_EVENT_FILE_UNLINK);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->name.node);
+	if (call->saved.dentry->d_flags & DCACHE_NFSFS_RENAMED)
+		add_saved_name(&event, PROVCAP_FIELD_PATH, &call->saved);
+	else
+		add_name(&event, &call->name);
+	if (call->links)
+		provcap_event_add_number(&event, PROVCAP_FIELD_LINKS,
+					 call->links);
+	provcap_event_submit(&event);
 }
 
 PROVCAP_ENTRY_HOOK(vfs_rmdir, (struct name_call *, call),
@@ -197,8 +239,14 @@ PROVCAP_ENTRY_HOOK(vfs_rmdir, (struct name_call *, call),
 
 PROVCAP_RETURN_HOOK(vfs_rmdir, (struct name_call *, call), (int, result))
 {
-	if (result >= 0)
-		record_removal(PROVCAP_EVENT_FILE_RMDIR, call);
+	struct provcap_event event;
+
+	if (result < 0)
+		return;
+	provcap_event_begin(&event, PROVCAP_EVENT_FILE_RMDIR);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->node);
+	add_name(&event, call);
+	provcap_event_submit(&event);
 }
 
 static bool prepare_creation(struct name_call *call, struct dentry *dentry)
@@ -322,48 +370,48 @@ PROVCAP_RETURN_HOOK(vfs_symlink, (struct symlink_call *, call), (int, result))
 		record_symlink(call);
 }
 
-static void record_link(struct name_call *call)
+/*
+ * SMB leaves the new dentry negative, and the file is then identified by the old one. Some
+ * FUSE daemons give each name an inode of its own, and only the old location joins the two.
+ */
+static void record_link(struct link_call *call)
 {
+	struct dentry *new = call->name.path.dentry;
+	struct dentry *file = d_inode(new) ? new : call->old;
 	struct provcap_event event;
-	struct inode *inode =
-		begin_creation(&event, PROVCAP_EVENT_FILE_LINK, call);
+	struct provcap_node node;
 
+	provcap_node_of_dentry(&node, file);
+	provcap_event_begin(&event, PROVCAP_EVENT_FILE_LINK);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	add_name(&event, &call->name);
+	provcap_event_add_location(&event, PROVCAP_FIELD_OLD_LOCATION,
+				   call->old, NULL);
 	provcap_event_submit(&event);
-	if (inode)
-		provcap_flow_node_received(
-			&call->node, provcap_dentry_mapped(call->path.dentry));
+	provcap_flow_node_received(&node, provcap_dentry_mapped(file));
 }
 
-PROVCAP_ENTRY_HOOK(vfs_link, (struct name_call *, call), (struct dentry *, old),
+PROVCAP_ENTRY_HOOK(vfs_link, (struct link_call *, call), (struct dentry *, old),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
 		   (struct dentry *, dentry), (struct inode **, delegated))
 {
-	return prepare_creation(call, dentry);
+	call->old = old;
+	return prepare_creation(&call->name, dentry);
 }
 
-PROVCAP_RETURN_HOOK(vfs_link, (struct name_call *, call), (int, result))
+PROVCAP_RETURN_HOOK(vfs_link, (struct link_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_link(call);
-}
-
-/* The parent is locked, so the name cannot change. */
-static void save_end(struct rename_end *end, struct vfsmount *mount,
-		     struct dentry *dentry)
-{
-	end->parent = (struct path){ .mnt = mount, .dentry = dentry->d_parent };
-	end->cut = strscpy(end->name, (const char *)dentry->d_name.name,
-			   sizeof(end->name)) < 0;
-	end->dentry = dentry;
 }
 
 /*
  * The file is identified after the rename, because overlayfs may have copied it
  * up to a new inode.
  */
-static void record_move(const struct rename_end *from,
-			const struct rename_end *to,
-			const struct provcap_node *replaced)
+static void record_move(const struct saved_name *from,
+			const struct saved_name *to,
+			const struct rename_call *call)
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -371,13 +419,17 @@ static void record_move(const struct rename_end *from,
 	provcap_node_of_dentry(&node, from->dentry);
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_RENAME);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
-	provcap_event_add_child_path(&event, PROVCAP_FIELD_PATH, &to->parent,
-				     to->name, to->cut);
-	provcap_event_add_child_path(&event, PROVCAP_FIELD_OLD_PATH,
-				     &from->parent, from->name, from->cut);
-	if (replaced->kind)
+	add_saved_name(&event, PROVCAP_FIELD_PATH, to);
+	add_saved_name(&event, PROVCAP_FIELD_OLD_PATH, from);
+	if (call->replaced.kind)
 		provcap_event_add_node(&event, PROVCAP_FIELD_REPLACED,
-				       replaced);
+				       &call->replaced);
+	if (call->replaced.kind && call->replaced_links)
+		provcap_event_add_number(&event, PROVCAP_FIELD_REPLACED_LINKS,
+					 call->replaced_links);
+	if (call->exchange)
+		provcap_event_add_number(&event, PROVCAP_FIELD_EXCHANGE,
+					 from == &call->old ? 1 : 2);
 	provcap_event_submit(&event);
 	provcap_flow_node_received(&node, provcap_dentry_mapped(from->dentry));
 }
@@ -395,12 +447,14 @@ PROVCAP_ENTRY_HOOK(vfs_rename, (struct rename_call *, call),
 	if (!mount ||
 	    d_inode(rename->old_dentry) == d_inode(rename->new_dentry))
 		return false;
-	save_end(&call->old, mount, rename->old_dentry);
-	save_end(&call->new, mount, rename->new_dentry);
+	save_name(&call->old, mount, rename->old_dentry);
+	save_name(&call->new, mount, rename->new_dentry);
 	call->exchange = rename->flags & RENAME_EXCHANGE;
 	call->replaced.kind = 0;
-	if (!call->exchange && d_is_positive(rename->new_dentry))
+	if (!call->exchange && d_is_positive(rename->new_dentry)) {
 		provcap_node_of_dentry(&call->replaced, rename->new_dentry);
+		call->replaced_links = other_links(rename->new_dentry);
+	}
 	return true;
 }
 
@@ -408,9 +462,9 @@ PROVCAP_RETURN_HOOK(vfs_rename, (struct rename_call *, call), (int, result))
 {
 	if (result < 0)
 		return;
-	record_move(&call->old, &call->new, &call->replaced);
+	record_move(&call->old, &call->new, call);
 	if (call->exchange)
-		record_move(&call->new, &call->old, &call->replaced);
+		record_move(&call->new, &call->old, call);
 }
 
 /*

@@ -3,6 +3,7 @@
  * Works out which object an open file stands for, and adds an object's fields
  * to an event.
  */
+#include <linux/magic.h>
 #include <linux/major.h>
 #include <linux/net.h>
 
@@ -39,6 +40,23 @@ static struct inode *real_inode(struct file *file)
 void provcap_node_of_file(struct provcap_node *node, struct file *file)
 {
 	provcap_node_of_inode(node, real_inode(file));
+}
+
+/*
+ * Whether FUSE has opened @file in order to pass the reads and writes of its own file on
+ * to it. Unlike a file of overlayfs, the FUSE file does not tell which file that is, so
+ * each of the two has its own node and its own path.
+ */
+bool provcap_is_passthrough(struct file *file)
+{
+	return compat_is_backing_file(file) &&
+	       file_user_path(file)->dentry->d_sb->s_magic == FUSE_SUPER_MAGIC;
+}
+
+static const struct path *path_of(struct file *file)
+{
+	return provcap_is_passthrough(file) ? &file->f_path :
+					      file_user_path(file);
 }
 
 /*
@@ -204,7 +222,7 @@ void provcap_event_add_object(struct provcap_event *event,
 				       &object->node);
 		if (object->file)
 			provcap_event_add_path(event, PROVCAP_FIELD_PATH,
-					       file_user_path(object->file));
+					       path_of(object->file));
 	}
 }
 

@@ -4,7 +4,7 @@
  * sockets, terminals and so on.
  *
  * An object's identity is derived from the kernel's own structures each time
- * that it is needed, so the module stores nothing that could go stale.
+ * that it is needed, so the module stores nothing about it that could go stale.
  */
 #ifndef PROVCAP_OBJECT_H
 #define PROVCAP_OBJECT_H
@@ -12,6 +12,7 @@
 #include <linux/fs.h>
 
 #include "emit/event.h"
+#include "identity.h"
 
 struct unix_address;
 
@@ -76,30 +77,10 @@ static inline void provcap_object_init(struct provcap_object *object,
 	object->echoes = object->reverse = false;
 }
 
-static inline void provcap_node_of_inode(struct provcap_node *node,
-					 const struct inode *inode)
-{
-	const struct super_block *sb = inode->i_sb;
-	u64 uuid[2];
-
-	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
-	node->volume = uuid[0] ^ uuid[1];
-	node->flags = sb->s_bdev && node->volume ? PROVCAP_NODE_PERSISTENT : 0;
-	node->device = sb->s_dev;
-	node->number = inode->i_ino;
-	node->generation = inode->i_generation;
-
-	if (S_ISFIFO(inode->i_mode))
-		node->kind = PROVCAP_NODE_PIPE;
-	else if (S_ISDIR(inode->i_mode))
-		node->kind = PROVCAP_NODE_DIRECTORY;
-	else
-		node->kind = PROVCAP_NODE_FILE;
-}
-
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);
 bool provcap_dentry_mapped(struct dentry *dentry);
 void provcap_node_of_file(struct provcap_node *node, struct file *file);
+bool provcap_is_passthrough(struct file *file);
 
 /*
  * Returns false if data cannot pass from one process to another through @file.

@@ -28,7 +28,7 @@ static struct pool {
 } pools[PROVCAP_OP_KINDS] __read_mostly = {
 	[PROVCAP_OP_NAME] = { 8, sizeof(struct provcap_name_state) },
 	[PROVCAP_OP_PATH] = { 4, sizeof(struct provcap_path_state) },
-	[PROVCAP_OP_COPY_UP] = { 6, sizeof(struct provcap_node) },
+	[PROVCAP_OP_COPY_UP] = { 6, sizeof(struct provcap_copy_up_state) },
 	[PROVCAP_OP_RELAY] = { 9, sizeof(struct provcap_relay_state) },
 	[PROVCAP_OP_ENCLAVE] = { 5, sizeof(struct provcap_enclave_state) },
 	[PROVCAP_OP_CONNECT] = { 9, sizeof(struct provcap_connect_state) },
@@ -118,6 +118,9 @@ void provcap_op_state_save_path(const struct path *path)
 		return;
 	provcap_node_of_dentry(&state->node, path->dentry);
 	state->path = provcap_path_print(path, state->buffer);
+	state->host_path = provcap_path_find_on_host(
+		path, NULL, &state->path, state->buffer,
+		state->path.bytes - state->buffer);
 }
 
 /*
@@ -137,7 +140,8 @@ void provcap_event_add_saved_path(struct provcap_event *event, u16 node_id,
 		return;
 	}
 	provcap_event_add_node(event, node_id, &state->node);
-	provcap_event_add_text(event, path_id, state->path);
+	provcap_event_add_both_paths(event, path_id, state->path,
+				     state->host_path);
 }
 
 void provcap_op_state_release_thread(const struct task_struct *thread)

@@ -18,7 +18,7 @@
 enum provcap_op_state_kind {
 	PROVCAP_OP_NAME,
 	PROVCAP_OP_PATH,
-	PROVCAP_OP_COPY_UP, /* a struct provcap_node: the file being copied */
+	PROVCAP_OP_COPY_UP,
 	PROVCAP_OP_RELAY,
 	PROVCAP_OP_ENCLAVE,
 	/* The kinds above belong to threads, those below to sockets. */
@@ -43,8 +43,15 @@ struct provcap_name_state {
  */
 struct provcap_path_state {
 	struct provcap_node node;
-	struct provcap_text path;
+	struct provcap_text path; /* at the end of @buffer */
+	struct provcap_text host_path; /* in what that leaves of it */
 	char buffer[PROVCAP_PATH_ROOM];
+};
+
+/* The file that an overlay is copying up, and the credentials of the overlay's mounter. */
+struct provcap_copy_up_state {
+	struct provcap_node source;
+	const struct cred *cred;
 };
 
 /*

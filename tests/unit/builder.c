@@ -45,6 +45,35 @@ TEST(builder_renames_the_files_in_a_renamed_folder)
 }
 END_TEST
 
+TEST(builder_begins_a_new_node_at_each_creation)
+{
+	start_script("A create x /old, A write x /old, A unlink x /old,"
+		     "B create x /new, C read x /new");
+	restart_builders();
+	continue_script("D create x /third, E read x /new, E read x");
+	ck_assert_str_eq(
+		all_edges(),
+		"A>x@1 A>x@2 A.x@3 B>x'@4 x'>C@5 D>x''@6 x'>E@7 x''>E@8");
+}
+END_TEST
+
+TEST(builder_exchanges_folders_in_a_journal_of_release_1)
+{
+	start_script("A write x /a/x, A write y /b/x, A write z /b/z,"
+		     "A rename d /b /a, A rename e /a /b");
+	ck_assert_str_eq(all_names(), "/b/x /a/x /a/z /b /a");
+}
+END_TEST
+
+TEST(builder_calls_a_file_by_a_name_that_it_has_kept)
+{
+	start_script(
+		"A write x /orig, A link x /link, A unlink x /link, A write y /y,"
+		"A unlink y /.nfs00000000000000a100000001");
+	ck_assert_str_eq(all_names(), "/orig /y(deleted)");
+}
+END_TEST
+
 TEST(node_key_survives_its_text_form)
 {
 	const struct provcap_origin origin = { .boot_id = { 1, 2, 3, 0xf4 } };

@@ -19,7 +19,8 @@ struct memory_store {
 	GArray *nodes; /* by number, from 1 */
 	GArray *edges;
 	GArray *sensor_log;
-	GHashTable *holders; /* the number of a node by the host's path */
+	/* The number of a node, by its scope, a newline and its path. */
+	GHashTable *holders;
 	GHashTable *values;
 	GStringChunk *strings;
 };
@@ -50,7 +51,7 @@ static void put_node(struct provcap_store *store,
 {
 	struct memory_store *memory = memory_of(store);
 	struct provcap_graph_node copy = *node;
-	const char **strings[] = { &copy.name, &copy.command,
+	const char **strings[] = { &copy.name, &copy.host_path, &copy.command,
 				   &copy.addresses[0], &copy.addresses[1] };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
@@ -63,31 +64,57 @@ static void put_node(struct provcap_store *store,
 		copy;
 }
 
-static void put_path(struct provcap_store *store, const char *container,
+static void put_path(struct provcap_store *store, const char *scope,
 		     const char *path, const struct provcap_graph_node *node)
 {
-	g_hash_table_replace(memory_of(store)->holders, g_strdup(path),
+	g_hash_table_replace(memory_of(store)->holders,
+			     g_strconcat(scope, "\n", path, NULL),
 			     GUINT_TO_POINTER(node->number));
+}
+
+static void remove_path(struct provcap_store *store, const char *scope,
+			const char *path)
+{
+	g_autofree char *key = g_strconcat(scope, "\n", path, NULL);
+
+	g_hash_table_remove(memory_of(store)->holders, key);
 }
 
 static void find_nodes(struct provcap_store *store,
 		       const struct provcap_node_query *query, GPtrArray *nodes)
 {
-	g_autofree char *folder = g_strconcat(query->text, "/", NULL);
-	GHashTableIter iterator;
-	void *path, *number;
+	g_autofree char *key =
+		g_strconcat(query->container, "\n", query->text, NULL);
+	guint number = GPOINTER_TO_UINT(
+		g_hash_table_lookup(memory_of(store)->holders, key));
 
-	ck_assert(query->lookup == PROVCAP_HOLDS_PATH ||
-		  query->lookup == PROVCAP_HOLDS_PATH_BELOW);
-	g_hash_table_iter_init(&iterator, memory_of(store)->holders);
-	while (g_hash_table_iter_next(&iterator, &path, &number)) {
-		if (query->lookup == PROVCAP_HOLDS_PATH ?
-			    !strcmp(path, query->text) :
-			    g_str_has_prefix(path, folder))
-			g_ptr_array_add(
-				nodes,
-				provcap_graph_node(store->graph,
-						   GPOINTER_TO_UINT(number)));
+	ck_assert(query->lookup == PROVCAP_HOLDS_PATH);
+	if (number)
+		g_ptr_array_add(nodes,
+				provcap_graph_node(store->graph, number));
+}
+
+static void find_paths(struct provcap_store *store, const char *scope,
+		       const char *folder,
+		       const struct provcap_graph_node *node, GArray *paths)
+{
+	GHashTable *holders = memory_of(store)->holders;
+	g_autofree char *start = g_strconcat(scope, "\n", folder, "/", NULL);
+	g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(holders),
+					    (GCompareFunc)strcmp);
+
+	for (const GList *at = keys; at; at = at->next) {
+		guint number = GPOINTER_TO_UINT(
+			g_hash_table_lookup(holders, at->data));
+		const char *path = strchr(at->data, '\n') + 1;
+		struct provcap_held_path held = {
+			provcap_graph_intern(store->graph, path, strlen(path)),
+			provcap_graph_node(store->graph, number),
+		};
+
+		if (g_str_has_prefix(at->data, start) &&
+		    (!node || node == held.node))
+			g_array_append_val(paths, held);
 	}
 }
 
@@ -212,13 +239,20 @@ static void read_sensor_log(
 		      &g_array_index(log, struct provcap_sensor_entry, i));
 }
 
-/* The keys of different tables differ in size, so one hash table serves for all. */
+static GBytes *value_key(enum provcap_table table, const void *key, size_t size)
+{
+	GByteArray *bytes = g_byte_array_append(g_byte_array_new(), key, size);
+
+	return g_byte_array_free_to_bytes(
+		g_byte_array_append(bytes, &(u8){ table }, 1));
+}
+
 static void put_value(struct provcap_store *store, enum provcap_table table,
 		      const void *key, size_t key_size, const void *value,
 		      size_t size)
 {
 	g_hash_table_replace(memory_of(store)->values,
-			     g_bytes_new(key, key_size),
+			     value_key(table, key, key_size),
 			     g_bytes_new(value, size));
 }
 
@@ -226,7 +260,7 @@ static void get_value(struct provcap_store *store, enum provcap_table table,
 		      const void *key, size_t key_size, void *value,
 		      size_t size)
 {
-	g_autoptr(GBytes) bytes = g_bytes_new(key, key_size);
+	g_autoptr(GBytes) bytes = value_key(table, key, key_size);
 	GBytes *found = g_hash_table_lookup(memory_of(store)->values, bytes);
 
 	if (found)
@@ -239,11 +273,13 @@ struct provcap_store *memory_store_new(void)
 	static const struct provcap_store_ops ops = {
 		.load_node = load_node,
 		.find_nodes = find_nodes,
+		.find_paths = find_paths,
 		.scan_edges = scan_edges,
 		.read_sensor_log = read_sensor_log,
 		.get_value = get_value,
 		.put_node = put_node,
 		.put_path = put_path,
+		.remove_path = remove_path,
 		.put_edge = put_edge,
 		.remove_open_edge = remove_open_edge,
 		.put_sensor_entry = put_sensor_entry,

@@ -33,6 +33,7 @@ static const struct verb {
 	{ "read", ON_FILE(READ), PLAIN },
 	{ "write", ON_FILE(WRITE), PLAIN },
 	{ "unlink", ON_FILE(UNLINK), PLAIN },
+	{ "link", ON_FILE(LINK), PLAIN },
 	{ "rename", ON_FILE(RENAME), PLAIN },
 	{ "map", ON_FILE(MAP), 0, PROVCAP_FIELD_SHARING, "private" },
 	{ "share", ON_FILE(MAP), PROVCAP_RECORD_TWO_WAY, 0, NULL },
@@ -59,7 +60,7 @@ static const struct verb {
 	{ "boot", PROVCAP_EVENT_FILE_OPEN, 0, PLAIN },
 };
 
-/* "d" is a directory. Files keep their identity across boots. */
+/* "d" and "e" are directories. Files keep their identity across boots. */
 static struct provcap_node identity_of(char letter)
 {
 	struct provcap_node node = { .kind = PROVCAP_NODE_SOCKET,
@@ -68,8 +69,8 @@ static struct provcap_node identity_of(char letter)
 	if (g_ascii_isupper(letter))
 		node.kind = PROVCAP_NODE_PROCESS;
 	if (g_ascii_islower(letter)) {
-		node.kind = letter == 'd' ? PROVCAP_NODE_DIRECTORY :
-					    PROVCAP_NODE_FILE;
+		node.kind = strchr("de", letter) ? PROVCAP_NODE_DIRECTORY :
+						   PROVCAP_NODE_FILE;
 		node.flags = PROVCAP_NODE_PERSISTENT;
 	}
 	return node;

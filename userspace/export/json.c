@@ -4,6 +4,9 @@
 #include "json.h"
 #include "records/escape.h"
 
+/* Readers that keep numbers as doubles, as jq and JavaScript do, round those beyond this. */
+#define EXACT_MAX (1LL << 53)
+
 static void set_number(json_t *object, const char *key, s64 number)
 {
 	json_object_set_new(object, key, json_integer(number));
@@ -12,6 +15,22 @@ static void set_number(json_t *object, const char *key, s64 number)
 static void set_string(json_t *object, const char *key, const char *string)
 {
 	json_object_set_new(object, key, json_string(string));
+}
+
+/* A time in nanoseconds is nearly always too large to be exact, so it always has a string. */
+static void set_exact_number(json_t *object, const char *key,
+			     const struct provcap_field *field)
+{
+	s64 number = *(const s64 *)provcap_field_value(field);
+	g_autofree char *beside = NULL;
+
+	set_number(object, key, number);
+	if (number > -EXACT_MAX && number < EXACT_MAX &&
+	    field->id != PROVCAP_FIELD_CHANGED &&
+	    field->id != PROVCAP_FIELD_SEGMENT_CREATED)
+		return;
+	beside = g_strconcat(key, "_string", NULL);
+	json_object_set_new(object, beside, json_sprintf("%lld", number));
 }
 
 static void set_node(json_t *object, const struct provcap_node *node,
@@ -75,7 +94,7 @@ static void set_field(json_t *record, const struct provcap_field *field,
 		set_list(group, info->key, field);
 		break;
 	case PROVCAP_VALUE_NUMBER:
-		set_number(group, info->key, *(const s64 *)value);
+		set_exact_number(group, info->key, field);
 		break;
 	case PROVCAP_VALUE_FLAG:
 		json_object_set_new(group, info->key,
@@ -99,6 +118,8 @@ static void set_field(json_t *record, const struct provcap_field *field,
 
 	if (field->flags & PROVCAP_VALUE_DELETED)
 		json_object_set_new(group, "deleted", json_true());
+	if (field->flags & PROVCAP_VALUE_OTHER_ROOT)
+		json_object_set_new(group, "other_root", json_true());
 	if (field->flags & PROVCAP_VALUE_TRUNCATED)
 		json_object_set_new(record, "truncated", json_true());
 }
@@ -145,6 +166,8 @@ json_t *provcap_record_json(const struct provcap_entry *entry, const char *exe,
 	json_object_set_new(object, "process", process_json(entry, exe));
 	provcap_for_each_field(field, record)
 		set_field(object, field, entry->origin);
+	if (record->flags & PROVCAP_RECORD_NEW_CHANNEL)
+		json_object_set_new(object, "new_channel", json_true());
 	if (container && !json_object_get(object, "container"))
 		json_object_set_new(object, "container",
 				    provcap_json_container(container));

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turns each record into edges. It finds the record's nodes, has describe.c name them,
+ * Turns each record into edges. It finds the record's nodes, has them named and described,
  * and adds the edge that the event table gives for the record's type.
  */
 #include "builder.h"
 #include "channels.h"
 #include "describe.h"
+#include "files.h"
+#include "names.h"
 #include "store.h"
 #include "util/variant.h"
 
@@ -111,17 +113,31 @@ find_container(struct provcap_builder *builder,
 	return provcap_graph_container(builder->graph, id);
 }
 
-static struct provcap_graph_node *find_node(struct provcap_graph *graph,
-					    const struct provcap_entry *entry,
-					    const struct provcap_node *identity)
+static struct provcap_graph_node *find_or_add(struct provcap_graph *graph,
+					      struct provcap_node_key key)
 {
-	struct provcap_node_key key = provcap_node_key(identity, entry->origin);
-
-	if (identity->kind == PROVCAP_NODE_SOCKET ||
-	    identity->kind == PROVCAP_NODE_TERMINAL)
-		return provcap_channel_node(graph, &key, entry->record);
 	return provcap_graph_find(graph, &key) ?:
 		       provcap_graph_add_node(graph, &key);
+}
+
+static struct provcap_graph_node *
+find_node(const struct provcap_resolved *event,
+	  const struct provcap_entry *entry, const struct provcap_field *field)
+{
+	struct provcap_node_key key =
+		provcap_node_key(provcap_field_value(field), entry->origin);
+
+	switch (key.identity.kind) {
+	case PROVCAP_NODE_SOCKET:
+	case PROVCAP_NODE_TERMINAL:
+		return provcap_channel_node(event->graph, &key, entry->record);
+	case PROVCAP_NODE_FILE:
+	case PROVCAP_NODE_DIRECTORY:
+	case PROVCAP_NODE_PIPE:
+		return provcap_file_node(event, field, &key);
+	default:
+		return find_or_add(event->graph, key);
+	}
 }
 
 /* Find, or add, the node of the record's process and that of each of its node fields. */
@@ -142,7 +158,8 @@ static void resolve(struct provcap_builder *builder,
 		.before_recording = builder->sensor.load.moment > 1 ?
 					    builder->sensor.load.moment :
 					    0,
-		.process = find_node(graph, entry, &identity),
+		.process = find_or_add(graph, provcap_node_key(&identity,
+							       entry->origin)),
 	};
 	if (!*event->process->name)
 		event->process->name = provcap_graph_intern(
@@ -155,8 +172,7 @@ static void resolve(struct provcap_builder *builder,
 
 		if (!info || info->value != PROVCAP_VALUE_NODE)
 			continue;
-		event->nodes[field->id] =
-			find_node(graph, entry, provcap_field_value(field));
+		event->nodes[field->id] = find_node(event, entry, field);
 		event->object = event->object ?: event->nodes[field->id];
 	}
 }
@@ -298,6 +314,7 @@ void provcap_builder_add(struct provcap_builder *builder,
 	     event.process->traits & PROVCAP_RAN_PROGRAM))
 		return;
 
+	provcap_name_files(&event);
 	provcap_describe_nodes(&event);
 	if (event.object)
 		add_edges(builder, &event);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sets the names, lifetimes and traits of nodes from the records that mention them. */
+/*
+ * Sets the lifetimes and traits of nodes from the records that mention them, and the names
+ * of all but files.
+ */
 #include "common/text.h"
 #include "describe.h"
-#include "paths.h"
 #include "store.h"
 
 /* Returns the graph's copy of a text field, or NULL if it is missing or empty. */
@@ -25,34 +27,6 @@ static const char *intern_and_free(const struct provcap_resolved *event,
 
 	g_free(text);
 	return kept;
-}
-
-static void name_file(const struct provcap_resolved *event,
-		      struct provcap_graph_node *file, const char *path)
-{
-	const struct provcap_container *container = event->process->container;
-
-	file->name = path;
-	file->container = *path == '/' ? container : NULL;
-	/* A deleted file that is still open must not take its path back from a new file. */
-	if (!(file->traits & PROVCAP_UNLINKED) ||
-	    !provcap_path_holder(event->graph, container, path))
-		provcap_path_assign(container, path, file);
-}
-
-static void name_from_field(const struct provcap_resolved *event, u16 node_id,
-			    u16 path_id)
-{
-	struct provcap_graph_node *file = event->nodes[node_id];
-	const char *path = file ? provcap_resolved_text(event, path_id) : NULL;
-
-	if (!path || file->kind == PROVCAP_NODE_ENCLAVE)
-		return;
-	file->traits &= ~PROVCAP_UNLINKED;
-	if (provcap_record_find(event->record, path_id)->flags &
-	    PROVCAP_VALUE_DELETED)
-		file->traits |= PROVCAP_UNLINKED;
-	name_file(event, file, path);
 }
 
 /* One end of a socket as text. An abstract name has "@" for each NUL, as ss shows it. */
@@ -211,37 +185,6 @@ static void follow_fork(const struct provcap_resolved *event)
 	child->born = event->graph->moment;
 }
 
-static void follow_rename(const struct provcap_resolved *event)
-{
-	const char *from = provcap_resolved_text(event, PROVCAP_FIELD_OLD_PATH);
-	const struct provcap_container *container = event->process->container;
-	struct provcap_graph_node *file = event->object;
-
-	if (event->nodes[PROVCAP_FIELD_REPLACED])
-		event->nodes[PROVCAP_FIELD_REPLACED]->traits |=
-			PROVCAP_UNLINKED;
-	if (!from)
-		return;
-
-	if (!provcap_path_holder(event->graph, container, from))
-		provcap_path_assign(container, from, file);
-	if (file->kind == PROVCAP_NODE_DIRECTORY)
-		provcap_path_move_children(event->graph, container, from,
-					   file->name);
-}
-
-/* After a copy-up, the copy has the path by which this container knew the original. */
-static void follow_copy_up(const struct provcap_resolved *event)
-{
-	const struct provcap_graph_node *source =
-		event->nodes[PROVCAP_FIELD_SOURCE];
-
-	event->object->born = event->graph->moment;
-	if (source && *source->name &&
-	    source->container == event->process->container)
-		name_file(event, event->object, source->name);
-}
-
 static void follow_enclave(const struct provcap_resolved *event)
 {
 	const char *measurement =
@@ -275,17 +218,8 @@ static void follow_event(const struct provcap_resolved *event)
 	case PROVCAP_EVENT_FILE_MKDIR:
 	case PROVCAP_EVENT_FILE_MKNOD:
 	case PROVCAP_EVENT_FILE_SYMLINK:
-		object->born = event->graph->moment;
-		break;
-	case PROVCAP_EVENT_FILE_RENAME:
-		follow_rename(event);
-		break;
 	case PROVCAP_EVENT_FILE_COPY_UP:
-		follow_copy_up(event);
-		break;
-	case PROVCAP_EVENT_FILE_UNLINK:
-	case PROVCAP_EVENT_FILE_RMDIR:
-		object->traits |= PROVCAP_UNLINKED;
+		object->born = object->born ?: event->graph->moment;
 		break;
 	case PROVCAP_EVENT_FILE_CHMOD:
 		if (provcap_record_number(event->record, PROVCAP_FIELD_MODE) &
@@ -329,9 +263,6 @@ static void follow_change_time(const struct provcap_resolved *event)
 
 void provcap_describe_nodes(const struct provcap_resolved *event)
 {
-	name_from_field(event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
-	name_from_field(event, PROVCAP_FIELD_SCRIPT, PROVCAP_FIELD_SCRIPT_PATH);
-	name_from_field(event, PROVCAP_FIELD_LOADER, PROVCAP_FIELD_LOADER_PATH);
 	name_socket(event);
 	mark_own_end(event);
 	follow_change_time(event);

@@ -20,7 +20,7 @@ struct provcap_graph *provcap_graph_new(struct provcap_store *store)
 		g_hash_table_new(provcap_node_key_hash, provcap_node_key_equal);
 	graph->containers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						  provcap_container_unref);
-	graph->host_paths = g_hash_table_new(NULL, NULL);
+	graph->holders = g_hash_table_new(NULL, NULL);
 	graph->strings = g_string_chunk_new(1 << 16);
 	return graph;
 }
@@ -30,7 +30,7 @@ void provcap_graph_free(struct provcap_graph *graph)
 	g_hash_table_unref(graph->by_key);
 	g_hash_table_unref(graph->by_number);
 	g_hash_table_unref(graph->containers);
-	g_hash_table_unref(graph->host_paths);
+	g_hash_table_unref(graph->holders);
 	g_string_chunk_free(graph->strings);
 	g_free(graph);
 }
@@ -40,7 +40,7 @@ static void empty_cache(struct provcap_graph *graph)
 	g_hash_table_remove_all(graph->by_key);
 	g_hash_table_remove_all(graph->by_number);
 	g_hash_table_remove_all(graph->containers);
-	g_hash_table_remove_all(graph->host_paths);
+	g_hash_table_remove_all(graph->holders);
 	g_string_chunk_clear(graph->strings);
 	graph->cached_bytes = 0;
 }
@@ -124,6 +124,7 @@ provcap_graph_cache_node(struct provcap_graph *graph,
 			    node->key.identity.number :
 			    0;
 	node->name = intern_string(graph, stored->name) ?: "";
+	node->host_path = intern_string(graph, stored->host_path);
 	node->command = intern_string(graph, stored->command);
 	node->addresses[0] = intern_string(graph, stored->addresses[0]);
 	node->addresses[1] = intern_string(graph, stored->addresses[1]) ?:
@@ -177,6 +178,8 @@ provcap_graph_add_node(struct provcap_graph *graph,
 static bool mark_changed(void *context, const struct provcap_graph_edge *edge,
 			 bool ending)
 {
+	if (edge->inferred && !(edge->from->received && edge->begin))
+		return true;
 	edge->to->changed = true;
 	return false;
 }
@@ -213,6 +216,9 @@ char *provcap_graph_node_id(const struct provcap_graph_node *node)
 
 const char *provcap_edge_type_name(const struct provcap_graph_edge *edge)
 {
+	if (edge->inferred)
+		return edge->inferred == PROVCAP_SAME_FILE ? "file.same" :
+							     "file.copy";
 	return edge->type == PROVCAP_NETWORK_EDGE ?
 		       "network" :
 		       provcap_event_info(edge->type)->name;

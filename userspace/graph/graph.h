@@ -38,6 +38,18 @@ enum provcap_trait {
 	PROVCAP_FIRST_IS_OURS = 1 << 5,
 	PROVCAP_SECOND_IS_OURS = 1 << 6,
 	PROVCAP_OVER_IP = 1 << 7,
+	/* The file can get another identity, when it leaves the cache or is mounted again. */
+	PROVCAP_UNSTABLE_IDENTITY = 1 << 8,
+	/* The file is taken to be one that the graph has under an earlier identity. */
+	PROVCAP_SUCCESSOR = 1 << 9,
+	/* A later file has had the same identity. Only the first use has this. */
+	PROVCAP_REUSED = 1 << 10,
+	/* The file has had more than one name at a time. */
+	PROVCAP_LINKED = 1 << 11,
+	/* The journal has the removal of its last name. */
+	PROVCAP_DELETED = 1 << 12,
+	/* Its name does not lead to it from the host's root. */
+	PROVCAP_OTHER_ROOT = 1 << 13,
 };
 
 /* One version of a program's file. The recorder hashes each version once. */
@@ -64,6 +76,9 @@ struct provcap_graph_node {
 	/* Where a process runs, or where a file is called @name. NULL is the host. */
 	const struct provcap_container *container;
 	guint traits;
+
+	/* The host's path of a file that was named in a container or another root, or NULL. */
+	const char *host_path;
 
 	/* Only a process has these. */
 	u32 pid;
@@ -99,6 +114,14 @@ enum provcap_lasting {
 	PROVCAP_LASTING_LIMIT
 };
 
+/* Why the builder has added an edge between two files that no record makes. */
+enum provcap_inference {
+	PROVCAP_RECORDED,
+	PROVCAP_SAME_FILE, /* see files.h */
+	PROVCAP_COPIED_FILE, /* see copies.h */
+	PROVCAP_INFERENCE_LIMIT
+};
+
 /* The type of an edge that joins the two ends of a connection between hosts. */
 #define PROVCAP_NETWORK_EDGE 0
 
@@ -116,6 +139,8 @@ struct provcap_graph_edge {
 	enum provcap_lasting lasting;
 	/* It lasts, and has not ended yet. Its end is then the graph's last moment. */
 	bool open;
+	/* An inferred edge has the type of a copy-up, which also leads from file to file. */
+	enum provcap_inference inferred;
 };
 
 struct provcap_graph {
@@ -134,7 +159,7 @@ struct provcap_graph {
 	GHashTable *by_number;
 	GHashTable *by_key;
 	GHashTable *containers; /* by id */
-	GHashTable *host_paths; /* the node that last had each path on the host */
+	GHashTable *holders; /* the node that has a path */
 	GStringChunk *strings;
 };
 

@@ -16,7 +16,7 @@ struct provcap_node_key {
 	struct provcap_node identity;
 	/* The start of the boot id, or zero if the identity holds across boots. */
 	u64 boot;
-	/* How many earlier nodes have had this identity. See channels.h. */
+	/* How many earlier nodes have had this identity. See channels.h and files.h. */
 	u64 reuse;
 };
 

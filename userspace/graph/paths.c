@@ -1,73 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gives paths to nodes, and follows the renaming of folders. */
+/* Gives paths to nodes and takes them away, with a cache in front of the store. */
 #include "paths.h"
 #include "store.h"
 
-static const char *id_of(const struct provcap_container *container)
+/* The scope of the field @path in a @record of @process. */
+const char *provcap_path_scope(const struct provcap_graph_node *process,
+			       const struct provcap_record *record,
+			       const struct provcap_field *path)
 {
-	return container ? container->details[PROVCAP_CONTAINER_ID] : "";
+	char scope[sizeof("/4294967295")];
+
+	if (process->container)
+		return process->container->details[PROVCAP_CONTAINER_ID];
+	if (!(path->flags & PROVCAP_VALUE_OTHER_ROOT))
+		return PROVCAP_HOST_SCOPE;
+	snprintf(scope, sizeof(scope), "/%u", record->process.mnt_ns);
+	return provcap_graph_intern(process->graph, scope, strlen(scope));
 }
 
-static GPtrArray *find_holders(struct provcap_graph *graph,
-			       enum provcap_node_lookup lookup,
-			       const struct provcap_container *container,
-			       const char *path)
+/* Equal strings of a graph have one address, and the cache is keyed by that. */
+static void *cache_key(struct provcap_graph *graph, const char *scope,
+		       const char *path)
 {
-	struct provcap_node_query query = { .lookup = lookup,
-					    .container = id_of(container),
-					    .text = path };
+	g_autofree char *both = NULL;
 
-	return provcap_find_nodes(graph, query);
+	if (!*scope)
+		return (void *)path;
+	both = g_strconcat(scope, "\n", path, NULL);
+	return (void *)provcap_graph_intern(graph, both, strlen(both));
 }
 
-/* Returns the last node to have had @path, even if it has it no more, or NULL. */
-struct provcap_graph_node *
-provcap_path_holder(struct provcap_graph *graph,
-		    const struct provcap_container *container, const char *path)
+/* Returns the node that has @path now, as far as the records tell, or NULL. */
+struct provcap_graph_node *provcap_path_holder(struct provcap_graph *graph,
+					       const char *scope,
+					       const char *path)
 {
-	g_autoptr(GPtrArray) holders =
-		find_holders(graph, PROVCAP_HOLDS_PATH, container, path);
+	struct provcap_graph_node *holder = g_hash_table_lookup(
+		graph->holders, cache_key(graph, scope, path));
+	g_autoptr(GPtrArray) found = NULL;
 
-	return holders->len ? holders->pdata[0] : NULL;
+	if (holder)
+		return holder;
+	found = provcap_find_nodes(graph, (struct provcap_node_query){
+						  .lookup = PROVCAP_HOLDS_PATH,
+						  .container = scope,
+						  .text = path });
+	return found->len ? found->pdata[0] : NULL;
 }
 
-/*
- * @path is from provcap_graph_intern(). Most records only repeat a path that their
- * file already has, so for the host's files the cache spares the store that write.
- */
-void provcap_path_assign(const struct provcap_container *container,
-			 const char *path, struct provcap_graph_node *node)
+/* Most records only repeat a path that their file has, and the cache spares that write. */
+void provcap_path_assign(const char *scope, const char *path,
+			 struct provcap_graph_node *node)
+{
+	struct provcap_graph *graph = node->graph;
+	void *key = cache_key(graph, scope, path);
+
+	if (g_hash_table_lookup(graph->holders, key) == node)
+		return;
+	g_hash_table_insert(graph->holders, key, node);
+	provcap_store_call(graph, put_path, scope, path, node);
+}
+
+/* @node had @path until now. A user can still look it up by that. */
+void provcap_path_release(const char *scope, const char *path,
+			  struct provcap_graph_node *node)
 {
 	struct provcap_graph *graph = node->graph;
 
-	if (!container && g_hash_table_lookup(graph->host_paths, path) == node)
-		return;
-	if (!container)
-		g_hash_table_insert(graph->host_paths, (void *)path, node);
-	provcap_store_call(graph, put_path, id_of(container), path, node);
+	provcap_path_assign(scope, path, node);
+	g_hash_table_remove(graph->holders, cache_key(graph, scope, path));
+	provcap_store_call(graph, remove_path, scope, path);
 }
 
-/* A folder was renamed, which changes the path of each file that is known to be in it. */
-void provcap_path_move_children(struct provcap_graph *graph,
-				const struct provcap_container *container,
-				const char *from, const char *to)
+static GArray *find_paths(struct provcap_graph *graph, const char *scope,
+			  const char *folder,
+			  const struct provcap_graph_node *node)
 {
-	g_autoptr(GPtrArray) children =
-		find_holders(graph, PROVCAP_HOLDS_PATH_BELOW, container, from);
-	size_t length = strlen(from);
+	GArray *paths =
+		g_array_new(FALSE, FALSE, sizeof(struct provcap_held_path));
 
-	for (guint i = 0; i < children->len; i++) {
-		struct provcap_graph_node *child = children->pdata[i];
-		g_autofree char *path = NULL;
+	provcap_store_call(graph, find_paths, scope, folder, node, paths);
+	return paths;
+}
 
-		/* Pass over a file that was deleted, moved away or replaced. */
-		if (child->traits & PROVCAP_UNLINKED ||
-		    !g_str_has_prefix(child->name, from) ||
-		    child->name[length] != '/' ||
-		    provcap_path_holder(graph, container, child->name) != child)
-			continue;
-		path = g_strconcat(to, child->name + length, NULL);
-		child->name = provcap_graph_intern(graph, path, strlen(path));
-		provcap_path_assign(container, child->name, child);
-	}
+/* These return a new array of struct provcap_held_path. */
+GArray *provcap_paths_of(const char *scope, struct provcap_graph_node *node)
+{
+	return find_paths(node->graph, scope, NULL, node);
+}
+
+GArray *provcap_paths_below(struct provcap_graph *graph, const char *scope,
+			    const char *folder)
+{
+	return find_paths(graph, scope, folder, NULL);
 }

@@ -17,17 +17,17 @@
 
 /* Each kind of lookup says which members of the query it uses, and gives its order. */
 enum provcap_node_lookup {
-	/* The node that last had the path @text in @container. */
+	/* The node that has the path @text in @container. */
 	PROVCAP_HOLDS_PATH,
-	/* The nodes that last had a path below the folder @text in @container. */
-	PROVCAP_HOLDS_PATH_BELOW,
 	/*
-	 * The nodes that ever had the path @text in @container, or anywhere if that is
+	 * The nodes that ever had the path @text in @container, or in any root if that is
 	 * NULL. The host's come first, and then the latest to have taken the path.
 	 */
 	PROVCAP_HAD_PATH,
-	/* The nodes that ever had a path that ends with @text, the latest first. */
+	/* The same for a path that ends with @text. */
 	PROVCAP_HAD_PATH_ENDING,
+	/* The nodes that ever had a path below the folder @text there, the earliest first. */
+	PROVCAP_HAD_PATH_BELOW,
 	/* The processes whose pid is @number, the latest first. */
 	PROVCAP_HAS_PID,
 	/* The processes of @container, the earliest first. */
@@ -48,11 +48,16 @@ enum provcap_node_lookup {
 
 struct provcap_node_query {
 	enum provcap_node_lookup lookup;
-	const char *container; /* its id, or "" for the host */
+	const char *container; /* its id or, for a path, any scope: see paths.h */
 	const char *text;
 	const char *other;
 	u64 number;
 	guint limit; /* the most nodes to find, or zero for all */
+};
+
+struct provcap_held_path {
+	const char *path; /* from provcap_graph_intern() */
+	struct provcap_graph_node *node;
 };
 
 /*
@@ -90,6 +95,9 @@ enum provcap_table {
 	PROVCAP_TABLE_CHANNELS,
 	/* The SHA-256 of each struct provcap_program_version, in hex. */
 	PROVCAP_TABLE_HASHES,
+	/* See files.c and copies.c. */
+	PROVCAP_TABLE_REUSES,
+	PROVCAP_TABLE_FAMILIES,
 };
 
 struct provcap_store_ops {
@@ -103,6 +111,14 @@ struct provcap_store_ops {
 	void (*find_nodes)(struct provcap_store *store,
 			   const struct provcap_node_query *query,
 			   GPtrArray *nodes);
+	/*
+	 * Append a struct provcap_held_path for each path in @scope that @node has or, if
+	 * that is NULL, that is below @folder. They are sorted by path.
+	 */
+	void (*find_paths)(struct provcap_store *store, const char *scope,
+			   const char *folder,
+			   const struct provcap_graph_node *node,
+			   GArray *paths);
 	void (*scan_edges)(struct provcap_store *store,
 			   const struct provcap_edge_query *query);
 	/* Call @visit for each entry, in the order in which they were put. */
@@ -122,10 +138,13 @@ struct provcap_store_ops {
 	/* Only the builder calls the rest. Each "put" replaces what has the same key. */
 	void (*put_node)(struct provcap_store *store,
 			 const struct provcap_graph_node *node);
-	/* @node has @path in @container from the graph's current moment on. */
-	void (*put_path)(struct provcap_store *store, const char *container,
+	/* @node has @path in @scope from the graph's current moment on. */
+	void (*put_path)(struct provcap_store *store, const char *scope,
 			 const char *path,
 			 const struct provcap_graph_node *node);
+	/* No node has @path in @scope any longer. Which ones had it is not forgotten. */
+	void (*remove_path)(struct provcap_store *store, const char *scope,
+			    const char *path);
 	/*
 	 * The key of an open edge is its two nodes and its kind. Other edges have no
 	 * key, and are always added. An edge that ends is removed, and then put again.

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The operations of graph/store.h, as SQL. Rows refer to nodes by number. */
+#include "graph/paths.h"
 #include "sqlite_store.h"
 
 /*
- * "path" has every node that ever had each path, and "holder" only the last. An edge is
+ * "path" has every node that ever had each path, and "holder" the one that has it now. An edge is
  * in "open_edge" until it ends, so the row ids of "edge" are in the order of ending.
  */
 static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS node(number INTEGER PRIMARY KEY, key UNIQUE, name, born,"
 	" ended, received, time, container, traits, pid, command, program, first, second,"
-	" ended_time, unchanged);"
+	" ended_time, unchanged, host_path);"
 	"CREATE INDEX IF NOT EXISTS by_pid ON node(pid) WHERE pid > 0;"
 	"CREATE INDEX IF NOT EXISTS by_container ON node(container) WHERE container NOT NULL;"
 	"CREATE INDEX IF NOT EXISTS by_first ON node(first, second) WHERE first NOT NULL;"
 	"CREATE INDEX IF NOT EXISTS by_second ON node(second) WHERE second NOT NULL;"
 	"CREATE TABLE IF NOT EXISTS edge(source, sink, lasting, began, ended, time, duration,"
-	" type, data);"
+	" type, data, inferred);"
 	"CREATE INDEX IF NOT EXISTS by_sink ON edge(sink, began);"
 	"CREATE INDEX IF NOT EXISTS by_source ON edge(source, ended);"
 	"CREATE TABLE IF NOT EXISTS open_edge(source, sink, lasting, began, time, type,"
@@ -25,6 +26,7 @@ static const char schema[] =
 	" PRIMARY KEY(path, container, node)) WITHOUT ROWID;"
 	"CREATE TABLE IF NOT EXISTS holder(path, container, node,"
 	" PRIMARY KEY(container, path)) WITHOUT ROWID;"
+	"CREATE INDEX IF NOT EXISTS by_holder ON holder(node);"
 	"CREATE TABLE IF NOT EXISTS container(id PRIMARY KEY, name, image, pod, namespace);"
 	"CREATE TABLE IF NOT EXISTS sensor_log(entry);"
 	"CREATE TABLE IF NOT EXISTS value(kind, key, value, PRIMARY KEY(kind, key)) WITHOUT ROWID;";
@@ -63,6 +65,7 @@ static struct provcap_graph_node *load_node(struct provcap_store *store,
 		.addresses = { provcap_db_text(row, 12),
 			       provcap_db_text(row, 13) },
 		.ended_time = provcap_db_number(row, 14),
+		.host_path = provcap_db_text(row, 16),
 	};
 	provcap_db_copy_blob(row, 1, &node.key, sizeof(node.key));
 	provcap_db_copy_blob(row, 11, &node.program, sizeof(node.program));
@@ -77,8 +80,8 @@ static void put_node(struct provcap_store *store,
 
 	provcap_db_run(
 		db_of(store),
-		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		"lbtlllltiltbttlb", (u64)node->number, &node->key,
+		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"lbtlllltiltbttlbt", (u64)node->number, &node->key,
 		sizeof(node->key), node->name, node->born, node->ended,
 		node->received, node->time,
 		container ? container->details[PROVCAP_CONTAINER_ID] : NULL,
@@ -87,26 +90,29 @@ static void put_node(struct provcap_store *store,
 		sizeof(node->program), node->addresses[0], node->addresses[1],
 		node->ended_time,
 		node->unchanged.seen ? &node->unchanged : NULL,
-		sizeof(node->unchanged));
+		sizeof(node->unchanged), node->host_path);
 }
 
 #define NEARBY G_STRINGIFY(PROVCAP_NEARBY)
+#define IN_ROOT                                                             \
+	"container = ifnull(?1, nullif(container, '" PROVCAP_LOCATION_SCOPE \
+	"'))"
+/* The character that sorts after a slash is a zero. */
+#define BELOW "path > ?2 || '/' AND path < ?2 || '0'"
 
 /* The parameters are the query's container, text, other, number and limit, and a trait. */
 static const char *const lookups[] = {
 	[PROVCAP_HOLDS_PATH] =
 		"SELECT node FROM holder WHERE container = ?1 AND path = ?2 LIMIT ?5",
-	/* The character that sorts after a slash is a zero. */
-	[PROVCAP_HOLDS_PATH_BELOW] =
-		"SELECT node FROM holder WHERE container = ?1"
-		" AND path > ?2 || '/' AND path < ?2 || '0' LIMIT ?5",
 	[PROVCAP_HAD_PATH] =
-		"SELECT node FROM path WHERE path = ?2 AND container = ifnull(?1, container)"
+		"SELECT node FROM path WHERE path = ?2 AND " IN_ROOT
 		" ORDER BY container != '', moment DESC, node DESC LIMIT ?5",
 	[PROVCAP_HAD_PATH_ENDING] =
 		"SELECT node FROM path WHERE CAST(?2 AS BLOB) ="
-		" substr(CAST(path AS BLOB), -length(CAST(?2 AS BLOB)))"
-		" ORDER BY moment DESC LIMIT ?5",
+		" substr(CAST(path AS BLOB), -length(CAST(?2 AS BLOB))) AND " IN_ROOT
+		" ORDER BY container != '', moment DESC LIMIT ?5",
+	[PROVCAP_HAD_PATH_BELOW] = "SELECT DISTINCT node FROM path WHERE " BELOW
+				   " AND " IN_ROOT " ORDER BY node LIMIT ?5",
 	[PROVCAP_HAS_PID] = "SELECT number FROM node WHERE pid = ?4 AND pid > 0"
 			    " ORDER BY number DESC LIMIT ?5",
 	[PROVCAP_RUNS_IN] =
@@ -138,14 +144,45 @@ static void find_nodes(struct provcap_store *store,
 						   provcap_db_number(row, 0)));
 }
 
-static void put_path(struct provcap_store *store, const char *container,
+static void find_paths(struct provcap_store *store, const char *scope,
+		       const char *folder,
+		       const struct provcap_graph_node *node, GArray *paths)
+{
+	const char *sql =
+		node ? "SELECT path, node FROM holder INDEXED BY by_holder"
+		       " WHERE container = ?1 AND node = ?3 ORDER BY path" :
+		       "SELECT path, node FROM holder"
+		       " WHERE container = ?1 AND " BELOW " ORDER BY path";
+
+	provcap_db_for_each(row, db_of(store), sql, "ttl", scope, folder,
+			    (u64)(node ? node->number : 0)) {
+		const char *path = provcap_db_text(row, 0) ?: "";
+		struct provcap_held_path held = {
+			provcap_graph_intern(store->graph, path, strlen(path)),
+			provcap_graph_node(store->graph,
+					   provcap_db_number(row, 1)),
+		};
+
+		g_array_append_val(paths, held);
+	}
+}
+
+static void put_path(struct provcap_store *store, const char *scope,
 		     const char *path, const struct provcap_graph_node *node)
 {
 	provcap_db_run(db_of(store), "REPLACE INTO holder VALUES(?, ?, ?)",
-		       "ttl", path, container, (u64)node->number);
+		       "ttl", path, scope, (u64)node->number);
 	provcap_db_run(db_of(store), "REPLACE INTO path VALUES(?, ?, ?, ?)",
-		       "ttll", path, container, (u64)node->number,
+		       "ttll", path, scope, (u64)node->number,
 		       store->graph->moment);
+}
+
+static void remove_path(struct provcap_store *store, const char *scope,
+			const char *path)
+{
+	provcap_db_run(db_of(store),
+		       "DELETE FROM holder WHERE container = ? AND path = ?",
+		       "tt", scope, path);
 }
 
 /*
@@ -154,8 +191,8 @@ static void put_path(struct provcap_store *store, const char *container,
  */
 #define OPEN_SERIAL "0x7fffffffffffffff"
 #define CLOSED(more) "SELECT *, rowid AS serial, " more " FROM edge"
-#define OPEN(more)                                                           \
-	"SELECT source, sink, lasting, began, ?3, time, ?4 - time, type, 1," \
+#define OPEN(more)                                                              \
+	"SELECT source, sink, lasting, began, ?3, time, ?4 - time, type, 1, 0," \
 	" " OPEN_SERIAL ", " more " FROM open_edge"
 
 /* clang-format off */
@@ -202,14 +239,16 @@ static void scan_edges(struct provcap_store *store,
 				    provcap_db_number(row, 6),
 			.type = provcap_db_number(row, 7),
 			.carries_data = provcap_db_number(row, 8),
-			.open = provcap_db_number(row, 9) == PROVCAP_NEVER,
+			.open = provcap_db_number(row, 10) == PROVCAP_NEVER,
+			.inferred = provcap_db_number(row, 9) %
+				    PROVCAP_INFERENCE_LIMIT,
 		};
 
 		graph->damaged |= !provcap_event_info(edge.type) ||
 				  MAX(edge.from->number, edge.to->number) >
 					  graph->node_count;
 		if (graph->damaged || !query->visit(query->context, &edge,
-						    provcap_db_number(row, 10)))
+						    provcap_db_number(row, 11)))
 			return;
 	}
 }
@@ -228,10 +267,10 @@ static void put_edge(struct provcap_store *store,
 	else
 		provcap_db_run(
 			db_of(store),
-			"INSERT INTO edge VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			"llillllii", from, to, edge->lasting, edge->begin,
+			"INSERT INTO edge VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			"llilllliii", from, to, edge->lasting, edge->begin,
 			edge->end, edge->time, edge->end_time - edge->time,
-			edge->type, edge->carries_data);
+			edge->type, edge->carries_data, edge->inferred);
 }
 
 static void remove_open_edge(struct provcap_store *store,
@@ -323,12 +362,14 @@ static void put_value(struct provcap_store *store, enum provcap_table table,
 static const struct provcap_store_ops sqlite_ops = {
 	.load_node = load_node,
 	.find_nodes = find_nodes,
+	.find_paths = find_paths,
 	.scan_edges = scan_edges,
 	.read_sensor_log = read_sensor_log,
 	.find_containers = find_containers,
 	.get_value = get_value,
 	.put_node = put_node,
 	.put_path = put_path,
+	.remove_path = remove_path,
 	.put_edge = put_edge,
 	.remove_open_edge = remove_open_edge,
 	.put_sensor_entry = put_sensor_entry,

@@ -125,9 +125,11 @@ void provcap_selection_free(struct provcap_selection *selection)
 static bool has_path(struct provcap_path_filter *filter,
 		     const struct provcap_record *record)
 {
-	static const u16 fields[] = { PROVCAP_FIELD_PATH,
-				      PROVCAP_FIELD_OLD_PATH,
-				      PROVCAP_FIELD_SCRIPT_PATH };
+	static const u16 fields[] = {
+		PROVCAP_FIELD_PATH,	     PROVCAP_FIELD_OLD_PATH,
+		PROVCAP_FIELD_SCRIPT_PATH,   PROVCAP_FIELD_HOST_PATH,
+		PROVCAP_FIELD_OLD_HOST_PATH, PROVCAP_FIELD_SCRIPT_HOST_PATH
+	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
 		g_autofree char *path =

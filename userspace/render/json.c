@@ -12,6 +12,13 @@ static json_t *node_json(const struct provcap_graph_node *node)
 				 provcap_node_kind_name(node->kind));
 
 	provcap_json_set_name(json, "name", node->name, strlen(node->name));
+	if (node->host_path && node->host_path != node->name)
+		provcap_json_set_name(json, "host_path", node->host_path,
+				      strlen(node->host_path));
+	if (node->traits & PROVCAP_OTHER_ROOT)
+		json_object_set_new(json, "other_root", json_true());
+	if (node->traits & PROVCAP_UNSTABLE_IDENTITY)
+		json_object_set_new(json, "unstable_identity", json_true());
 	if (node->kind == PROVCAP_NODE_PROCESS)
 		json_object_set_new(json, "pid", json_integer(node->pid));
 	if (node->command)
@@ -50,6 +57,8 @@ static json_t *edge_json(const struct provcap_graph_edge *edge,
 			 provcap_edge_type_name(edge), "time", time);
 	if (provcap_edge_predates(edge, query))
 		json_object_set_new(json, "may_repeat", json_true());
+	if (edge->inferred)
+		json_object_set_new(json, "inferred", json_true());
 	return json;
 }
 

@@ -47,7 +47,7 @@ bool provcap_edge_is_routine(const struct provcap_graph_edge *edge)
 {
 	const struct provcap_graph_node *node = edge->from;
 
-	if (node->kind != PROVCAP_NODE_FILE || node->changed)
+	if (node->kind != PROVCAP_NODE_FILE || node->changed || edge->inferred)
 		return false;
 	if (node->name == edge->to->name)
 		return true;

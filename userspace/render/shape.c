@@ -49,6 +49,7 @@ static void append_socket_shape(GString *shape, const char *name)
 char *provcap_shape_of(const struct provcap_graph_node *node)
 {
 	g_autoptr(GString) shape = g_string_new(NULL);
+	const char *host_path = provcap_shown_host_path(node);
 	GString *text = g_string_new(NULL);
 
 	if (!*node->name)
@@ -64,6 +65,10 @@ char *provcap_shape_of(const struct provcap_graph_node *node)
 		append_without_numbers(shape, node->name);
 	provcap_append_name(text, shape->str, -1);
 	provcap_append_location(text, node);
+	g_string_truncate(shape, 0);
+	if (host_path && *host_path == '/')
+		append_path_shape(shape, host_path);
+	provcap_append_root(text, node, shape->len ? shape->str : NULL);
 	return g_string_free(text, FALSE);
 }
 

@@ -23,6 +23,8 @@ static const char *const phrases[PROVCAP_EVENT_LIMIT][2] = {
 	[PROVCAP_EVENT_SOCKET_RECEIVE] = { "received from", "received by" },
 	[PROVCAP_EVENT_FILE_TRUNCATE] = { "truncated by", "truncated" },
 	[PROVCAP_EVENT_FILE_COPY_UP] = { "copied up from", "copied up to" },
+	[PROVCAP_EVENT_FILE_PASSTHROUGH] = { "passed through to",
+					     "passed through from" },
 	[PROVCAP_EVENT_FILE_MKDIR] = { "created by", "created" },
 	[PROVCAP_EVENT_FILE_RMDIR] = { "deleted by", "deleted" },
 	[PROVCAP_EVENT_FILE_MKNOD] = { "created by", "created" },
@@ -62,6 +64,11 @@ const char *provcap_edge_phrase(const struct provcap_graph_edge *edge,
 	bool starts = edge->type == PROVCAP_EVENT_PROCESS_EXEC ||
 		      edge->type == PROVCAP_EVENT_PROCESS_PRESENT;
 
+	if (edge->inferred == PROVCAP_SAME_FILE)
+		return "inferred to be the same file as";
+	if (edge->inferred)
+		return backward ? "inferred to be a copy of" :
+				  "inferred to have been copied to";
 	if (starts && edge->from->kind != PROVCAP_NODE_PROCESS)
 		return backward ? "ran" : "run by";
 	if (edge->type == PROVCAP_EVENT_FILE_MAP)
@@ -107,6 +114,58 @@ void provcap_append_location(GString *text,
 	}
 }
 
+/*
+ * Returns the host's path of @node if that is worth showing beside its name, or else NULL.
+ * It is not where a container runtime has mounted the container's own root.
+ */
+const char *provcap_shown_host_path(const struct provcap_graph_node *node)
+{
+	static const char *const roots[] = { "/merged", "/rootfs" };
+
+	if (!node->host_path || node->host_path == node->name)
+		return NULL;
+	for (size_t i = 0; node->container && i < G_N_ELEMENTS(roots); i++) {
+		g_autofree char *end = g_strconcat(roots[i], node->name, NULL);
+
+		if (g_str_has_suffix(node->host_path, end))
+			return NULL;
+	}
+	return node->host_path;
+}
+
+/*
+ * Say where a file is whose name is not the host's, so that two of one name differ.
+ * @host_path is NULL, or stands for what provcap_shown_host_path() returns.
+ */
+void provcap_append_root(GString *text, const struct provcap_graph_node *node,
+			 const char *host_path)
+{
+	/* The kernel keeps the minor number in the low bits of a device number. */
+	const int minor_bits = 20;
+	u32 device = node->key.identity.device;
+
+	if (host_path) {
+		g_string_append(text, " (on the host ");
+		provcap_append_name(text, host_path, -1);
+		g_string_append_c(text, ')');
+	} else if (node->traits & PROVCAP_OTHER_ROOT && !node->container) {
+		g_string_append(text, " (in a private mount");
+		if (device)
+			g_string_append_printf(text, " of device %u:%u",
+					       device >> minor_bits,
+					       device % (1U << minor_bits));
+		g_string_append_c(text, ')');
+	}
+}
+
+/* Whether the history of a file may go on under an identity that could not be joined to it. */
+static bool may_have_earlier_identity(const struct provcap_graph_node *node)
+{
+	return node->kind == PROVCAP_NODE_FILE && !node->born &&
+	       node->traits & PROVCAP_UNSTABLE_IDENTITY &&
+	       !(node->traits & PROVCAP_SUCCESSOR);
+}
+
 /* A process chooses its own argv[0], so the program shown is the real one. */
 char *provcap_node_label(const struct provcap_graph_node *node, long width)
 {
@@ -125,5 +184,10 @@ char *provcap_node_label(const struct provcap_graph_node *node, long width)
 	if (node->kind == PROVCAP_NODE_PROCESS)
 		g_string_append_printf(text, " (pid %u)", node->pid);
 	provcap_append_location(text, node);
+	provcap_append_root(text, node, provcap_shown_host_path(node));
+	if (may_have_earlier_identity(node))
+		g_string_append(
+			text,
+			" (no lasting identity: its history may be cut here)");
 	return g_string_free(text, FALSE);
 }

@@ -11,6 +11,9 @@ void provcap_append_name(GString *text, const char *name, long width);
 void provcap_append_location(GString *text,
 			     const struct provcap_graph_node *node);
 /* The arguments are cut to @width characters. Zero leaves them out, and -1 shows them all. */
+const char *provcap_shown_host_path(const struct provcap_graph_node *node);
+void provcap_append_root(GString *text, const struct provcap_graph_node *node,
+			 const char *host_path);
 char *provcap_node_label(const struct provcap_graph_node *node, long width);
 
 #endif

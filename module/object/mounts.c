@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finds the path by which the host knows a file that a process has reached from another
+ * root, or through another mount namespace.
+ *
+ * All mounts of a filesystem share its dentries. So we look among the mounts of the
+ * file's superblock for one that is attached below the host's root, and print the path
+ * of the same dentry in that mount.
+ *
+ * The VFS changes mounts under mount_lock, which a module cannot take. But it frees
+ * mounts and dentries only after an RCU grace period, so whatever a hook reaches stays
+ * readable. A walk that races with a change can only fail to find a path, and every
+ * walk is bounded.
+ */
+#include <linux/fs_struct.h>
+#include <linux/poison.h>
+#include <linux/sched/task.h>
+#include <linux/uaccess.h>
+
+#include "compat/mount_layout.h"
+#include "mounts.h"
+
+/* How many mounts of a filesystem are tried. The host's are usually the oldest. */
+#define MOUNTS_TRIED_MAX 256
+/* How many mounts a path may pass through. */
+#define MOUNT_DEPTH_MAX 32
+
+/* The offset of struct compat_mount_instance in struct mount. */
+static size_t instance_offset __read_mostly;
+
+/* The link after @link in the mounts of @sb, or NULL if it is the last or was removed. */
+static const struct list_head *next_link(const struct super_block *sb,
+					 const struct list_head *link)
+{
+	link = READ_ONCE(link->next);
+	return link == &sb->s_mounts || link == LIST_POISON1 ? NULL : link;
+}
+
+static struct compat_mount *mount_of_link(const struct list_head *link)
+{
+	return (void *)link - instance_offset;
+}
+
+static bool is_below_host_root(struct compat_mount *mount)
+{
+	const struct vfsmount *root = READ_ONCE(init_task.fs->root.mnt);
+
+	for (int depth = 0; depth < MOUNT_DEPTH_MAX; depth++) {
+		struct compat_mount *parent = READ_ONCE(mount->mnt_parent);
+
+		if (&mount->mnt == root)
+			return true;
+		if (parent == mount)
+			break;
+		mount = parent;
+	}
+	return false;
+}
+
+/*
+ * Whether the current task has the host's root, and @path is in the host's mounts. It
+ * need not be: a task can reach another's mounts through /proc/PID/root, or a descriptor.
+ */
+bool provcap_is_host_path(const struct path *path)
+{
+	return data_race(path_equal(&current->fs->root, &init_task.fs->root)) &&
+	       is_below_host_root(compat_real_mount(path->mnt));
+}
+
+/*
+ * Put "/NAME" before @start, and set *@dentry to its parent. Returns the new start, or
+ * NULL if that would be before @buffer.
+ */
+static char *prepend_name(struct dentry **dentry, char *buffer, char *start)
+{
+	const struct dentry *child = *dentry;
+
+	for (;;) {
+		unsigned int changes = raw_read_seqcount_begin(&child->d_seq);
+		const void *name = READ_ONCE(child->d_name.name);
+		u32 length = READ_ONCE(child->d_name.len);
+
+		*dentry = READ_ONCE(child->d_parent);
+		if (read_seqcount_retry(&child->d_seq, changes))
+			continue;
+		if (length >= start - buffer)
+			return NULL;
+		memcpy(start - length, name, length);
+		if (read_seqcount_retry(&child->d_seq, changes))
+			continue;
+		start -= length + 1;
+		*start = '/';
+		return start;
+	}
+}
+
+/*
+ * Print the path from the host's root to @dentry in @mount, backwards from @end. Returns
+ * NULL if the mount does not hold the dentry, or if another mount covers the way to it,
+ * since the path would then lead to a different file.
+ */
+static char *print_in_mount(struct compat_mount *mount, struct dentry *dentry,
+			    char *buffer, char *end)
+{
+	const struct path root = data_race(init_task.fs->root);
+	bool came_from_mount = false;
+	char *start = end;
+	int depth = 0;
+
+	while (&mount->mnt != root.mnt || dentry != root.dentry) {
+		const struct path here = { .mnt = &mount->mnt,
+					   .dentry = dentry };
+
+		if (!came_from_mount && path_is_mountpoint(&here))
+			return NULL;
+		came_from_mount = dentry == mount->mnt.mnt_root;
+		if (came_from_mount) {
+			if (++depth == MOUNT_DEPTH_MAX)
+				return NULL;
+			dentry = READ_ONCE(mount->mnt_mountpoint);
+			mount = READ_ONCE(mount->mnt_parent);
+		} else if (IS_ROOT(dentry)) {
+			return NULL;
+		} else {
+			start = prepend_name(&dentry, buffer, start);
+			if (!start)
+				return NULL;
+		}
+	}
+	if (start == end)
+		*--start = '/';
+	return start;
+}
+
+/*
+ * Print the host's path of @dentry so that it ends at @end, with no terminator, and return
+ * its start. If the host has several, it is the one in the oldest mount. Returns NULL if
+ * the host has none, or if it does not fit after @buffer.
+ */
+char *provcap_host_path_print(struct dentry *dentry, char *buffer, char *end)
+{
+	const struct super_block *sb = dentry->d_sb;
+	const struct list_head *link = &sb->s_mounts;
+	char *start = NULL;
+
+	if (end <= buffer)
+		return NULL;
+	rcu_read_lock();
+	for (int tried = 0; !start && tried < MOUNTS_TRIED_MAX; tried++) {
+		link = next_link(sb, link);
+		if (!link)
+			break;
+		if (is_below_host_root(mount_of_link(link)))
+			start = print_in_mount(mount_of_link(link), dentry,
+					       buffer, end);
+	}
+	rcu_read_unlock();
+	return start;
+}
+
+struct provcap_mount_origin provcap_mount_origin(const struct super_block *sb)
+{
+	const struct list_head *link = next_link(sb, &sb->s_mounts);
+
+	if (!link)
+		return (struct provcap_mount_origin){ "", NULL };
+	return (struct provcap_mount_origin){
+		container_of(link, struct compat_mount_instance, mnt_instance)->mnt_devname ?:
+			"",
+		READ_ONCE(mount_of_link(link)->mnt_mountpoint),
+	};
+}
+
+/* Whether the members that we read of @mount hold what they should. */
+static bool is_plausible(const struct compat_mount *mount)
+{
+	const struct compat_mount_instance *instance =
+		(const void *)mount + instance_offset;
+	struct super_block *of_parent, *of_mountpoint;
+	char letter;
+
+	return !get_kernel_nofault(of_parent, &mount->mnt_parent->mnt.mnt_sb) &&
+	       !get_kernel_nofault(of_mountpoint,
+				   &mount->mnt_mountpoint->d_sb) &&
+	       of_parent == of_mountpoint &&
+	       !get_kernel_nofault(letter, instance->mnt_devname);
+}
+
+/*
+ * Find the offset of mnt_instance, and check the layout, on the host's root mount. Of the
+ * links in its superblock's list of mounts, only its own lies inside it.
+ */
+int provcap_mounts_start(void)
+{
+	const struct compat_mount *mount;
+	const struct list_head *link;
+	const struct super_block *sb;
+	struct path root;
+	bool known;
+
+	get_fs_root(init_task.fs, &root);
+	mount = compat_real_mount(root.mnt);
+	sb = root.mnt->mnt_sb;
+
+	rcu_read_lock();
+	link = &sb->s_mounts;
+	do {
+		link = next_link(sb, link);
+		instance_offset = (unsigned long)link - (unsigned long)mount;
+	} while (link && instance_offset >= COMPAT_MOUNT_INSTANCE_LIMIT);
+	known = link && is_plausible(mount);
+	rcu_read_unlock();
+	path_put(&root);
+
+	if (known)
+		return 0;
+	pr_err("this kernel lays out mounts in an unknown way\n");
+	return -EOPNOTSUPP;
+}
