@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Decides which sites are attached, from the events that the policy has
- * disabled. engine.c chooses how each one is attached.
+ * disabled and the modules that are loaded. engine.c chooses how each one is
+ * attached.
  */
+#include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
 
@@ -46,6 +48,55 @@ static int attach_site(struct provcap_attachment *attachment)
 	return error;
 }
 
+/* find_module() is not exported, but each module has a folder beside ours in sysfs. */
+static bool is_loaded(const char *module)
+{
+	struct kobject *found =
+		kset_find_obj(THIS_MODULE->mkobj.kobj.kset, module);
+
+	kobject_put(found);
+	return found;
+}
+
+/*
+ * Attach a site before its module's code first runs, and detach it before that
+ * code is freed. A module is not yet in sysfs while it is coming, so a site that
+ * becomes wanted just then is attached once the module is live.
+ */
+static void follow_module(struct provcap_attachment *attachment,
+			  unsigned long state)
+{
+	attachment->missing = false;
+	if (state == MODULE_STATE_GOING) {
+		provcap_engine_detach(attachment);
+		attachment->ip = 0;
+	} else if (attachment->wanted && !attachment->method &&
+		   attach_site(attachment)) {
+		attachment->missing = true;
+	}
+}
+
+static int on_module_notice(struct notifier_block *notifier,
+			    unsigned long state, void *data)
+{
+	struct module *module = data;
+
+	mutex_lock(&attachment_lock);
+	for (size_t i = 0; i < attachment_count; i++) {
+		const char *name = attachments[i].site->module;
+
+		if (name && !strcmp(name, module->name))
+			follow_module(&attachments[i], state);
+	}
+	provcap_notifier_call(state, module);
+	mutex_unlock(&attachment_lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_notifier = {
+	.notifier_call = on_module_notice,
+};
+
 /*
  * Attach the wanted sites, in the order of their tables. After an error, the
  * caller undoes this by calling provcap_detach_unwanted() with the previous set
@@ -58,9 +109,11 @@ int provcap_attach_wanted(const bool *disabled)
 	mutex_lock(&attachment_lock);
 	for (size_t i = 0; i < attachment_count && !error; i++) {
 		struct provcap_attachment *attachment = &attachments[i];
+		const char *module = attachment->site->module;
 
-		if (!attachment->method && !attachment->missing &&
-		    is_wanted(attachment->site, disabled))
+		attachment->wanted |= is_wanted(attachment->site, disabled);
+		if (attachment->wanted && !attachment->method &&
+		    !attachment->missing && (!module || is_loaded(module)))
 			error = attach_site(attachment);
 	}
 	mutex_unlock(&attachment_lock);
@@ -78,7 +131,7 @@ void provcap_detach_unwanted(const bool *disabled)
 		if (is_wanted(attachments[i].site, disabled))
 			continue;
 		provcap_engine_detach(&attachments[i]);
-		attachments[i].missing = false;
+		attachments[i].wanted = attachments[i].missing = false;
 	}
 	mutex_unlock(&attachment_lock);
 }
@@ -111,6 +164,7 @@ int provcap_attach(const struct provcap_site *const *tables)
 	if (attachments)
 		attachment_count = list_sites(tables, attachments);
 
+	register_module_notifier(&module_notifier);
 	error = attachments ? provcap_attach_wanted(NULL) : -ENOMEM;
 	if (error)
 		provcap_detach();
@@ -120,6 +174,7 @@ int provcap_attach(const struct provcap_site *const *tables)
 /* Detach every site. No hook is running when this returns. */
 void provcap_detach(void)
 {
+	unregister_module_notifier(&module_notifier);
 	while (attachment_count)
 		provcap_engine_detach(&attachments[--attachment_count]);
 	provcap_engine_stop();

@@ -15,12 +15,12 @@
 struct provcap_attachment {
 	const struct provcap_site *site;
 	const struct provcap_method *method; /* NULL unless it is attached */
+	bool wanted; /* the policy needs the site */
 	bool missing; /* the site is wanted, but this kernel lacks it */
 	unsigned long ip; /* the address for ftrace, or zero until known */
 	union {
 		struct ftrace_ops ops;
 		struct tracepoint *tracepoint;
-		struct notifier_block notifier;
 		struct {
 			struct kretprobe probe;
 			char symbol[128];
@@ -45,6 +45,8 @@ struct provcap_method {
 	/* Counts the calls that the hook has missed as drops. May be NULL. */
 	void (*count_misses)(struct provcap_attachment *attachment);
 };
+
+void provcap_notifier_call(unsigned long state, struct module *module);
 
 extern const struct provcap_method provcap_ftrace_method;
 extern const struct provcap_method provcap_tracepoint_method;

@@ -1,32 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attaches a hook to the kernel's module notifier chain. */
-#include <linux/module.h>
-
+/*
+ * Calls the hook that follows the loading and unloading of modules.
+ *
+ * attach.c is on the kernel's notifier chain, and takes attachment_lock there. A
+ * second notifier could not be registered under that lock without a deadlock, so
+ * attach.c passes each notice on. The lock protects @hooked.
+ */
 #include "method.h"
 
-static int on_notice(struct notifier_block *notifier, unsigned long state,
-		     void *module)
-{
-	const struct provcap_attachment *attachment =
-		container_of(notifier, struct provcap_attachment, notifier);
+static const struct provcap_site *hooked;
 
+void provcap_notifier_call(unsigned long state, struct module *module)
+{
 	preempt_disable();
-	if (provcap_site_runs(attachment->site))
-		attachment->site->on_module(state, module);
+	if (hooked && provcap_site_runs(hooked))
+		hooked->on_module(state, module);
 	preempt_enable();
-	return NOTIFY_DONE;
 }
 
 static int attach(struct provcap_attachment *attachment)
 {
-	attachment->notifier =
-		(struct notifier_block){ .notifier_call = on_notice };
-	return register_module_notifier(&attachment->notifier);
+	if (hooked)
+		return -EEXIST;
+	hooked = attachment->site;
+	return 0;
 }
 
 static void detach(struct provcap_attachment *attachment)
 {
-	unregister_module_notifier(&attachment->notifier);
+	hooked = NULL;
 }
 
 const struct provcap_method provcap_notifier_method = { attach, detach };

@@ -75,6 +75,8 @@ struct provcap_site {
 	bool any_cgroup;
 	/* If not NULL, a kprobe needs this before the name, as in "module:". */
 	const char *symbol_prefix;
+	/* If not NULL, the site is attached only while this module is loaded. */
+	const char *module;
 	/* A kernel that lacks the site has no such events, so none is missed. */
 	bool optional;
 };

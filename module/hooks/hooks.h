@@ -21,11 +21,14 @@
 
 /*
  * Ends the row of a site that belongs to a protocol, which the configuration
- * @option may have built as the module @name.
+ * @option may have built as the module @name. A function in it has a new address
+ * each time that it is loaded, and the shared ftrace_ops never forgets one, so
+ * the site gets its own.
  */
 #define PROVCAP_IN_MODULE(option, name)                       \
+	.module = IS_MODULE(option) ? name : NULL,            \
 	.symbol_prefix = IS_MODULE(option) ? name ":" : NULL, \
-	.optional = !IS_BUILTIN(option), .hot = true
+	.optional = !IS_ENABLED(option), .hot = true
 
 /* The sites of a table are attached in order, and detached in reverse. */
 extern const struct provcap_site provcap_process_sites[];

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Tests the connections of MPTCP, SCTP and vsock, and that the kernel's own are left out."""
 
+import json
+
 from journal import record
 from peers import check_stream, check_transfer, program
 
@@ -51,6 +53,23 @@ def test_vsock(guest):
     check_stream(journal, "stream", "1:70000", "vsock")
     check_stream(journal, "packets", "1:70001", "vsock")
     assert not journal.find("socket.connect", socket_remote="1:70002")
+
+
+def test_protocols_may_be_loaded_and_unloaded_while_recording(guest):
+    rounds = "".join("""
+        modprobe -a sctp vsock_loopback
+        """ + program(f"""
+            stream("sctp{round}", AF_INET, ("127.0.0.1", 723{round}), 132, 132)
+            stream("vsock{round}", AF_VSOCK, (1, 723{round}))
+        """) + "await unload_protocols\n" for round in (1, 2))
+    journal = record(guest, rounds + 'provcap status --json >"$OUT/status"', before="""
+        unload_protocols() { modprobe -r sctp vsock_loopback vsock 2>/dev/null; }
+        await unload_protocols
+    """)
+    for round in 1, 2:
+        check_stream(journal, f"sctp{round}", f"127.0.0.1:723{round}", "sctp")
+        check_stream(journal, f"vsock{round}", f"1:723{round}", "vsock")
+    assert json.loads(journal.job.read("status"))["missing_sites"] == []
 
 
 def test_kernel_sockets_are_not_those_of_a_process(guest):
