@@ -144,9 +144,9 @@ enum provcap_value {
 	X(38, SOCKET_CREATE, "socket.create", NETWORK, NONE, \
 	  "The process made a socket.") \
 	X(39, SOCKET_BIND, "socket.bind", NETWORK, NONE, \
-	  "The process bound an IP or unix socket.") \
+	  "The process bound an IP, unix or vsock socket.") \
 	X(40, SOCKET_LISTEN, "socket.listen", NETWORK, NONE, \
-	  "The process began to listen on an IP or unix socket.") \
+	  "The process began to listen on an IP, unix or vsock socket.") \
 	X(41, SOCKET_PRESENT, "socket.present", NETWORK, NONE, \
 	  "The process already had this socket when recording started.") \
 	X(42, DESCRIPTOR_DUP, "descriptor.dup", IPC, NONE, \
@@ -245,7 +245,7 @@ enum provcap_value {
 	X(7, ACCESS, TEXT, "", "access", \
 	  "What the file or memory may be used for: some of `r`, `w` and `x`.") \
 	X(8, SCRIPT, NODE, "script", "id", \
-	  "The script that was run; `file` is then its interpreter.") \
+	  "The script, or the file under binfmt_misc, that was run; `file` is then its last interpreter.") \
 	X(9, SCRIPT_PATH, TEXT, "script", "path", \
 	  "The script's real path.") \
 	X(10, ARGV, LIST, "", "argv", \
@@ -261,9 +261,9 @@ enum provcap_value {
 	X(15, SIGNAL, NUMBER, "", "signal", \
 	  "The number of the signal.") \
 	X(16, SOCKET, NODE, "socket", "id", \
-	  "The channel: a pair of addresses, or the queue of the unix socket that receives.") \
+	  "The channel: a pair of addresses, one direction of an SCTP association, or the queue of the unix socket that receives.") \
 	X(17, PROTOCOL, TEXT, "socket", "protocol", \
-	  "`tcp`, `udp`, `icmp`, `raw`, `unix`, `netlink`, `packet` or `other`.") \
+	  "`tcp` (also for MPTCP), `udp` (also for UDP-Lite), `sctp`, `icmp`, `raw`, `unix`, `vsock`, `netlink`, `packet` or `other`.") \
 	X(18, LOCAL, ADDRESS, "socket", "local", \
 	  "The address and port of the process's own end.") \
 	X(19, REMOTE, ADDRESS, "socket", "remote", \
@@ -303,9 +303,9 @@ enum provcap_value {
 	X(36, OUTPUT, NODE, "output", "id", \
 	  "The output side of a terminal.") \
 	X(37, LOCAL_NAME, TEXT, "socket", "local", \
-	  "The name of the process's own unix socket; an abstract one starts with NUL.") \
+	  "The name of the process's own unix socket; an abstract one starts with NUL. For vsock, `CID:PORT`.") \
 	X(38, REMOTE_NAME, TEXT, "socket", "remote", \
-	  "The name of the other unix socket.") \
+	  "The name of the other unix socket, or its vsock address.") \
 	X(39, FAMILY, NUMBER, "socket", "family", \
 	  "The `AF_*` number.") \
 	X(40, SOCKET_TYPE, NUMBER, "socket", "type", \

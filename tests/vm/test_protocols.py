@@ -48,10 +48,14 @@ def test_vsock(guest):
     journal = record(guest, program("""
         stream("stream", AF_VSOCK, (1, 70000))
         stream("packets", AF_VSOCK, (1, 70001), type=SOCK_SEQPACKET)
+        for name in "earlier", "later":
+            stream(name, AF_VSOCK, (1, 70003), source=(VMADDR_CID_ANY, 70004))
+            time.sleep(0.5)
         assert socket(AF_VSOCK).connect_ex((1, 70002))
     """), before=MODULES)
     check_stream(journal, "stream", "1:70000", "vsock")
     check_stream(journal, "packets", "1:70001", "vsock")
+    check_stream(journal, "later", "1:70003", "vsock")
     assert not journal.find("socket.connect", socket_remote="1:70002")
 
 

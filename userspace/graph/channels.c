@@ -4,19 +4,19 @@
 #include "store.h"
 
 /*
- * The table of channels has an entry for each identity. It also has one for each TCP
- * socket, because a process can go on using a socket after its ports have been reused.
+ * The table of channels has an entry for each identity. It also has one for each TCP or
+ * vsock socket, because a process can go on using one after its ports have been reused.
  */
 struct channel_key {
 	struct provcap_node_key identity;
-	u64 tcp_inode; /* zero in the entry for the identity */
+	u64 inode; /* zero in the entry for the identity */
 };
 
 struct channel {
 	u32 node; /* the number of the latest node, or zero */
 	u32 uses;
-	/* This host connected the latest one, so a local accept is its other end. */
-	u32 awaits_accept;
+	/* The type of record that the latest one's other end will make if it is local, or zero. */
+	u32 awaits;
 };
 
 static struct channel load(struct provcap_graph *graph,
@@ -36,16 +36,46 @@ static void save(struct provcap_graph *graph, const struct channel_key *key,
 			   sizeof(*key), channel, sizeof(*channel));
 }
 
-/* Returns zero unless @record is about a TCP socket. */
-static u64 tcp_inode_of(const struct provcap_record *record)
+static bool has_protocol(const struct provcap_record *record, const char *name)
 {
 	const struct provcap_field *protocol =
 		provcap_record_find(record, PROVCAP_FIELD_PROTOCOL);
 
-	if (!protocol || protocol->size != strlen("tcp") ||
-	    memcmp(provcap_field_value(protocol), "tcp", protocol->size) != 0)
+	return protocol && protocol->size == strlen(name) &&
+	       memcmp(provcap_field_value(protocol), name, protocol->size) == 0;
+}
+
+/* Returns zero unless @record is about a socket whose channel is a pair of ports. */
+static u64 inode_of(const struct provcap_record *record)
+{
+	if (!has_protocol(record, "tcp") && !has_protocol(record, "vsock"))
 		return 0;
 	return provcap_record_number(record, PROVCAP_FIELD_SOCKET_INODE);
+}
+
+/*
+ * Whether @record, the first about its socket, starts a new use of @channel. An accept
+ * does, unless this host has just connected. Over vsock the two can come in either order.
+ */
+static bool starts_connection(struct channel *channel,
+			      const struct provcap_record *record)
+{
+	bool accepts = record->type == PROVCAP_EVENT_SOCKET_ACCEPT;
+	bool vsock = has_protocol(record, "vsock");
+	bool is_new = record->flags & PROVCAP_RECORD_NEW_CHANNEL;
+
+	if (accepts ||
+	    (vsock && record->type == PROVCAP_EVENT_SOCKET_CONNECT)) {
+		is_new = channel->awaits != record->type;
+		channel->awaits = 0;
+	}
+	if (!is_new && channel->node)
+		return false;
+	if (!accepts)
+		channel->awaits = PROVCAP_EVENT_SOCKET_ACCEPT;
+	else if (vsock)
+		channel->awaits = PROVCAP_EVENT_SOCKET_CONNECT;
+	return true;
 }
 
 static void begin_use(struct provcap_graph *graph, struct channel *channel,
@@ -62,27 +92,20 @@ provcap_channel_node(struct provcap_graph *graph,
 		     const struct provcap_record *record)
 {
 	const struct channel_key identity = { *key, 0 };
-	const struct channel_key socket = { *key, tcp_inode_of(record) };
+	const struct channel_key socket = { *key, inode_of(record) };
 	bool is_new = record->flags & PROVCAP_RECORD_NEW_CHANNEL;
 	struct channel channel = load(graph, &socket);
-	bool tcp = socket.tcp_inode;
 
-	if (channel.node && (tcp || !is_new))
+	if (channel.node && (socket.inode || !is_new))
 		return provcap_graph_node(graph, channel.node);
-	if (tcp)
+	if (socket.inode) {
 		channel = load(graph, &identity);
-
-	/* An accepted connection is a new one, unless this host has just connected it. */
-	if (tcp && record->type == PROVCAP_EVENT_SOCKET_ACCEPT) {
-		is_new = !channel.awaits_accept;
-		channel.awaits_accept = false;
-	} else if (tcp && (is_new || !channel.node)) {
-		channel.awaits_accept = true;
+		is_new = starts_connection(&channel, record);
 	}
 	if (is_new || !channel.node)
 		begin_use(graph, &channel, *key);
 	save(graph, &identity, &channel);
-	if (tcp)
+	if (socket.inode)
 		save(graph, &socket, &channel);
 	return provcap_graph_node(graph, channel.node);
 }
