@@ -233,7 +233,7 @@ enum provcap_value {
 	X(1, COUNT, NUMBER, "", "count", \
 	  "How many records are missing.") \
 	X(2, CAUSE, TEXT, "", "cause", \
-	  "Why records are missing: `dropped`, `overwritten` or `damaged`. Why events were missed: `dropped` or `policy`. Why a segment is removed: `max-size` or `max-age`.") \
+	  "Why records are missing: `dropped`, `overwritten`, `damaged` or `removed`. Why events were missed: `dropped` or `policy`. Why a segment is removed: `max-size` or `max-age`.") \
 	X(3, FILE, NODE, "file", "id", \
 	  "The file, directory, device, pipe, terminal or queue.") \
 	X(4, PATH, TEXT, "file", "path", \
@@ -479,7 +479,9 @@ enum provcap_value {
 	X(124, REPLACED_LINKS, NUMBER, "replaced", "links", \
 	  "The same for the file that was replaced.") \
 	X(125, EXCHANGE, NUMBER, "", "exchange", \
-	  "Two files have swapped names, and this is record 1 or 2 of that.")
+	  "Two files have swapped names, and this is record 1 or 2 of that.") \
+	X(126, LOADER_CHANGED, NUMBER, "loader", "changed", \
+	  "The status change time of the loader, in nanoseconds since 1970.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

@@ -27,13 +27,13 @@ struct account {
  * The age is the clock by which accounts decay. It ticks each time that the
  * recorder has read a quarter of the ring, and each tick halves every account.
  */
-static u64 age_now(const struct provcap_demand *demand)
+static u64 age_now(const struct provcap_ring_request *demand)
 {
 	return demand->hold / (demand->ring_size / 4) & AGE_MASK;
 }
 
 static struct account find_account(struct provcap_fairness *fairness,
-				   const struct provcap_demand *demand,
+				   const struct provcap_ring_request *demand,
 				   int source)
 {
 	u64 key = provcap_cache_mix(
@@ -65,7 +65,8 @@ static u64 own_use(const struct account *account)
  * the account over when nothing is left, so the heaviest source ends up as the
  * owner.
  */
-static void charge(struct account *account, const struct provcap_demand *demand)
+static void charge(struct account *account,
+		   const struct provcap_ring_request *demand)
 {
 	if (account->owner == account->requester) {
 		account->use += demand->size;
@@ -86,7 +87,7 @@ static void charge(struct account *account, const struct provcap_demand *demand)
  * charge its sources and return true. If not, return false and set @cause.
  */
 bool provcap_fairness_admit(struct provcap_fairness *fairness,
-			    const struct provcap_demand *demand,
+			    const struct provcap_ring_request *demand,
 			    enum provcap_drop_cause *cause)
 {
 	u64 limit =

@@ -51,7 +51,7 @@ struct provcap_fairness {
  * positions are in cells, and @hold is the position up to which the recorder
  * has read.
  */
-struct provcap_demand {
+struct provcap_ring_request {
 	u64 sources[PROVCAP_SOURCES];
 	bool sampleable;
 	u32 size;
@@ -67,7 +67,7 @@ static inline bool provcap_fairness_applies(u64 unread, u64 ring_size)
 }
 
 bool provcap_fairness_admit(struct provcap_fairness *fairness,
-			    const struct provcap_demand *demand,
+			    const struct provcap_ring_request *demand,
 			    enum provcap_drop_cause *cause);
 
 #endif

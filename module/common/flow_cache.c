@@ -69,7 +69,7 @@ void provcap_cache_remember(struct provcap_cache *cache,
  * that is always recorded and so has no stamp.
  */
 void provcap_cache_touch(struct provcap_cache *cache,
-			 const struct provcap_party *sink)
+			 const struct provcap_flow_end *sink)
 {
 	atomic64_inc_return(provcap_cache_generation(cache, sink->key));
 	if (sink->mapped_out)
@@ -80,7 +80,7 @@ void provcap_cache_touch(struct provcap_cache *cache,
  * Invalidate all flows into and out of the node with @key, because it is a new
  * object that may reuse the identity of an earlier one.
  */
-void provcap_cache_renew(struct provcap_cache *cache, u64 key)
+void provcap_cache_reset_node(struct provcap_cache *cache, u64 key)
 {
 	atomic64_inc_return(provcap_cache_births(cache, key));
 	atomic64_inc_return(provcap_cache_generation(cache, key));
@@ -91,21 +91,21 @@ void provcap_cache_renew(struct provcap_cache *cache, u64 key)
  * the hash of something that needs to be recorded only once, such as a
  * process's use of a capability. Facts share the table of stamps with flows.
  */
-bool provcap_cache_knows(struct provcap_cache *cache, u64 fact)
+bool provcap_cache_has_key(struct provcap_cache *cache, u64 fact)
 {
 	return READ_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS]) ==
 	       fact + atomic64_read(&cache->epoch);
 }
 
 /* Remember that @fact has been recorded. */
-void provcap_cache_learn(struct provcap_cache *cache, u64 fact)
+void provcap_cache_add_key(struct provcap_cache *cache, u64 fact)
 {
 	WRITE_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS],
 		   fact + atomic64_read(&cache->epoch));
 }
 
 /* Forget @fact, along with any other fact or flow that hashes to its slot. */
-void provcap_cache_unlearn(struct provcap_cache *cache, u64 fact)
+void provcap_cache_remove_key(struct provcap_cache *cache, u64 fact)
 {
 	WRITE_ONCE(cache->stamps[fact % PROVCAP_CACHE_STAMPS], 0);
 }

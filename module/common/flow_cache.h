@@ -47,15 +47,15 @@ struct provcap_cache {
 };
 
 /* One end of a flow. */
-struct provcap_party {
+struct provcap_flow_end {
 	u64 key; /* from provcap_cache_key() */
 	bool mapped_in; /* it may receive through a mapping */
 	bool mapped_out; /* what it receives may go on through a mapping */
 };
 
 struct provcap_flow {
-	struct provcap_party source;
-	struct provcap_party sink;
+	struct provcap_flow_end source;
+	struct provcap_flow_end sink;
 	u64 period; /* the flow is recorded again when this changes */
 	/* Set by provcap_cache_lookup(). */
 	u64 pair;
@@ -133,11 +133,11 @@ void provcap_cache_deliver(struct provcap_cache *cache,
 void provcap_cache_remember(struct provcap_cache *cache,
 			    const struct provcap_flow *flow);
 void provcap_cache_touch(struct provcap_cache *cache,
-			 const struct provcap_party *sink);
-void provcap_cache_renew(struct provcap_cache *cache, u64 key);
-bool provcap_cache_knows(struct provcap_cache *cache, u64 fact);
-void provcap_cache_learn(struct provcap_cache *cache, u64 fact);
-void provcap_cache_unlearn(struct provcap_cache *cache, u64 fact);
+			 const struct provcap_flow_end *sink);
+void provcap_cache_reset_node(struct provcap_cache *cache, u64 key);
+bool provcap_cache_has_key(struct provcap_cache *cache, u64 fact);
+void provcap_cache_add_key(struct provcap_cache *cache, u64 fact);
+void provcap_cache_remove_key(struct provcap_cache *cache, u64 fact);
 void provcap_cache_clear(struct provcap_cache *cache);
 
 #endif

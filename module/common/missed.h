@@ -51,4 +51,15 @@ static inline unsigned int provcap_missed_bit(const struct provcap_node *node,
 	return (word >> (52 - 12 * hash)) % PROVCAP_MISSED_BITS;
 }
 
+/*
+ * A file with no lasting identity may have another inode number in the missed event than in
+ * the graph. So each file that is not persistent also sets the bits of this stand-in for
+ * all the files on its device.
+ */
+static inline struct provcap_node
+provcap_missed_device(const struct provcap_node *file)
+{
+	return (struct provcap_node){ .number = file->device };
+}
+
 #endif

@@ -4,6 +4,7 @@
  * to the recorder as a proxy. A proxy is a pseudo file that passes reads and
  * fstat() on to a held file, which can therefore be evicted while it is open.
  */
+#include <linux/magic.h>
 #include <linux/file.h>
 
 #include "compat/compat.h"
@@ -61,12 +62,18 @@ void provcap_event_add_version(struct provcap_event *event, struct file *file)
 	provcap_event_add_number(event, PROVCAP_FIELD_CHANGED, changed);
 }
 
-void provcap_event_add_changed(struct provcap_event *event, struct file *file)
+/*
+ * Add the status change time of @file, by which a trace can tell that it was not written
+ * while nothing was recorded. On FUSE, that time is whatever a user's daemon says.
+ */
+void provcap_event_add_changed(struct provcap_event *event, u16 id,
+			       struct file *file)
 {
-	s64 size, changed;
+	const struct inode *inode = compat_real_inode(file->f_path.dentry);
 
-	read_version(file, &size, &changed);
-	provcap_event_add_number(event, PROVCAP_FIELD_CHANGED, changed);
+	if (S_ISREG(inode->i_mode) && inode->i_sb->s_magic != FUSE_SUPER_MAGIC)
+		provcap_event_add_number(event, id,
+					 compat_inode_changed(inode));
 }
 
 static bool claim_slot(struct slot *slot, int state)

@@ -13,7 +13,8 @@
 #include "emit/event.h"
 
 /* Hooks call these two, which never sleep. The others need process context. */
-void provcap_event_add_changed(struct provcap_event *event, struct file *file);
+void provcap_event_add_changed(struct provcap_event *event, u16 id,
+			       struct file *file);
 void provcap_event_add_version(struct provcap_event *event, struct file *file);
 void provcap_exec_files_queue(struct file *file,
 			      const struct provcap_node *node,

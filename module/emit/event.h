@@ -20,7 +20,7 @@
 #include "path.h"
 #include "policy/filter.h"
 
-#define PROVCAP_EVENT_FIELDS 18
+#define PROVCAP_EVENT_FIELDS 20
 struct provcap_event {
 	struct provcap_record header;
 	/* The task that acts, or NULL if only its description is known. */

@@ -57,12 +57,23 @@ void provcap_missed_add_unattributed(enum provcap_miss cause, u16 type)
 	provcap_missed_add_type(cause, type);
 }
 
+static void add_bits(struct missed *set, const struct provcap_node *node,
+		     enum provcap_edge_end end)
+{
+	for (unsigned int hash = 0; hash < PROVCAP_MISSED_HASHES; hash++)
+		add(&set->nodes[provcap_missed_bit(node, end, hash)]);
+}
+
 void provcap_missed_add_node(enum provcap_miss cause,
 			     const struct provcap_node *node,
 			     enum provcap_edge_end end)
 {
-	for (unsigned int hash = 0; hash < PROVCAP_MISSED_HASHES; hash++)
-		add(&sets[cause].nodes[provcap_missed_bit(node, end, hash)]);
+	struct provcap_node device = provcap_missed_device(node);
+
+	add_bits(&sets[cause], node, end);
+	if (node->kind == PROVCAP_NODE_FILE &&
+	    !(node->flags & PROVCAP_NODE_PERSISTENT))
+		add_bits(&sets[cause], &device, end);
 }
 
 u32 provcap_missed_epoch(void)

@@ -145,7 +145,7 @@ static noinline bool admit(enum provcap_class class,
 			   struct task_struct *task, u64 hold, u64 unread)
 {
 	const struct provcap_process *process = &header->process;
-	struct provcap_demand demand = {
+	struct provcap_ring_request demand = {
 		.sources = { process->start_time + process->pid,
 			     process->cgroup,
 			     task ? slice_of(task) : process->cgroup },

@@ -43,12 +43,12 @@ static void record_uncached(struct task_struct *task,
 			    enum provcap_direction direction,
 			    struct provcap_flow *flow, int depth);
 
-static __always_inline struct provcap_party
+static __always_inline struct provcap_flow_end
 task_endpoint(struct task_struct *task)
 {
 	struct provcap_node node = provcap_task_node(task);
 
-	return (struct provcap_party){
+	return (struct provcap_flow_end){
 		.key = provcap_cache_key(cache, &node),
 		.mapped_in = true,
 		.mapped_out = provcap_task_flag_test(
@@ -65,7 +65,7 @@ task_endpoint(struct task_struct *task)
  */
 static __always_inline bool is_cached(struct provcap_flow *flow,
 				      struct task_struct *task,
-				      struct provcap_party object,
+				      struct provcap_flow_end object,
 				      enum provcap_direction direction)
 {
 	flow->source = direction == PROVCAP_IN ? object : task_endpoint(task);
@@ -83,7 +83,8 @@ static __always_inline void record(struct task_struct *task,
 				   const struct provcap_object *object, u64 key,
 				   enum provcap_direction direction, int depth)
 {
-	struct provcap_party endpoint = { key, object->mapped, object->mapped };
+	struct provcap_flow_end endpoint = { key, object->mapped,
+					     object->mapped };
 	struct provcap_flow flow;
 
 	/*
@@ -320,8 +321,8 @@ static noinline void flow_file(struct file *file,
 static __always_inline bool is_repeat(const struct inode *inode,
 				      enum provcap_direction direction)
 {
-	struct provcap_party file = { .mapped_in = mapping_mapped(
-					      inode->i_mapping) };
+	struct provcap_flow_end file = { .mapped_in = mapping_mapped(
+						 inode->i_mapping) };
 	struct provcap_flow flow = { .period = 0 };
 	struct provcap_node node;
 
@@ -396,22 +397,22 @@ void provcap_flow_add_blocked_read(struct task_struct *thread,
 
 void provcap_flow_node_received(const struct provcap_node *node, bool mapped)
 {
-	struct provcap_party sink = { provcap_cache_key(cache, node), mapped,
-				      mapped };
+	struct provcap_flow_end sink = { provcap_cache_key(cache, node), mapped,
+					 mapped };
 
 	provcap_cache_touch(cache, &sink);
 }
 
 void provcap_flow_task_received(struct task_struct *task)
 {
-	struct provcap_party sink = task_endpoint(task);
+	struct provcap_flow_end sink = task_endpoint(task);
 
 	provcap_cache_touch(cache, &sink);
 }
 
 void provcap_flow_new_channel(const struct provcap_node *node)
 {
-	provcap_cache_renew(cache, provcap_cache_key(cache, node));
+	provcap_cache_reset_node(cache, provcap_cache_key(cache, node));
 }
 
 u64 provcap_dedup_key(u16 type, const struct provcap_node *node, u64 detail)
@@ -428,17 +429,17 @@ u64 provcap_dedup_key_of_pair(u16 type, const struct provcap_node *node,
 
 bool provcap_dedup_seen(u64 key)
 {
-	return provcap_cache_knows(cache, key);
+	return provcap_cache_has_key(cache, key);
 }
 
 void provcap_dedup_add(u64 key)
 {
-	provcap_cache_learn(cache, key);
+	provcap_cache_add_key(cache, key);
 }
 
 void provcap_dedup_remove(u64 key)
 {
-	provcap_cache_unlearn(cache, key);
+	provcap_cache_remove_key(cache, key);
 }
 
 bool provcap_flow_cache_enabled(void)

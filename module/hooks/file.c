@@ -4,7 +4,6 @@
  * descriptor, and the passing of descriptors.
  */
 #include <linux/coredump.h>
-#include <linux/magic.h>
 #include <linux/file.h>
 
 #include "compat/compat.h"
@@ -164,14 +163,8 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, &file->f_path);
 	provcap_event_add_string(&event, PROVCAP_FIELD_ACCESS,
 				 access_text(file));
-	/*
-	 * By this a trace can tell that the file was not written while nothing was recorded.
-	 * On FUSE, the times are whatever a user's daemon says.
-	 */
-	if (event.header.type == PROVCAP_EVENT_FILE_OPEN &&
-	    S_ISREG(file_inode(file)->i_mode) &&
-	    file_inode(file)->i_sb->s_magic != FUSE_SUPER_MAGIC)
-		provcap_event_add_changed(&event, file);
+	if (event.header.type == PROVCAP_EVENT_FILE_OPEN)
+		provcap_event_add_changed(&event, PROVCAP_FIELD_CHANGED, file);
 	provcap_event_submit(&event);
 
 	/*

@@ -10,6 +10,7 @@
 #include <linux/perf_event.h>
 
 #include "compat/compat.h"
+#include "device/exec_files.h"
 #include "flow/flow.h"
 #include "hooks.h"
 #include "state/task_flags.h"
@@ -84,6 +85,10 @@ void provcap_record_mapping(struct task_struct *task,
 				 writes ? "rw" : "r");
 	provcap_event_add_string(&event, PROVCAP_FIELD_SHARING,
 				 is_shared(vma) ? "shared" : "private");
+	/* A mapping that is restated has no record of an open before it. */
+	if (task != current)
+		provcap_event_add_changed(&event, PROVCAP_FIELD_CHANGED,
+					  vma->vm_file);
 	if (provcap_event_submit(&event) && !is_shared(vma))
 		provcap_dedup_add(key);
 

@@ -83,6 +83,8 @@ static void add_loader(struct provcap_event *event, struct provcap_node *loader,
 		provcap_event_add_node(event, PROVCAP_FIELD_LOADER, loader);
 		provcap_event_add_path(event, PROVCAP_FIELD_LOADER_PATH,
 				       file_user_path(start->vm_file));
+		provcap_event_add_changed(event, PROVCAP_FIELD_LOADER_CHANGED,
+					  start->vm_file);
 	}
 	mmap_read_unlock(current->mm);
 }

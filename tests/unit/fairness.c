@@ -12,7 +12,7 @@ static u64 unread;
 
 static bool offer(u64 process, u64 cgroup, u64 slice, bool sampleable)
 {
-	struct provcap_demand demand = {
+	struct provcap_ring_request demand = {
 		{ process, cgroup, slice }, sampleable, RECORD, CELLS, unread, 0
 	};
 	bool admitted = !provcap_fairness_applies(unread, CELLS) ||

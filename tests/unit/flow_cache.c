@@ -12,17 +12,17 @@ static struct provcap_cache cache = {
 		    0x27d4eb2f165667c5 },
 };
 
-static struct provcap_party party(u64 number)
+static struct provcap_flow_end party(u64 number)
 {
 	struct provcap_node node = { .kind = PROVCAP_NODE_FILE,
 				     .number = number };
 
-	return (struct provcap_party){ .key = provcap_cache_key(&cache,
-								&node) };
+	return (struct provcap_flow_end){ .key = provcap_cache_key(&cache,
+								   &node) };
 }
 
 /* Returns whether the flow needed a record. */
-static bool offer(struct provcap_party source, struct provcap_party sink,
+static bool offer(struct provcap_flow_end source, struct provcap_flow_end sink,
 		  bool dropped)
 {
 	struct provcap_flow flow = { .source = source, .sink = sink };
@@ -63,7 +63,7 @@ END_TEST
 
 TEST(cache_allows_for_what_mappings_deliver)
 {
-	struct provcap_party sharer = party(1), other = party(2);
+	struct provcap_flow_end sharer = party(1), other = party(2);
 
 	sharer.mapped_in = sharer.mapped_out = other.mapped_in = true;
 	ck_assert(offer(other, party(3), false));
@@ -91,7 +91,7 @@ static void compare_with_truth(GRand *random, u64 key_mask)
 		int from = g_rand_int_range(random, 0, NODES);
 		int to = (from + (g_rand_boolean(random) ? 1 : NODES - 1)) %
 			 NODES;
-		struct provcap_party source = party(from), sink = party(to);
+		struct provcap_flow_end source = party(from), sink = party(to);
 
 		source.key &= key_mask;
 		sink.key &= key_mask;

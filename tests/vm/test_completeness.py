@@ -191,8 +191,10 @@ def test_full_path_pool_is_a_loss(guest):
 def test_reboot_counts_only_for_what_spans_it(own_guest):
     guest = own_guest()
     guest.run("""
-        load; mkdir /scratch/kept; cd /scratch/kept; echo >old; echo >edited; sleep 0.1
-        provcap record -q -o journal -- sh -c 'cp old first; cp /bin/dash daemon'; sync
+        load; mkdir /scratch/kept; cd /scratch/kept; echo >old; echo >edited
+        cp --parents /bin/cp $(ldd /bin/cp | grep -o '/[^ ]*') .; sleep 0.1
+        provcap record -q -o journal -- sh -c 'cp old first; cp /bin/dash daemon'
+        sync
     """)
     guest.boot()
     journal = Journal(guest.run("""
@@ -200,7 +202,7 @@ def test_reboot_counts_only_for_what_spans_it(own_guest):
         ./daemon -c 'read line <go; echo >by-daemon' & service=$!
         await grep -qx daemon /proc/$service/comm; load
         cp -r journal /run; start_recorder
-        echo >fresh; cp fresh copy; cp old from-old; cp edited from-edited
+        echo >fresh; cp fresh copy; chroot . /bin/cp old from-old; cp edited from-edited
         echo >go; wait $service; stop_recorder
     """))
     journal.path = lambda name: f"/scratch/kept/{name}"

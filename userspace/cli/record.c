@@ -145,7 +145,7 @@ static bool apply_policy(struct session *session, GError **error)
 static void summarize(const struct provcap_recorder *recorder)
 {
 	g_autofree char *advice = provcap_recorder_advice(recorder);
-	u64 written = recorder->recorded + recorder->added;
+	u64 written = recorder->recorded + recorder->annotations;
 
 	if (recorder->lost)
 		say("wrote %llu records to %s; %llu were lost: %s", written,

@@ -27,6 +27,7 @@ static void set_exact_number(json_t *object, const char *key,
 	set_number(object, key, number);
 	if (number > -EXACT_MAX && number < EXACT_MAX &&
 	    field->id != PROVCAP_FIELD_CHANGED &&
+	    field->id != PROVCAP_FIELD_LOADER_CHANGED &&
 	    field->id != PROVCAP_FIELD_SEGMENT_CREATED)
 		return;
 	beside = g_strconcat(key, "_string", NULL);

@@ -246,10 +246,11 @@ static void follow_event(const struct provcap_resolved *event)
 }
 
 /* A record that gives a file's status change time shows that it has not changed since. */
-static void follow_change_time(const struct provcap_resolved *event)
+static void follow_change_time(const struct provcap_resolved *event,
+			       u16 node_id, u16 time_id)
 {
-	struct provcap_graph_node *file = event->nodes[PROVCAP_FIELD_FILE];
-	u64 since = provcap_record_number(event->record, PROVCAP_FIELD_CHANGED);
+	struct provcap_graph_node *file = event->nodes[node_id];
+	u64 since = provcap_record_number(event->record, time_id);
 	u64 now = event->graph->time;
 
 	/* A hash is recorded some time after the version was seen. */
@@ -265,7 +266,9 @@ void provcap_describe_nodes(const struct provcap_resolved *event)
 {
 	name_socket(event);
 	mark_own_end(event);
-	follow_change_time(event);
+	follow_change_time(event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_CHANGED);
+	follow_change_time(event, PROVCAP_FIELD_LOADER,
+			   PROVCAP_FIELD_LOADER_CHANGED);
 	if (event->object)
 		follow_event(event);
 	if (event->record->type == PROVCAP_EVENT_PROCESS_EXIT)

@@ -153,19 +153,28 @@ guint provcap_scope_any_of_kinds(const struct provcap_scope *scope,
 	return kinds_of_types(scope->unattributed, end);
 }
 
-/* Whether an attributed event can have had @node at this @end of its edge. */
-bool provcap_scope_has_node(const struct provcap_scope *scope,
-			    const struct provcap_graph_node *node,
-			    enum provcap_edge_end end)
+static bool has_bits(const struct provcap_scope *scope,
+		     const struct provcap_node *node, enum provcap_edge_end end)
 {
 	for (unsigned int i = 0; i < PROVCAP_MISSED_HASHES; i++) {
-		unsigned int bit =
-			provcap_missed_bit(&node->key.identity, end, i);
+		unsigned int bit = provcap_missed_bit(node, end, i);
 
 		if (isclr(scope->nodes, bit))
 			return false;
 	}
 	return true;
+}
+
+/* Whether an attributed event can have had @node at this @end of its edge. */
+bool provcap_scope_has_node(const struct provcap_scope *scope,
+			    const struct provcap_graph_node *node,
+			    enum provcap_edge_end end)
+{
+	struct provcap_node device = provcap_missed_device(&node->key.identity);
+
+	return has_bits(scope, &node->key.identity, end) ||
+	       (node->traits & PROVCAP_UNSTABLE_IDENTITY &&
+		has_bits(scope, &device, end));
 }
 
 /*

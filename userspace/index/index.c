@@ -7,7 +7,7 @@
 #include "util/variant.h"
 
 /* Raise the number with any change to the tables, or to what goes into them. */
-#define INDEX_VERSION "5 " PROVCAP_VERSION
+#define INDEX_VERSION "6 " PROVCAP_VERSION
 #define STATE "(ssstttuayay)"
 #define STATE_FORMAT "(&s&s&stttu^&ay@ay)"
 
@@ -161,36 +161,18 @@ static bool open_graph(struct update *update, GError **error)
 	return true;
 }
 
-/*
- * Segments are numbered from 1, so a jump shows that some have been removed. Within one load,
- * the journal reports that itself, as a loss. @before is the position before @entry.
- */
-static void
-check_for_removed_segments(struct update *update,
-			   const struct provcap_journal_position *before,
-			   const struct provcap_entry *entry)
-{
-	if (provcap_journal_tell(update->journal)->segment <=
-	    before->segment + 1)
-		return;
-	if (!before->segment)
-		provcap_builder_add_expiry(builder_of(update));
-	else if (entry->origin->load_id != before->load_id)
-		provcap_builder_add_damage(builder_of(update));
-}
-
 static void add_records(struct update *update, GError **error)
 {
 	const struct provcap_indexing *indexing = update->indexing;
 	struct provcap_graph *graph = update->index->graph;
-	struct provcap_journal_position before =
-		*provcap_journal_tell(update->journal);
 	const struct provcap_entry *entry;
 
 	for (u64 count = 1;
 	     (entry = provcap_journal_next(update->journal, error)); count++) {
-		check_for_removed_segments(update, &before, entry);
-		before = *provcap_journal_tell(update->journal);
+		/* Segments are numbered from 1, so the earlier ones have been removed. */
+		if (!graph->moment &&
+		    provcap_journal_tell(update->journal)->segment > 1)
+			provcap_builder_add_expiry(builder_of(update));
 		provcap_builder_add(builder_of(update), entry,
 				    !indexing->select ||
 					    indexing->select(indexing->context,

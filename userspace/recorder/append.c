@@ -155,7 +155,7 @@ static bool retry_while_full(struct provcap_recorder *recorder,
 void provcap_append_annotation(struct provcap_recorder *recorder,
 			       struct provcap_record *record)
 {
-	record->seq = ++recorder->added;
+	record->seq = ++recorder->annotations;
 	provcap_writer_keep(recorder->writer, record);
 }
 

@@ -46,7 +46,7 @@ struct provcap_recorder {
 	bool must_end;
 	gint64 retention_due;
 	bool removed_early; /* tombstones may be waiting to be recorded */
-	u64 added; /* the number of annotations, and so the last one's seq */
+	u64 annotations; /* the number of annotations, and so the last one's seq */
 	u64 recorded;
 	u64 lost;
 	u64 dropped_while_full; /* for lack of room in the ring, behind a full disk */

@@ -38,7 +38,10 @@ static bool is_in_window(const struct provcap_trace_query *query,
 static bool exists_during(const struct provcap_graph_node *node,
 			  const struct stretch *stretch)
 {
-	bool persists = node->key.identity.flags & PROVCAP_NODE_PERSISTENT;
+	/* A file that has no lasting identity can still outlast the boot that it was seen in. */
+	bool persists = node->key.identity.flags & PROVCAP_NODE_PERSISTENT ||
+			(node->traits & PROVCAP_UNSTABLE_IDENTITY &&
+			 node->time <= stretch->gap->begin.time);
 
 	return (persists || !stretch->gap->boot ||
 		node->key.boot == stretch->gap->boot) &&
@@ -79,8 +82,13 @@ static bool stayed_unchanged(const struct provcap_graph_node *file,
 static bool still_mattered(const struct provcap_step *step,
 			   const struct stretch *stretch)
 {
-	if (stayed_unchanged(step->node, stretch))
-		return false;
+	/* A file that was joined to its later identity is vouched for by that. */
+	for (const struct provcap_step *same = step; same;
+	     same = same->via.inferred == PROVCAP_SAME_FILE ? same->parent :
+							      NULL) {
+		if (stayed_unchanged(same->node, stretch))
+			return false;
+	}
 	return step->moment >= stretch->begin.moment ||
 	       (stretch->gap->unseen && step->repeats_until &&
 		step->repeats_until >= stretch->begin.time);
