@@ -45,16 +45,21 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #endif
 
 /*
- * The inode of @dentry or, on overlayfs, that of the real file in the layer
- * below. This never sleeps.
+ * @dentry or, on overlayfs, that of the real file in the layer below. This never
+ * sleeps, and takes no reference.
  */
-static inline struct inode *compat_real_inode(struct dentry *dentry)
+static inline struct dentry *compat_real_dentry(struct dentry *dentry)
 {
 #ifdef HAVE_D_REAL_TYPE
-	return d_inode(d_real(dentry, D_REAL_METADATA));
+	return d_real(dentry, D_REAL_METADATA);
 #else
-	return d_inode(d_real(dentry, NULL));
+	return d_real(dentry, NULL);
 #endif
+}
+
+static inline struct inode *compat_real_inode(struct dentry *dentry)
+{
+	return d_inode(compat_real_dentry(dentry));
 }
 
 /*

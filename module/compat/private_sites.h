@@ -16,6 +16,7 @@
 #include <linux/types.h>
 
 struct crypto_shash;
+struct dentry;
 struct file;
 struct files_struct;
 struct inode;
@@ -42,6 +43,9 @@ int do_move_mount(struct path *from, struct path *to);
 int path_mount(const char *source, struct path *target, const char *type,
 	       unsigned long flags, void *data);
 int path_umount(struct path *path, int flags);
+
+/* fs/nfs/unlink.c */
+int nfs_sillyrename(struct inode *directory, struct dentry *dentry);
 
 /* fs/open.c */
 int chmod_common(const struct path *path, umode_t mode);

@@ -57,13 +57,28 @@ static struct workqueue_struct *workers;
 static DECLARE_WAIT_QUEUE_HEAD(evictions);
 
 /*
+ * An overlay that a user has mounted may have other layers on that user's FUSE
+ * daemon, which could then block a stat or the overlay's shutdown for ever. So we
+ * hold the real file instead. Such an overlay cannot keep a file's data and its
+ * metadata in different layers.
+ */
+static struct dentry *dentry_to_hold(struct file *file)
+{
+	struct dentry *dentry = file->f_path.dentry;
+
+	return dentry->d_sb->s_user_ns == &init_user_ns ?
+		       dentry :
+		       compat_real_dentry(dentry);
+}
+
+/*
  * Hold the file that @file is open on, or return NULL if there is no room. If
  * its content is ever given up, @dedup_key is removed from the flow cache.
  */
 struct provcap_held_file *provcap_held_file_get(struct file *file,
 						u64 dedup_key)
 {
-	struct dentry *dentry = file->f_path.dentry;
+	struct dentry *dentry = dentry_to_hold(file);
 	struct inode *real = compat_real_inode(dentry);
 
 	for (struct provcap_held_file *held = files; held < END; held++) {
@@ -78,7 +93,7 @@ struct provcap_held_file *provcap_held_file_get(struct file *file,
 		WRITE_ONCE(held->sb[1], real->i_sb);
 		WRITE_ONCE(held->inode[0], d_inode(dentry));
 		WRITE_ONCE(held->inode[1], real);
-		/* @file's mount keeps the count above zero. */
+		/* @file's mount, or its overlay's, keeps the count above zero. */
 		atomic_inc(&dentry->d_sb->s_active);
 		/* Pairs with the acquire in dentry_of(). */
 		smp_store_release(&held->dentry, dget(dentry));
@@ -304,13 +319,18 @@ static void await_evictions(void *sb)
 /*
  * Have the current task wait for the evictions from @sb before it returns to
  * userspace. It takes a reference, so that it is the one to shut the filesystem
- * down, however long that takes. The caller has a reference too.
+ * down, however long that takes.
  */
 static void await_evictions_later(struct super_block *sb)
 {
-	if (!(current->flags & PF_KTHREAD) &&
-	    provcap_task_call(await_evictions, sb))
-		atomic_inc(&sb->s_active);
+	/*
+	 * After a stale match, @sb may already be shutting down. Otherwise the
+	 * caller has a reference, so ours is not the last.
+	 */
+	if (current->flags & PF_KTHREAD || !atomic_inc_not_zero(&sb->s_active))
+		return;
+	if (!provcap_task_call(await_evictions, sb))
+		atomic_dec(&sb->s_active);
 }
 
 /* Evict the files that hold @inode, which is losing its last link. */
@@ -327,8 +347,7 @@ void provcap_held_files_evict_inode(struct inode *inode)
 		request(held, MUST_EVICT);
 		found = true;
 	}
-	/* A stale match may be on a filesystem that is already shutting down. */
-	if (found && atomic_read(&inode->i_sb->s_active))
+	if (found)
 		await_evictions_later(inode->i_sb);
 }
 

@@ -249,13 +249,15 @@ static void record_unix_receive(struct sock *sk, struct sock *sender)
 /*
  * A receive ends with this, even if it only peeks. A unix datagram is charged to
  * its sender until it is freed, which keeps that socket and its name in memory.
+ * A listener calls this too, for a connection that it accepts.
  */
 PROVCAP_FUNCTION_HOOK(skb_free_datagram, (struct sock *, sk),
 		      (struct sk_buff *, skb))
 {
 	if (provcap_sock_is_portless(sk))
 		record_skb(sk, skb, sk->sk_family == AF_INET6, PROVCAP_IN);
-	else if (provcap_sock_is_unix_datagram(sk) && provcap_is_user_sock(sk))
+	else if (provcap_sock_is_unix_datagram(sk) &&
+		 sk->sk_state != TCP_LISTEN && provcap_is_user_sock(sk))
 		record_unix_receive(sk, skb->sk);
 }
 

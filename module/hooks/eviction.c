@@ -20,6 +20,16 @@ PROVCAP_FUNCTION_HOOK(clear_nlink, (struct inode *, inode))
 }
 
 /*
+ * NFS renames a file that is still in use instead of deleting it, and the name
+ * that it gets would keep its directory from being removed.
+ */
+PROVCAP_FUNCTION_HOOK(nfs_sillyrename, (struct inode *, directory),
+		      (struct dentry *, dentry))
+{
+	provcap_held_files_evict_inode(d_inode(dentry));
+}
+
+/*
  * A mount is being freed, after an unmount or with its namespace. Kernel threads
  * are left out, because held files drop their own references in one.
  */
@@ -32,6 +42,8 @@ PROVCAP_FUNCTION_HOOK(deactivate_super, (struct super_block *, sb))
 const struct provcap_site provcap_eviction_sites[] = {
 	{ PROVCAP_FUNCTION(drop_nlink), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(clear_nlink), .any_cgroup = true },
+	{ PROVCAP_FUNCTION(nfs_sillyrename), .any_cgroup = true,
+	  PROVCAP_IN_MODULE(CONFIG_NFS_FS, "nfs") },
 	{ PROVCAP_FUNCTION(deactivate_super), .any_cgroup = true },
 	{},
 };

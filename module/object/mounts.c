@@ -162,6 +162,11 @@ struct provcap_mount_origin provcap_mount_origin(const struct super_block *sb)
 {
 	const struct list_head *link = next_link(sb, &sb->s_mounts);
 
+	/* The mounts through which held files are read have no source. */
+	for (int tried = 0; link && tried < MOUNTS_TRIED_MAX &&
+			    mount_of_link(link)->mnt.mnt_flags & MNT_INTERNAL;
+	     tried++)
+		link = next_link(sb, link);
 	if (!link)
 		return (struct provcap_mount_origin){ "", NULL };
 	return (struct provcap_mount_origin){

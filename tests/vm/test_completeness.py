@@ -164,7 +164,7 @@ def test_policy_counts_only_for_what_it_hid(guest):
 
 
 def test_full_path_pool_is_a_loss(guest):
-    # A thread whose exec fails keeps its place in the pool of paths.
+    # A thread whose exec of a script fails keeps its place in the pool of paths.
     journal = record(guest, python("""
         import os, threading
         def fail():
@@ -180,7 +180,8 @@ def test_full_path_pool_is_a_loss(guest):
         os.system("./script")
         os._exit(0)
     """), before="""
-        echo nonsense >nonsense; printf '#!/bin/sh\\necho >out\\n' >script; chmod +x nonsense script
+        echo '#!/nowhere' >nonsense; printf '#!/bin/sh\\necho >out\\n' >script
+        chmod +x nonsense script
     """)
     run, = [each for each in journal.find("process.exec") if each["argv"][1:] == ["./script"]]
     assert "id" not in run["script"] and journal.lost() >= 1

@@ -171,6 +171,8 @@ def test_btrfs_subvolumes_and_snapshots_have_their_own_files(guest):
 def test_file_deleted_while_open_on_nfs_keeps_its_name(own_guest):
     journal = record(own_guest(), """
         copy secret $m/file; exec 4<$m/file; rm $m/file; ls -A $m; cat <&4 >out; exec 4<&-
+        mkdir $m/bin; cp /bin/true $m/bin; kill -STOP $recorder; $m/bin/true
+        rm -r $m/bin; kill -CONT $recorder
         copy secret $m/reused; rm $f/image/reused; copy public $f/image/reused
         umount $m; mount_volume $f; copy $m/reused reused.out; umount $m
     """, before=prepare(["nfs4"]), expected_log=EXPECTED_LOG)

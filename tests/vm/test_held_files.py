@@ -54,6 +54,18 @@ def test_filesystem_is_free_at_once_whatever_the_recorder_does(guest):
     assert len(expected) == 8 and expected <= hashes(journal)
 
 
+def test_program_on_a_users_overlay_is_hashed(guest):
+    journal = record(guest, """
+        unshare -Urm sh -ec 'cd memory; mount -t overlay none merged \\
+            -o userxattr,lowerdir=lower,upperdir=upper,workdir=work; merged/layered'
+        umount memory
+    """, before=PROGRAM + """
+        mkdir memory; mount -t tmpfs none memory; (cd memory; mkdir lower upper work merged)
+        program memory/lower/layered 1M
+    """)
+    assert journal.job.read("hashes").strip() in hashes(journal)
+
+
 @pytest.mark.full
 def test_program_too_large_to_copy_is_let_go(guest):
     journal = record(guest, """

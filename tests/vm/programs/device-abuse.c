@@ -201,8 +201,9 @@ int main(void)
 
 	check_arguments(fd);
 	check_roles(fd);
-	check_rules(fd);
+	/* This comes first, because a policy adds reports to the heartbeats. */
 	check_mapping(fd);
+	check_rules(fd);
 	check_dropped_privilege(fd);
 	return 0;
 }
