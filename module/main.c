@@ -11,6 +11,7 @@
 #include "device/exec_files.h"
 #include "device/health.h"
 #include "device/held_file.h"
+#include "emit/attempts.h"
 #include "emit/event.h"
 #include "emit/output.h"
 #include "flow/flow.h"
@@ -31,6 +32,7 @@ static const struct {
 } parts[] = {
 	{ provcap_output_start, provcap_output_stop },
 	{ provcap_event_start, provcap_event_stop },
+	{ provcap_attempts_start, provcap_attempts_stop },
 	{ provcap_task_flags_start, provcap_task_flags_stop },
 	{ provcap_op_state_start, provcap_op_state_stop },
 	{ provcap_opaque_id_start, NULL },

@@ -15,7 +15,7 @@ USER_CFLAGS = -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE \
 	-DPROVCAP_VERSION='"$(VERSION)"' -DPROVCAP_KERNEL_OPTIONS='"$(strip $(KERNEL_OPTIONS))"' \
 	-Iinclude -iquote userspace -iquote module \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
+USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm -lresolv
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
 SHIP_SOURCES := $(wildcard userspace/ship/*.c)
@@ -43,7 +43,7 @@ $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@$(AR) qcs $@ $^
 
 $(BUILD)/provcap: $(call objects,$(CLI_SOURCES))
-$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/command.c)
+$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/command.c userspace/cli/masking.c)
 $(BUILD)/provcap $(BUILD)/provcap-ship: $(BUILD)/libprovcap.a
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)

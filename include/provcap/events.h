@@ -61,6 +61,7 @@ enum provcap_value {
 	PROVCAP_VALUE_OCTAL = 6, /* __u64, shown as text */
 	PROVCAP_VALUE_HEX = 7, /* __u64, shown as text */
 	PROVCAP_VALUE_FLAG = 8, /* __u64, 0 or 1 */
+	PROVCAP_VALUE_BYTES = 9, /* not shown */
 };
 
 /* clang-format off */
@@ -226,12 +227,37 @@ enum provcap_value {
 	X(79, SENSOR_MISSED, "sensor.missed", SENSOR, NONE, \
 	  "What the events were about that were lost, or hidden by the policy, before the last heartbeat.") \
 	X(80, FILE_PASSTHROUGH, "file.passthrough", FILE, COPY, \
-	  "The process opened a file on FUSE whose reads and writes the kernel passes on to `source`.")
+	  "The process opened a file on FUSE whose reads and writes the kernel passes on to `source`.") \
+	X(81, SESSION_START, "session.start", PROCESS, NONE, \
+	  "The process began a login session. `socket` is the connection that it had accepted, if it had exactly one.") \
+	X(82, SESSION_PRESENT, "session.present", PROCESS, NONE, \
+	  "The same for a session that had begun before the running processes were described.") \
+	X(83, USER_NAME, "user.name", SENSOR, NONE, \
+	  "The recorder looked up a uid of the host. Without `user.name`, the uid no longer has a name.") \
+	X(84, ACCESS_DENIED, "access.denied", CREDENTIAL, NONE, \
+	  "The kernel refused an `operation` of the process `count` times.") \
+	X(85, SOCKET_FAIL, "socket.fail", NETWORK, NONE, \
+	  "A connection that the process asked for failed `count` times.") \
+	X(86, DNS_ANSWER, "dns.answer", NETWORK, NONE, \
+	  "The process received a DNS response from port 53.") \
+	X(87, SOCKET_TRANSLATE, "socket.translate", NETWORK, COPY, \
+	  "The kernel began to translate the UDP addresses of `socket` into those of `translated`. A trace crosses between the two in both directions.") \
+	X(88, FILE_UTIME, "file.utime", FILE, MARK, \
+	  "The process set the access and modification times of a file.") \
+	X(89, FILE_CHATTR, "file.chattr", FILE, MARK, \
+	  "The process set the flags of a file, such as the immutable flag.") \
+	X(90, CLOCK_SET, "clock.set", KERNEL, NONE, \
+	  "The process set or stepped the clock.")
 
-/* X(number, identifier, value, JSON object or "", JSON key, meaning) */
+/*
+ * X(number, identifier, value, JSON object or "", JSON key, meaning)
+ *
+ * A derived field is in no ring or journal. A reader works it out from earlier
+ * records, and prints it like the others.
+ */
 #define PROVCAP_FIELDS(X) \
 	X(1, COUNT, NUMBER, "", "count", \
-	  "How many records are missing.") \
+	  "How many records are missing, or how many attempts the record stands for.") \
 	X(2, CAUSE, TEXT, "", "cause", \
 	  "Why records are missing: `dropped`, `overwritten`, `damaged` or `removed`. Why events were missed: `dropped` or `policy`. Why a segment is removed: `max-size` or `max-age`.") \
 	X(3, FILE, NODE, "file", "id", \
@@ -481,7 +507,71 @@ enum provcap_value {
 	X(125, EXCHANGE, NUMBER, "", "exchange", \
 	  "Two files have swapped names, and this is record 1 or 2 of that.") \
 	X(126, LOADER_CHANGED, NUMBER, "loader", "changed", \
-	  "The status change time of the loader, in nanoseconds since 1970.")
+	  "The status change time of the loader, in nanoseconds since 1970.") \
+	X(127, LOGIN_UID, NUMBER, "process.login", "uid", \
+	  "The uid that logged in. It stays the same through sudo and su.") \
+	X(128, PARENT_PID, NUMBER, "process.parent", "pid", \
+	  "The pid of the parent. An exec records it, and readers derive it for other records.") \
+	X(129, CWD, TEXT, "", "cwd", \
+	  "The working directory, as seen from the process's root directory.") \
+	X(130, TTY, TEXT, "", "tty", \
+	  "The controlling terminal, such as `pts/0`.") \
+	X(131, EXECUTED_AS, TEXT, "file", "executed_as", \
+	  "The path that was given to exec, before any link was followed.") \
+	X(132, OPERATION, TEXT, "", "operation", \
+	  "What was refused: `open`, `exec`, `unlink`, `rename`, `chmod`, `chown`, `mount`, `signal`, `ptrace`, `module`, `mkdir`, `rmdir`, `mknod`, `link`, `symlink`, `truncate`, `utime`, `chattr`, `umount`, `module_unload` or `clock`.") \
+	X(133, ERROR, TEXT, "", "error", \
+	  "The name of the error, such as `EACCES`.") \
+	X(134, REFUSED_AT, TEXT, "file", "refused_at", \
+	  "The directory that could not be searched. What follows it in `file.path` is as the process gave it, and may not exist.") \
+	X(135, DNS_MESSAGE, BYTES, "dns", "message", \
+	  "The first 4,096 bytes of a DNS response. Readers print `dns.name` and `dns.addresses` in its place.") \
+	X(136, USER_ID, NUMBER, "user", "uid", \
+	  "A uid of the host.") \
+	X(137, USER_NAME, TEXT, "user", "name", \
+	  "Its name from now on.") \
+	X(138, HANDSHAKE, HEX, "socket", "handshake", \
+	  "A hash of the two initial sequence numbers of a TCP connection. Both ends have the same, even across NAT.") \
+	X(139, TRANSLATED, NODE, "translated", "id", \
+	  "The channel as the receiver sees it.") \
+	X(140, TRANSLATED_LOCAL, ADDRESS, "translated", "local", \
+	  "The sender's address after translation.") \
+	X(141, TRANSLATED_REMOTE, ADDRESS, "translated", "remote", \
+	  "The receiver's address after translation.") \
+	X(142, ACCESSED, NUMBER, "file", "accessed", \
+	  "Its access time, in seconds since 1970.") \
+	X(143, MODIFIED, NUMBER, "file", "modified", \
+	  "Its modification time, in seconds since 1970.") \
+	X(144, IMMUTABLE, FLAG, "file", "immutable", \
+	  "It cannot be changed, renamed or removed.") \
+	X(145, APPEND_ONLY, FLAG, "file", "append_only", \
+	  "It can only be appended to.") \
+	X(146, CLOCK_STEP, NUMBER, "clock", "step_ms", \
+	  "How many milliseconds the clock moved. It is negative if the clock went back.") \
+	X(147, CONTAINER_LABELS, TEXT, "container", "labels", \
+	  "The labels of its pod, as a JSON object.") \
+	X(148, USER, TEXT, "process", "user", \
+	  "Derived: the name that the uid had at the time. A process in a container has none.") \
+	X(149, EFFECTIVE_USER, TEXT, "process", "effective_user", \
+	  "Derived: the same for the effective uid, if that differs.") \
+	X(150, UNIT, TEXT, "process", "unit", \
+	  "Derived: the systemd unit of the process.") \
+	X(151, SESSION, NUMBER, "process.login", "session", \
+	  "Derived: the number of the login session, which is unique within one boot.") \
+	X(152, LOGIN_USER, TEXT, "process.login", "user", \
+	  "Derived: the name of the uid that logged in.") \
+	X(153, LOGIN_FROM, ADDRESS, "process.login", "from", \
+	  "Derived: the address and port from which the session was opened.") \
+	X(154, PARENT_PROCESS, NODE, "process.parent", "id", \
+	  "Derived: the parent.") \
+	X(155, PARENT_EXE, TEXT, "process.parent", "exe", \
+	  "Derived: the program that the parent runs.") \
+	X(156, DOMAIN, TEXT, "socket", "domain", \
+	  "Derived: the name that the process looked up to get the remote address.") \
+	X(157, DNS_NAME, TEXT, "dns", "name", \
+	  "Derived: the name that was looked up, in lower case.") \
+	X(158, DNS_ADDRESSES, LIST, "dns", "addresses", \
+	  "Derived: the IPv4 and IPv6 addresses in the answer.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

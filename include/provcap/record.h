@@ -106,7 +106,14 @@ struct provcap_record {
 	__u16 header_size;
 	__u16 type; /* enum provcap_event_type */
 	__u32 flags;
-	__u32 reserved;
+	union {
+		/*
+		 * The kernel's audit session of the process, or zero if it has
+		 * none. With one, the record also has PROVCAP_FIELD_LOGIN_UID.
+		 */
+		__u32 session;
+		__u32 reserved; /* its name in release 1, where it is zero */
+	};
 	__u64 seq; /* from 1; a lost record uses up a number too */
 	__u64 time; /* nanoseconds since 1970; order by seq, not by this */
 	struct provcap_process process;

@@ -7,7 +7,7 @@
  * enclave.h declares, and adds itself to the Kbuild file in this folder. The
  * functions are inline because some of them run for every read and write.
  *
- * Besides the functions below, a port defines two macros:
+ * Besides the functions below, a port defines three macros:
  *
  * PROVCAP_ARCH_REGISTER_ARGUMENTS is how many arguments of a kernel function are
  * passed in registers.
@@ -15,6 +15,9 @@
  * provcap_in_syscall(name) tells whether the current task entered the kernel
  * through the system call @name, by any ABI. A hook uses it where several system
  * calls share one site.
+ *
+ * PROVCAP_SYSCALL_FUNCTION(name) is the function that implements the system call
+ * @name for the native ABI. Its one parameter points to the user's registers.
  */
 #ifndef PROVCAP_ARCH_H
 #define PROVCAP_ARCH_H

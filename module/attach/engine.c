@@ -31,7 +31,10 @@ static const struct provcap_method *methods[] = {
 
 int provcap_engine_attach(struct provcap_attachment *attachment)
 {
-	const struct provcap_method *method = methods[attachment->site->kind];
+	const struct provcap_site *site = attachment->site;
+	const struct provcap_method *method = site->call_if_refused ?
+						      &provcap_security_method :
+						      methods[site->kind];
 	int error = method->attach(attachment);
 
 	attachment->method = error ? NULL : method;

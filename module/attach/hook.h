@@ -107,6 +107,16 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 	}                                                                      \
 	static void on_##site(HOOK_PARAMETERS(__VA_ARGS__))
 
+/* A second hook for an LSM site, which gets the @error of a refusal before the arguments. */
+#define PROVCAP_REFUSAL_HOOK(site, error, ...)                                 \
+	HOOK_CHECK(security_##site, refusal_of_##site, __VA_ARGS__);           \
+	static void on_refused_##site(int error, HOOK_PARAMETERS(__VA_ARGS__));\
+	static void refusal_thunk_##site(const unsigned long *saved, int error)\
+	{                                                                      \
+		on_refused_##site(error, HOOK_MAP(HOOK_FROM_SAVED, __VA_ARGS__)); \
+	}                                                                      \
+	static void on_refused_##site(int error, HOOK_PARAMETERS(__VA_ARGS__))
+
 /* A hook on the entry of the kernel function @site. */
 #define PROVCAP_FUNCTION_HOOK(site, ...)                                       \
 	HOOK_CHECK(site, result_of_##site, __VA_ARGS__);                       \

@@ -65,9 +65,14 @@ static int on_security_return(struct kretprobe_instance *instance,
 {
 	const struct provcap_site *site = site_of(instance);
 	const unsigned long *arguments = (void *)instance->data;
+	int error = regs_return_value(regs);
 
-	if (site && (site->caller_is_void || !(int)regs_return_value(regs)))
+	if (!site)
+		return 0;
+	if (site->caller_is_void || !error)
 		site->call_with_saved(arguments);
+	else if (site->call_if_refused)
+		site->call_if_refused(arguments, error);
 	return 0;
 }
 

@@ -47,6 +47,11 @@ struct provcap_site {
 	const char *caller;
 	bool caller_is_void;
 	void (*call_with_saved)(const unsigned long *saved);
+	/*
+	 * If not NULL, this is called instead when a security module refuses. Only
+	 * a kretprobe sees that, so the site gets one under either engine.
+	 */
+	void (*call_if_refused)(const unsigned long *saved, int error);
 
 	/* Tracepoint sites: registers or unregisters the probe. */
 	int (*set_probe)(struct tracepoint *tracepoint,
@@ -89,6 +94,10 @@ struct provcap_site {
 	.caller = __stringify(security_##site),                                \
 	.caller_is_void = __same_type(result_of_##site, void),                 \
 	.call_with_saved = saved_thunk_##site
+
+/* The same for an LSM site that also has a PROVCAP_REFUSAL_HOOK(). */
+#define PROVCAP_LSM_WITH_REFUSAL(site)                                         \
+	PROVCAP_LSM(site), .call_if_refused = refusal_thunk_##site
 
 #define PROVCAP_FUNCTION(site)                                                 \
 	.name = #site, .kind = PROVCAP_SITE_FUNCTION,                          \

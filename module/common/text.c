@@ -87,6 +87,22 @@ static void put_node(struct line *line, const struct provcap_record *record,
 		put(line, " %s.pid=%llu", group, node->number);
 }
 
+/*
+ * What a record says of its process comes before the fields, as far as it is shown. Only
+ * an exec has the rest, since that would be the same on each line.
+ */
+static bool is_shown_with_fields(const struct provcap_record *record, u16 id,
+				 const struct provcap_field_info *info)
+{
+	if (id == PROVCAP_FIELD_PARENT_PID || id == PROVCAP_FIELD_PARENT_EXE ||
+	    id == PROVCAP_FIELD_UNIT)
+		return record->type == PROVCAP_EVENT_PROCESS_EXEC;
+	return info->value != PROVCAP_VALUE_BYTES &&
+	       id != PROVCAP_FIELD_HANDSHAKE &&
+	       id != PROVCAP_FIELD_PARENT_PROCESS &&
+	       strncmp(info->group, "process", strlen("process")) != 0;
+}
+
 static void put_field(struct line *line, const struct provcap_record *record,
 		      const struct provcap_field *field)
 {
@@ -94,7 +110,7 @@ static void put_field(struct line *line, const struct provcap_record *record,
 	const void *value = provcap_field_value(field);
 	char address[PROVCAP_ADDRESS_MAX];
 
-	if (!info)
+	if (!info || !is_shown_with_fields(record, field->id, info))
 		return;
 	if (info->value == PROVCAP_VALUE_NODE) {
 		put_node(line, record, info->group, value);
@@ -127,6 +143,41 @@ static void put_field(struct line *line, const struct provcap_record *record,
 	}
 }
 
+/* Print " KEY=UID", and then the name from the field @name_id if the record has that. */
+static void put_user(struct line *line, const struct provcap_record *record,
+		     const char *key, u32 uid, u16 name_id)
+{
+	const struct provcap_field *name =
+		uid ? provcap_record_find(record, name_id) : NULL;
+
+	put(line, " %s=%u", key, uid);
+	if (!name)
+		return;
+	put_char(line, '(');
+	put_text(line, provcap_field_value(name), name->size);
+	put_char(line, ')');
+}
+
+static void put_process(struct line *line, const struct provcap_record *record)
+{
+	const struct provcap_process *process = &record->process;
+
+	put(line, " pid=%u", process->pid);
+	put_user(line, record, "uid", process->uid, PROVCAP_FIELD_USER);
+	if (process->euid != process->uid)
+		put_user(line, record, "euid", process->euid,
+			 PROVCAP_FIELD_EFFECTIVE_USER);
+	if (record->session) {
+		put_user(line, record, "login",
+			 provcap_record_number(record, PROVCAP_FIELD_LOGIN_UID),
+			 PROVCAP_FIELD_LOGIN_USER);
+		put(line, " session=%u", record->session);
+	}
+	put(line, " comm=");
+	put_text(line, process->comm,
+		 strnlen(process->comm, sizeof(process->comm)));
+}
+
 /*
  * Write @record to @text, which has room for PROVCAP_LINE_MAX bytes. Returns the
  * length, newline included; there is no terminator.
@@ -135,7 +186,6 @@ size_t provcap_text_record(char *text, const struct provcap_record *record)
 {
 	const struct provcap_event_info *info =
 		provcap_event_info(record->type);
-	const struct provcap_process *process = &record->process;
 	struct line line = { text, text + PROVCAP_LINE_MAX - 1 };
 	const struct provcap_field *field;
 	char time[PROVCAP_TIME_MAX];
@@ -147,10 +197,7 @@ size_t provcap_text_record(char *text, const struct provcap_record *record)
 	else
 		put(&line, "unknown.%u", record->type);
 
-	put(&line, " pid=%u uid=%u comm=", process->pid, process->uid);
-	put_text(&line, process->comm,
-		 strnlen(process->comm, sizeof(process->comm)));
-
+	put_process(&line, record);
 	provcap_for_each_field(field, record)
 		put_field(&line, record, field);
 	if (provcap_record_has_flag(record, PROVCAP_VALUE_DELETED))

@@ -106,6 +106,19 @@ static inline s64 compat_inode_modified(const struct inode *inode)
 	return timespec64_to_ns(&modified);
 }
 
+/* These two give seconds, since a user can set a time that overflows nanoseconds. */
+#ifndef HAVE_INODE_GET_MTIME
+static inline time64_t inode_get_atime_sec(const struct inode *inode)
+{
+	return inode->i_atime.tv_sec;
+}
+
+static inline time64_t inode_get_mtime_sec(const struct inode *inode)
+{
+	return inode->i_mtime.tv_sec;
+}
+#endif
+
 /* The caller holds the mmap lock. Returns 1 if it got the page. */
 static inline long compat_get_remote_page(struct mm_struct *mm,
 					  unsigned long address,

@@ -15,11 +15,14 @@
 
 #include <linux/types.h>
 
+#include "arch/arch.h"
+
 struct crypto_shash;
 struct dentry;
 struct file;
 struct files_struct;
 struct inode;
+struct kernel_siginfo;
 struct kimage;
 struct path;
 struct pts_fs_info;
@@ -56,6 +59,8 @@ ssize_t environ_read(struct file *file, char __user *buffer, size_t size,
 		     loff_t *offset);
 ssize_t mem_rw(struct file *file, char __user *buffer, size_t size,
 	       loff_t *offset, int write);
+ssize_t proc_loginuid_write(struct file *file, const char __user *buffer,
+			    size_t size, loff_t *offset);
 
 /* ipc/mqueue.c */
 int do_mq_timedreceive(mqd_t descriptor, char __user *message, size_t size,
@@ -66,6 +71,13 @@ int do_mq_timedsend(mqd_t descriptor, const char __user *message, size_t size,
 
 /* kernel/kexec_core.c */
 void kimage_terminate(struct kimage *image);
+
+/* kernel/ptrace.c */
+int __ptrace_may_access(struct task_struct *task, unsigned int mode);
+
+/* kernel/signal.c */
+int check_kill_permission(int signal, struct kernel_siginfo *info,
+			  struct task_struct *task);
 
 /* net/mptcp/protocol.c */
 int mptcp_bind(struct socket *socket, struct sockaddr *address, int length);
@@ -79,6 +91,17 @@ int unix_listen(struct socket *socket, int backlog);
 int vsock_bind(struct socket *socket, struct sockaddr *address, int length);
 int vsock_listen(struct socket *socket, int backlog);
 void vsock_sk_destruct(struct sock *sk);
+
+/* security/selinux/hooks.c */
+int audit_inode_permission(struct inode *inode, u32 asked, u32 audited,
+			   u32 denied, int result);
+
+/* System calls, from fs/fsopen.c, fs/namespace.c and kernel/module/main.c */
+long PROVCAP_SYSCALL_FUNCTION(delete_module)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL_FUNCTION(finit_module)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL_FUNCTION(fsopen)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL_FUNCTION(init_module)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL_FUNCTION(open_tree)(const struct pt_regs *regs);
 
 /* arch/x86/kernel/cpu/sgx/driver.c, encl.c, ioctl.c and main.c */
 int __sgx_get_key_hash(struct crypto_shash *algorithm, const void *modulus,

@@ -8,6 +8,7 @@
 
 #include "attach/attach.h"
 #include "common/status.h"
+#include "emit/attempts.h"
 #include "emit/output.h"
 #include "exec_files.h"
 #include "flow/flow.h"
@@ -46,7 +47,10 @@ static DECLARE_DELAYED_WORK(period_work, on_period);
 static void on_change(struct work_struct *work);
 static DECLARE_WORK(change_work, on_change);
 
-/* Bring @latest up to date, and return the total of drops. */
+/*
+ * Bring @latest up to date, and return the total of drops. A recorder asks for the status
+ * before it stops, so this is also where the repeats of attempts are recorded.
+ */
 static u64 refresh_status(void)
 {
 	u64 dropped;
@@ -54,6 +58,7 @@ static u64 refresh_status(void)
 	memset(&latest, 0, sizeof(latest));
 	latest.request.size = sizeof(latest);
 	strscpy(latest.version, PROVCAP_VERSION, sizeof(latest.version));
+	provcap_attempts_flush(0);
 	provcap_attach_report(&latest);
 	provcap_policy_report(&latest);
 	provcap_recorder_report(&latest);

@@ -94,7 +94,7 @@ static void begin(struct provcap_event *event, u16 type,
 	event->header.header_size = sizeof(event->header);
 	event->header.type = type;
 	event->header.flags = 0;
-	event->header.reserved = 0;
+	event->header.session = 0;
 	event->task = task;
 	event->count = 0;
 	event->scratch = __this_cpu_read(scratch);
@@ -114,11 +114,23 @@ void provcap_event_begin_as(struct provcap_event *event, u16 type,
 	begin(event, type, NULL);
 }
 
+/* An event that was begun for a task has its login already. */
+void provcap_event_add_login(struct provcap_event *event,
+			     struct provcap_login login)
+{
+	if (!login.session)
+		return;
+	event->header.session = login.session;
+	event->header.size += provcap_field_span(sizeof(event->login_uid));
+	event->login_uid = login.uid;
+}
+
 void provcap_event_begin_for(struct provcap_event *event, u16 type,
 			     struct task_struct *task)
 {
 	provcap_process_describe(&event->header.process, task);
 	begin(event, type, task);
+	provcap_event_add_login(event, provcap_task_login(task));
 }
 
 void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup)
@@ -197,6 +209,33 @@ static struct provcap_text keep(struct provcap_event *event,
 		text.bytes = memmove(provcap_event_scratch(event, text.size),
 				     text.bytes, text.size);
 	return text;
+}
+
+void provcap_event_add_plain_path(struct provcap_event *event, u16 id,
+				  const struct path *path)
+{
+	char *buffer = event->scratch_left >= PROVCAP_PATH_ROOM ?
+			       event->scratch :
+			       NULL;
+
+	provcap_event_add_text(event, id,
+			       keep(event, provcap_path_print(path, buffer)));
+}
+
+/*
+ * Add a copy of @string. A string that may be long must be copied, because the size of
+ * the scratch space is what keeps a record within PROVCAP_RECORD_MAX.
+ */
+void provcap_event_add_copy(struct provcap_event *event, u16 id,
+			    const char *string)
+{
+	size_t length = strlen(string);
+	size_t size =
+		min(length, round_down(event->scratch_left, PROVCAP_ALIGN));
+
+	provcap_event_add(
+		event, id, size < length ? PROVCAP_VALUE_TRUNCATED : 0,
+		memcpy(provcap_event_scratch(event, size), string, size), size);
 }
 
 /* Add the path @text and, unless it is empty, the path @host that the host has for it. */
@@ -357,6 +396,28 @@ bool provcap_event_submit(struct provcap_event *event)
 		provcap_record_append(record, field->id, field->flags,
 				      event->fields[i].value, field->size);
 	}
+	if (record->session)
+		provcap_record_append(record, PROVCAP_FIELD_LOGIN_UID, 0,
+				      &event->login_uid,
+				      sizeof(event->login_uid));
+	provcap_output_commit(class, &reservation);
+	return true;
+}
+
+/* This suits only the types of record that make no edge. */
+bool provcap_record_submit(const struct provcap_record *record)
+{
+	enum provcap_class class = provcap_event_info(record->type)->class;
+	struct provcap_reservation reservation;
+	struct provcap_record *copy;
+
+	if (!provcap_output_reserve(class, record, NULL, &reservation)) {
+		provcap_missed_add_type(PROVCAP_MISS_DROPPED, record->type);
+		return false;
+	}
+	copy = memcpy(reservation.data, record, record->size);
+	copy->seq = reservation.seq;
+	copy->time = provcap_now();
 	provcap_output_commit(class, &reservation);
 	return true;
 }

@@ -13,6 +13,7 @@
 #ifndef PROVCAP_EVENT_H
 #define PROVCAP_EVENT_H
 
+#include <linux/audit.h>
 #include <linux/sched.h>
 
 #include "common/record.h"
@@ -20,11 +21,19 @@
 #include "path.h"
 #include "policy/filter.h"
 
-#define PROVCAP_EVENT_FIELDS 20
+#define PROVCAP_EVENT_FIELDS 24
+
+/* The login that a task descends from. Without one, @session is zero. */
+struct provcap_login {
+	u32 session;
+	u32 uid;
+};
+
 struct provcap_event {
 	struct provcap_record header;
 	/* The task that acts, or NULL if only its description is known. */
 	struct task_struct *task;
+	s64 login_uid; /* the last field, if the header has a session */
 	struct provcap_verdict verdict;
 	unsigned int count;
 	struct {
@@ -44,6 +53,8 @@ void provcap_process_describe(struct provcap_process *process,
 
 void provcap_event_begin_as(struct provcap_event *event, u16 type,
 			    const struct provcap_process *process);
+void provcap_event_add_login(struct provcap_event *event,
+			     struct provcap_login login);
 void provcap_event_begin_for(struct provcap_event *event, u16 type,
 			     struct task_struct *task);
 void *provcap_event_scratch(struct provcap_event *event, size_t size);
@@ -57,6 +68,12 @@ void provcap_event_add_child_path(struct provcap_event *event, u16 id,
 void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,
 				    struct provcap_text text);
+
+/* This adds only the path, and the policy's rules for paths do not look at it. */
+void provcap_event_add_plain_path(struct provcap_event *event, u16 id,
+				  const struct path *path);
+void provcap_event_add_copy(struct provcap_event *event, u16 id,
+			    const char *string);
 
 void provcap_event_add_both_paths(struct provcap_event *event, u16 id,
 				  struct provcap_text text,
@@ -78,7 +95,9 @@ void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup);
 
 /* Returns false if the record was filtered out or dropped. Both are counted. */
 bool provcap_event_submit(struct provcap_event *event);
-/* The same, but also wakes the readers at once. */
+/* The same for a whole record, which the policy has let through earlier. */
+bool provcap_record_submit(const struct provcap_record *record);
+/* As provcap_event_submit(), but also wakes the readers at once. */
 bool provcap_event_submit_urgently(struct provcap_event *event);
 /*
  * Count as dropped an event that cannot be recorded because one of our tables
@@ -137,6 +156,16 @@ static inline void provcap_event_add_text(struct provcap_event *event, u16 id,
 					  struct provcap_text text)
 {
 	provcap_event_add(event, id, text.flags, text.bytes, text.size);
+}
+
+static inline struct provcap_login provcap_task_login(struct task_struct *task)
+{
+	unsigned int session = audit_get_sessionid(task);
+
+	if (session == AUDIT_SID_UNSET)
+		return (struct provcap_login){};
+	return (struct provcap_login){ session,
+				       __kuid_val(audit_get_loginuid(task)) };
 }
 
 /*

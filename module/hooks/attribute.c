@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Records changes to a file's size, mode and owner, and the use of its extended
- * attributes.
+ * Records changes to a file's size, mode, owner, times and flags, and the use of
+ * its extended attributes.
  */
+#include <linux/fs.h>
+#include <linux/fileattr.h>
 #include <linux/xattr.h>
 
 #include "compat/compat.h"
+#include "denial.h"
 #include "flow/flow.h"
-#include "hooks.h"
 
 /*
  * The caller of each probed function holds a reference to the path until the
@@ -46,6 +48,8 @@ PROVCAP_RETURN_HOOK(vfs_truncate, (struct change_call *, call), (long, result))
 {
 	if (result >= 0)
 		record_truncate(call->path);
+	else
+		provcap_deny_file("truncate", result, call->path);
 }
 
 /* A call with no @file comes from vfs_truncate(), which has its own hooks. */
@@ -84,6 +88,8 @@ PROVCAP_RETURN_HOOK(chmod_common, (struct change_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_chmod(call->path);
+	else
+		provcap_deny_file("chmod", result, call->path);
 }
 
 /* The ids come from the inode, since the arguments are in the caller's namespace. */
@@ -111,6 +117,71 @@ PROVCAP_RETURN_HOOK(chown_common, (struct change_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_chown(call->path);
+	else
+		provcap_deny_file("chown", result, call->path);
+}
+
+static void record_utime(const struct path *path)
+{
+	const struct inode *inode = d_inode(path->dentry);
+	struct provcap_event event;
+	struct provcap_node node;
+
+	provcap_event_begin_at(&event, PROVCAP_EVENT_FILE_UTIME, path, &node);
+	provcap_event_add_number(&event, PROVCAP_FIELD_ACCESSED,
+				 inode_get_atime_sec(inode));
+	provcap_event_add_number(&event, PROVCAP_FIELD_MODIFIED,
+				 inode_get_mtime_sec(inode));
+	provcap_event_submit(&event);
+}
+
+PROVCAP_ENTRY_HOOK(vfs_utimes, (struct change_call *, call),
+		   (const struct path *, path), (struct timespec64 *, times))
+{
+	return save_path(call, path);
+}
+
+PROVCAP_RETURN_HOOK(vfs_utimes, (struct change_call *, call), (int, result))
+{
+	if (result >= 0)
+		record_utime(call->path);
+	else
+		provcap_deny_file("utime", result, call->path);
+}
+
+/* Overlayfs repeats the call on its upper layer, with its mounter's credentials. */
+PROVCAP_ENTRY_HOOK(vfs_fileattr_set, (struct dentry **, saved),
+		   (compat_idmap_t *, idmap), (struct dentry *, dentry),
+		   (struct fileattr *, attributes))
+{
+	*saved = dentry;
+	return !provcap_in_kernel_thread() && !provcap_creds_overridden();
+}
+
+/* The function is given no mount, so the path comes from the descriptor of the ioctl(). */
+PROVCAP_RETURN_HOOK(vfs_fileattr_set, (struct dentry **, saved), (int, result))
+{
+	const struct inode *inode = d_inode(*saved);
+	struct provcap_event event;
+	struct provcap_node node;
+
+	if (result >= 0)
+		provcap_event_begin(&event, PROVCAP_EVENT_FILE_CHATTR);
+	else if (!provcap_denial_begin(&event, "chattr", result))
+		return;
+	if (!provcap_event_add_first_argument(&event, &node, *saved)) {
+		provcap_node_of_dentry(&node, *saved);
+		provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	}
+	if (result < 0) {
+		provcap_denial_submit(&event);
+		return;
+	}
+	provcap_event_add_number(&event, PROVCAP_FIELD_IMMUTABLE,
+				 !!IS_IMMUTABLE(inode));
+	provcap_event_add_number(&event, PROVCAP_FIELD_APPEND_ONLY,
+				 !!IS_APPEND(inode));
+	provcap_event_submit(&event);
 }
 
 /*
@@ -192,10 +263,12 @@ PROVCAP_LSM_HOOK(inode_getxattr, (struct dentry *, dentry),
 }
 
 const struct provcap_site provcap_attribute_sites[] = {
-	{ PROVCAP_RETURN(vfs_truncate), PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
+	{ PROVCAP_RETURN(vfs_truncate), FOR_EVENT_OR_DENIAL(FILE_TRUNCATE) },
 	{ PROVCAP_RETURN(do_truncate), PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
-	{ PROVCAP_RETURN(chmod_common), PROVCAP_FOR(EVENT(FILE_CHMOD)) },
-	{ PROVCAP_RETURN(chown_common), PROVCAP_FOR(EVENT(FILE_CHOWN)) },
+	{ PROVCAP_RETURN(chmod_common), FOR_EVENT_OR_DENIAL(FILE_CHMOD) },
+	{ PROVCAP_RETURN(chown_common), FOR_EVENT_OR_DENIAL(FILE_CHOWN) },
+	{ PROVCAP_RETURN(vfs_utimes), FOR_EVENT_OR_DENIAL(FILE_UTIME) },
+	{ PROVCAP_RETURN(vfs_fileattr_set), FOR_EVENT_OR_DENIAL(FILE_CHATTR) },
 	{ PROVCAP_LSM(inode_post_setxattr), PROVCAP_FOR(EVENT(FILE_SETXATTR)) },
 	{ PROVCAP_LSM(inode_getxattr), PROVCAP_FOR(EVENT(FILE_GETXATTR)) },
 	{},

@@ -32,6 +32,8 @@ struct packet {
 	u8 protocol;
 	const union transport *header; /* NULL if the packet does not have it */
 	union transport copy;
+	const struct sk_buff *
+		dns; /* the packet, if its payload is a DNS response to record */
 };
 
 static void find_transport(struct packet *packet, const struct sk_buff *skb,
@@ -116,11 +118,23 @@ static void record_packet(const struct sock *sk, struct packet *packet,
 	provcap_object_begin_socket(&object, sk);
 	object.socket.local.address = in ? packet->to : packet->from;
 	object.socket.remote.address = in ? packet->from : packet->to;
-	provcap_object_identify_inet(&object, sk, kind, direction);
-	if (in)
-		provcap_flow_dequeued(&object);
-	else
+	provcap_object_identify_inet(&object, sock_net(sk), kind, direction);
+	if (!in) {
 		provcap_flow(&object, PROVCAP_OUT);
+		return;
+	}
+	provcap_flow_dequeued(&object);
+	if (unlikely(packet->dns))
+		provcap_record_dns_datagram(&object, packet->dns);
+}
+
+static void parse(struct packet *packet, const struct sk_buff *skb, bool ipv6)
+{
+	packet->dns = NULL;
+	if (ipv6)
+		parse_ipv6(packet, skb);
+	else
+		parse_ipv4(packet, skb);
 }
 
 /* @skb has an IP header, of version 6 if @ipv6. */
@@ -131,10 +145,7 @@ static void record_skb(const struct sock *sk, const struct sk_buff *skb,
 
 	if (!provcap_is_user_sock(sk))
 		return;
-	if (ipv6)
-		parse_ipv6(&packet, skb);
-	else
-		parse_ipv4(&packet, skb);
+	parse(&packet, skb, ipv6);
 	record_packet(sk, &packet, direction);
 }
 
@@ -172,7 +183,7 @@ static void record_pending(struct sock *sk, struct packet *packet)
 PROVCAP_FUNCTION_HOOK(ip_push_pending_frames, (struct sock *, sk),
 		      (struct flowi4 *, route))
 {
-	struct packet packet;
+	struct packet packet = {};
 
 	if (!provcap_sock_is_portless(sk) || !provcap_is_user_sock(sk))
 		return;
@@ -185,7 +196,7 @@ PROVCAP_FUNCTION_HOOK(ip_push_pending_frames, (struct sock *, sk),
 PROVCAP_FUNCTION_HOOK(ip6_push_pending_frames, (struct sock *, sk))
 {
 	const struct flowi6 *route = &inet_sk(sk)->cork.fl.u.ip6;
-	struct packet packet;
+	struct packet packet = {};
 
 	if (!provcap_sock_is_portless(sk) || !provcap_is_user_sock(sk))
 		return;
@@ -230,11 +241,21 @@ PROVCAP_FUNCTION_HOOK(ip6_output, (struct net *, net), (struct sock *, sk),
 	record_raw_output(sk, skb, true);
 }
 
-/* An IPv6 socket can receive from an IPv4 peer. */
+/*
+ * An IPv6 socket can receive from an IPv4 peer. @length is not positive if the process
+ * only peeks, and will receive the datagram again.
+ */
 PROVCAP_FUNCTION_HOOK(skb_consume_udp, (struct sock *, sk),
 		      (struct sk_buff *, skb), (int, length))
 {
-	record_skb(sk, skb, ip_hdr(skb)->version == 6, PROVCAP_IN);
+	struct packet packet;
+
+	if (!provcap_is_user_sock(sk))
+		return;
+	parse(&packet, skb, ip_hdr(skb)->version == 6);
+	if (udp_hdr(skb)->source == htons(PROVCAP_DNS_PORT) && length > 0)
+		packet.dns = skb;
+	record_packet(sk, &packet, PROVCAP_IN);
 }
 
 /* @sender may be NULL. */
@@ -312,7 +333,8 @@ const struct provcap_site provcap_datagram_sites[] = {
 	{ PROVCAP_FUNCTION(ip_output), SENDS },
 	{ PROVCAP_FUNCTION(ip_mc_output), SENDS },
 	{ PROVCAP_FUNCTION(ip6_output), SENDS },
-	{ PROVCAP_FUNCTION(skb_consume_udp), RECEIVES },
+	{ PROVCAP_FUNCTION(skb_consume_udp),
+	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE), EVENT(DNS_ANSWER)) },
 	{ PROVCAP_FUNCTION(skb_free_datagram), RECEIVES },
 	{ PROVCAP_FUNCTION(sk_msg_recvmsg), RECEIVES,
 	  .optional = !IS_ENABLED(CONFIG_NET_SOCK_MSG) },

@@ -7,6 +7,7 @@
 #include <linux/file.h>
 
 #include "compat/compat.h"
+#include "denial.h"
 #include "device/exec_files.h"
 #include "flow/flow.h"
 #include "hooks.h"
@@ -142,6 +143,7 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 	struct provcap_event event;
 	struct provcap_node node;
 
+	provcap_forget_denied_creation();
 	if (copy_up) {
 		if (file->f_mode & FMODE_WRITE)
 			record_copy_up(file, &copy_up->source);
@@ -174,6 +176,13 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 	if (event.header.type == PROVCAP_EVENT_FILE_CREATE ||
 	    provcap_is_unstable(file_inode(file)->i_sb))
 		provcap_flow_new_channel(&node);
+}
+
+PROVCAP_REFUSAL_HOOK(file_open, error, (struct file *, file))
+{
+	provcap_forget_denied_creation();
+	provcap_deny_file(is_program_being_loaded(file) ? "exec" : "open",
+			  error, file_user_path(file));
 }
 
 /*
@@ -252,10 +261,10 @@ const struct provcap_site provcap_file_sites[] = {
 	{ PROVCAP_LSM(sb_delete), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(revert_creds), .any_cgroup = true },
 	{ PROVCAP_LSM(inode_copy_up) },
-	{ PROVCAP_LSM(file_open),
+	{ PROVCAP_LSM_WITH_REFUSAL(file_open),
 	  PROVCAP_FOR(EVENT(FILE_OPEN), EVENT(FILE_CREATE),
 		      EVENT(FILE_OPEN_BY_HANDLE), EVENT(FILE_COPY_UP),
-		      EVENT(FILE_PASSTHROUGH)) },
+		      EVENT(FILE_PASSTHROUGH), EVENT(ACCESS_DENIED)) },
 	{ PROVCAP_LSM(file_permission), PROVCAP_FOR(PROVCAP_FLOW_EVENTS),
 	  .hot = true },
 	{ PROVCAP_FUNCTION(dump_emit),

@@ -50,6 +50,11 @@ extern const struct provcap_site provcap_namespace_sites[];
 extern const struct provcap_site provcap_cgroup_sites[];
 extern const struct provcap_site provcap_kernel_sites[];
 extern const struct provcap_site provcap_eviction_sites[];
+extern const struct provcap_site provcap_session_sites[];
+extern const struct provcap_site provcap_denial_sites[];
+extern const struct provcap_site provcap_clock_sites[];
+extern const struct provcap_site provcap_dns_sites[];
+extern const struct provcap_site provcap_translation_sites[];
 
 int provcap_hooks_start(void);
 void provcap_hooks_stop(void);
@@ -61,6 +66,9 @@ void provcap_record_mapping(struct task_struct *task,
 			    const struct vm_area_struct *vma);
 void provcap_record_tracing(struct task_struct *tracee,
 			    struct task_struct *tracer);
+
+void provcap_record_running_session(struct task_struct *task,
+				    struct task_struct *parent);
 
 void provcap_imply_mapping(const struct provcap_node *file);
 

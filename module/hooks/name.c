@@ -11,8 +11,8 @@
 #include <linux/namei.h>
 
 #include "compat/compat.h"
+#include "denial.h"
 #include "flow/flow.h"
-#include "hooks.h"
 #include "state/op_state.h"
 
 /*
@@ -75,10 +75,41 @@ static void save_mount(const struct path *parent, const struct dentry *dentry)
 		provcap_event_lose(PROVCAP_EVENT_FILE_UNLINK);
 }
 
+static void deny_call(const char *operation, int result,
+		      const struct name_call *call)
+{
+	provcap_deny_name(operation, result, call->path.mnt, call->path.dentry);
+}
+
+/* The rename has failed, so the names are as they were, and both parents are still locked. */
+static void deny_rename(int result, struct vfsmount *mount, struct dentry *old,
+			struct dentry *new)
+{
+	struct path parent = { .mnt = mount, .dentry = new->d_parent };
+	struct path from = { .mnt = mount, .dentry = old };
+	struct provcap_event event;
+	struct provcap_node node;
+
+	if (!provcap_denial_begin(&event, "rename", result))
+		return;
+	provcap_node_of_dentry(&node, old);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	provcap_event_add_child_path(&event, PROVCAP_FIELD_PATH, &parent,
+				     (const char *)new->d_name.name, false);
+	provcap_event_add_path(&event, PROVCAP_FIELD_OLD_PATH, &from);
+	provcap_denial_submit(&event);
+}
+
 PROVCAP_LSM_HOOK(path_unlink, (const struct path *, parent),
 		 (struct dentry *, dentry))
 {
 	save_mount(parent, dentry);
+}
+
+PROVCAP_REFUSAL_HOOK(path_unlink, error, (const struct path *, parent),
+		     (struct dentry *, dentry))
+{
+	provcap_deny_name("unlink", error, parent->mnt, dentry);
 }
 
 PROVCAP_LSM_HOOK(path_rmdir, (const struct path *, parent),
@@ -87,16 +118,34 @@ PROVCAP_LSM_HOOK(path_rmdir, (const struct path *, parent),
 	save_mount(parent, dentry);
 }
 
+PROVCAP_REFUSAL_HOOK(path_rmdir, error, (const struct path *, parent),
+		     (struct dentry *, dentry))
+{
+	provcap_deny_name("rmdir", error, parent->mnt, dentry);
+}
+
 PROVCAP_LSM_HOOK(path_mkdir, (const struct path *, parent),
 		 (struct dentry *, dentry), (umode_t, mode))
 {
 	save_mount(parent, dentry);
 }
 
+PROVCAP_REFUSAL_HOOK(path_mkdir, error, (const struct path *, parent),
+		     (struct dentry *, dentry), (umode_t, mode))
+{
+	provcap_deny_name("mkdir", error, parent->mnt, dentry);
+}
+
 PROVCAP_LSM_HOOK(path_symlink, (const struct path *, parent),
 		 (struct dentry *, dentry), (const char *, target))
 {
 	save_mount(parent, dentry);
+}
+
+PROVCAP_REFUSAL_HOOK(path_symlink, error, (const struct path *, parent),
+		     (struct dentry *, dentry), (const char *, target))
+{
+	provcap_deny_name("symlink", error, parent->mnt, dentry);
 }
 
 PROVCAP_LSM_HOOK(path_rename, (const struct path *, parent),
@@ -106,25 +155,53 @@ PROVCAP_LSM_HOOK(path_rename, (const struct path *, parent),
 	save_mount(parent, dentry);
 }
 
+PROVCAP_REFUSAL_HOOK(path_rename, error, (const struct path *, parent),
+		     (struct dentry *, dentry),
+		     (const struct path *, new_parent),
+		     (struct dentry *, new_dentry), (unsigned int, flags))
+{
+	deny_rename(error, parent->mnt, dentry, new_dentry);
+}
+
 /*
- * open(O_CREAT) calls this hook too, but then calls no vfs_*() function that
- * would release the state.
+ * open(O_CREAT) calls the path_mknod hook too, but then calls no vfs_*() function
+ * that would release the state.
  */
+static bool is_creating_open(umode_t mode)
+{
+	return (S_ISREG(mode) || !(mode & S_IFMT)) &&
+	       !provcap_in_syscall(mknod) && !provcap_in_syscall(mknodat);
+}
+
 PROVCAP_LSM_HOOK(path_mknod, (const struct path *, parent),
 		 (struct dentry *, dentry), (umode_t, mode),
 		 (unsigned int, device))
 {
-	if (S_ISREG(mode) || !(mode & S_IFMT)) {
-		if (!provcap_in_syscall(mknod) && !provcap_in_syscall(mknodat))
-			return;
-	}
-	save_mount(parent, dentry);
+	if (!is_creating_open(mode))
+		save_mount(parent, dentry);
+}
+
+PROVCAP_REFUSAL_HOOK(path_mknod, error, (const struct path *, parent),
+		     (struct dentry *, dentry), (umode_t, mode),
+		     (unsigned int, device))
+{
+	if (is_creating_open(mode))
+		provcap_deny_creation(error, parent,
+				      (const char *)dentry->d_name.name);
+	else
+		provcap_deny_name("mknod", error, parent->mnt, dentry);
 }
 
 PROVCAP_LSM_HOOK(path_link, (struct dentry *, old),
 		 (const struct path *, parent), (struct dentry *, dentry))
 {
 	save_mount(parent, dentry);
+}
+
+PROVCAP_REFUSAL_HOOK(path_link, error, (struct dentry *, old),
+		     (const struct path *, parent), (struct dentry *, dentry))
+{
+	provcap_deny_name("link", error, parent->mnt, dentry);
 }
 
 /*
@@ -216,8 +293,10 @@ PROVCAP_RETURN_HOOK(vfs_unlink, (struct unlink_call *, call), (int, result))
 {
 	struct provcap_event event;
 
-	if (result < 0)
+	if (result < 0) {
+		deny_call("unlink", result, &call->name);
 		return;
+	}
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_UNLINK);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->name.node);
 	if (call->saved.dentry->d_flags & DCACHE_NFSFS_RENAMED)
@@ -241,8 +320,10 @@ PROVCAP_RETURN_HOOK(vfs_rmdir, (struct name_call *, call), (int, result))
 {
 	struct provcap_event event;
 
-	if (result < 0)
+	if (result < 0) {
+		deny_call("rmdir", result, call);
 		return;
+	}
 	provcap_event_begin(&event, PROVCAP_EVENT_FILE_RMDIR);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->node);
 	add_name(&event, call);
@@ -298,6 +379,8 @@ PROVCAP_RETURN_HOOK(vfs_mkdir, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mkdir(call);
+	else
+		deny_call("mkdir", result, call);
 }
 
 static void record_mknod(struct name_call *call)
@@ -329,6 +412,8 @@ PROVCAP_RETURN_HOOK(vfs_mknod, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mknod(call);
+	else
+		deny_call("mknod", result, call);
 }
 
 /* mknod() calls this instead of vfs_mknod() to make a regular file. */
@@ -344,6 +429,8 @@ PROVCAP_RETURN_HOOK(vfs_create, (struct name_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_mknod(call);
+	else
+		deny_call("mknod", result, call);
 }
 
 static void record_symlink(struct symlink_call *call)
@@ -368,6 +455,8 @@ PROVCAP_RETURN_HOOK(vfs_symlink, (struct symlink_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_symlink(call);
+	else
+		deny_call("symlink", result, &call->name);
 }
 
 /*
@@ -403,6 +492,8 @@ PROVCAP_RETURN_HOOK(vfs_link, (struct link_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_link(call);
+	else
+		deny_call("link", result, &call->name);
 }
 
 /*
@@ -460,8 +551,11 @@ PROVCAP_ENTRY_HOOK(vfs_rename, (struct rename_call *, call),
 
 PROVCAP_RETURN_HOOK(vfs_rename, (struct rename_call *, call), (int, result))
 {
-	if (result < 0)
+	if (result < 0) {
+		deny_rename(result, call->old.parent.mnt, call->old.dentry,
+			    call->new.dentry);
 		return;
+	}
 	record_move(&call->old, &call->new, call);
 	if (call->exchange)
 		record_move(&call->new, &call->old, call);
@@ -473,27 +567,27 @@ PROVCAP_RETURN_HOOK(vfs_rename, (struct rename_call *, call), (int, result))
  * take_mount() could find stale state that nothing had overwritten.
  */
 const struct provcap_site provcap_name_sites[] = {
-	{ PROVCAP_LSM(path_rmdir), PROVCAP_FOR(EVENT(FILE_RMDIR)),
+	{ PROVCAP_LSM_WITH_REFUSAL(path_rmdir), FOR_EVENT_OR_DENIAL(FILE_RMDIR),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_mkdir), PROVCAP_FOR(EVENT(FILE_MKDIR)),
+	{ PROVCAP_LSM_WITH_REFUSAL(path_mkdir), FOR_EVENT_OR_DENIAL(FILE_MKDIR),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)),
+	{ PROVCAP_LSM_WITH_REFUSAL(path_mknod), FOR_EVENT_OR_DENIAL(FILE_MKNOD),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_symlink), PROVCAP_FOR(EVENT(FILE_SYMLINK)),
+	{ PROVCAP_LSM_WITH_REFUSAL(path_symlink),
+	  FOR_EVENT_OR_DENIAL(FILE_SYMLINK), .any_cgroup = true },
+	{ PROVCAP_LSM_WITH_REFUSAL(path_link), FOR_EVENT_OR_DENIAL(FILE_LINK),
 	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_link), PROVCAP_FOR(EVENT(FILE_LINK)),
-	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_unlink), PROVCAP_FOR(EVENT(FILE_UNLINK)),
-	  .any_cgroup = true },
-	{ PROVCAP_LSM(path_rename), PROVCAP_FOR(EVENT(FILE_RENAME)),
-	  .any_cgroup = true },
-	{ PROVCAP_RETURN(vfs_unlink), PROVCAP_FOR(EVENT(FILE_UNLINK)) },
-	{ PROVCAP_RETURN(vfs_rename), PROVCAP_FOR(EVENT(FILE_RENAME)) },
-	{ PROVCAP_RETURN(vfs_rmdir), PROVCAP_FOR(EVENT(FILE_RMDIR)) },
-	{ PROVCAP_RETURN(vfs_mkdir), PROVCAP_FOR(EVENT(FILE_MKDIR)) },
-	{ PROVCAP_RETURN(vfs_mknod), PROVCAP_FOR(EVENT(FILE_MKNOD)) },
-	{ PROVCAP_RETURN(vfs_create), PROVCAP_FOR(EVENT(FILE_MKNOD)) },
-	{ PROVCAP_RETURN(vfs_symlink), PROVCAP_FOR(EVENT(FILE_SYMLINK)) },
-	{ PROVCAP_RETURN(vfs_link), PROVCAP_FOR(EVENT(FILE_LINK)) },
+	{ PROVCAP_LSM_WITH_REFUSAL(path_unlink),
+	  FOR_EVENT_OR_DENIAL(FILE_UNLINK), .any_cgroup = true },
+	{ PROVCAP_LSM_WITH_REFUSAL(path_rename),
+	  FOR_EVENT_OR_DENIAL(FILE_RENAME), .any_cgroup = true },
+	{ PROVCAP_RETURN(vfs_unlink), FOR_EVENT_OR_DENIAL(FILE_UNLINK) },
+	{ PROVCAP_RETURN(vfs_rename), FOR_EVENT_OR_DENIAL(FILE_RENAME) },
+	{ PROVCAP_RETURN(vfs_rmdir), FOR_EVENT_OR_DENIAL(FILE_RMDIR) },
+	{ PROVCAP_RETURN(vfs_mkdir), FOR_EVENT_OR_DENIAL(FILE_MKDIR) },
+	{ PROVCAP_RETURN(vfs_mknod), FOR_EVENT_OR_DENIAL(FILE_MKNOD) },
+	{ PROVCAP_RETURN(vfs_create), FOR_EVENT_OR_DENIAL(FILE_MKNOD) },
+	{ PROVCAP_RETURN(vfs_symlink), FOR_EVENT_OR_DENIAL(FILE_SYMLINK) },
+	{ PROVCAP_RETURN(vfs_link), FOR_EVENT_OR_DENIAL(FILE_LINK) },
 	{},
 };

@@ -12,7 +12,7 @@
 #include <uapi/linux/mount.h>
 
 #include "compat/compat.h"
-#include "hooks.h"
+#include "denial.h"
 #include "object/object.h"
 #include "state/op_state.h"
 
@@ -95,13 +95,18 @@ PROVCAP_LSM_HOOK(path_chroot, (const struct path *, path))
 	provcap_event_submit(&event);
 }
 
-static void record_mount(const struct mount_call *call)
+static void record_mount(const struct mount_call *call, int result)
 {
 	struct provcap_event event;
 	struct provcap_node node;
 
-	provcap_event_begin_at(&event, PROVCAP_EVENT_FILESYSTEM_MOUNT,
-			       call->target, &node);
+	if (result >= 0)
+		provcap_event_begin(&event, PROVCAP_EVENT_FILESYSTEM_MOUNT);
+	else if (!provcap_denial_begin(&event, "mount", result))
+		return;
+	provcap_node_of_dentry(&node, call->target->dentry);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, call->target);
 	if (call->source)
 		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_SOURCE,
 					 call->source);
@@ -109,7 +114,10 @@ static void record_mount(const struct mount_call *call)
 		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_TYPE,
 					 call->type);
 	provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS, call->flags);
-	provcap_event_submit(&event);
+	if (result >= 0)
+		provcap_event_submit(&event);
+	else
+		provcap_denial_submit(&event);
 }
 
 PROVCAP_ENTRY_HOOK(path_mount, (struct mount_call *, call),
@@ -124,8 +132,7 @@ PROVCAP_ENTRY_HOOK(path_mount, (struct mount_call *, call),
 
 PROVCAP_RETURN_HOOK(path_mount, (struct mount_call *, call), (int, result))
 {
-	if (result >= 0)
-		record_mount(call);
+	record_mount(call, result);
 }
 
 /*
@@ -146,8 +153,7 @@ PROVCAP_ENTRY_HOOK(do_move_mount, (struct mount_call *, call),
 
 PROVCAP_RETURN_HOOK(do_move_mount, (struct mount_call *, call), (int, result))
 {
-	if (result >= 0)
-		record_mount(call);
+	record_mount(call, result);
 }
 
 static void record_saved_path(u16 type, const struct flags_call *call)
@@ -164,6 +170,18 @@ static void record_saved_path(u16 type, const struct flags_call *call)
 	provcap_op_state_release(PROVCAP_OP_PATH, current);
 }
 
+static void deny_umount(int result)
+{
+	struct provcap_event event;
+
+	if (provcap_denial_begin(&event, "umount", result)) {
+		provcap_event_add_saved_path(&event, PROVCAP_FIELD_FILE,
+					     PROVCAP_FIELD_PATH);
+		provcap_denial_submit(&event);
+	}
+	provcap_op_state_release(PROVCAP_OP_PATH, current);
+}
+
 /* The path leads somewhere else once it is unmounted, so it is printed first. */
 PROVCAP_ENTRY_HOOK(path_umount, (struct flags_call *, call),
 		   (struct path *, path), (int, flags))
@@ -177,6 +195,8 @@ PROVCAP_RETURN_HOOK(path_umount, (struct flags_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_saved_path(PROVCAP_EVENT_FILESYSTEM_UMOUNT, call);
+	else
+		deny_umount(result);
 }
 
 /* The new root is printed before pivot_root() makes its path "/". */
@@ -198,9 +218,10 @@ const struct provcap_site provcap_namespace_sites[] = {
 	  PROVCAP_FOR(EVENT(PROCESS_SETNS)) },
 	{ PROVCAP_RETURN(ksys_unshare), PROVCAP_FOR(EVENT(PROCESS_UNSHARE)) },
 	{ PROVCAP_LSM(path_chroot), PROVCAP_FOR(EVENT(PROCESS_CHROOT)) },
-	{ PROVCAP_RETURN(path_mount), PROVCAP_FOR(EVENT(FILESYSTEM_MOUNT)) },
-	{ PROVCAP_RETURN(do_move_mount), PROVCAP_FOR(EVENT(FILESYSTEM_MOUNT)) },
-	{ PROVCAP_RETURN(path_umount), PROVCAP_FOR(EVENT(FILESYSTEM_UMOUNT)) },
+	{ PROVCAP_RETURN(path_mount), FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT) },
+	{ PROVCAP_RETURN(do_move_mount),
+	  FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT) },
+	{ PROVCAP_RETURN(path_umount), FOR_EVENT_OR_DENIAL(FILESYSTEM_UMOUNT) },
 	{ PROVCAP_FUNCTION(chroot_fs_refs),
 	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)) },
 	{ PROVCAP_LSM(sb_pivotroot), PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)),

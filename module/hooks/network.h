@@ -64,7 +64,17 @@ void provcap_record_socket_call(u16 type, struct socket *socket);
 struct provcap_object *provcap_connect_begin(const void *owner);
 struct provcap_object *provcap_connect_pending(const void *owner);
 void provcap_connect_succeed(const void *owner);
+void provcap_connect_fail(const void *owner, int error);
 void provcap_connect_end(const void *owner);
+
+void provcap_record_failure(struct provcap_event *event,
+			    const struct provcap_object *object, int error);
+u64 provcap_accepted_handshake(const struct sock *sk);
+
+#define PROVCAP_DNS_PORT 53
+
+void provcap_record_dns_datagram(const struct provcap_object *object,
+				 const struct sk_buff *skb);
 
 bool provcap_object_of_accepted_sctp(struct provcap_object *object,
 				     struct sock *sk);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records fork, exec and exit. All the threads of a process are one node. */
 #include <linux/binfmts.h>
+#include <linux/fs_struct.h>
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 #include <trace/events/sched.h>
@@ -8,8 +9,10 @@
 
 #include "compat/compat.h"
 #include "device/exec_files.h"
+#include "emit/attempts.h"
 #include "flow/inflight.h"
 #include "hooks.h"
+#include "object/terminal.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
@@ -108,6 +111,25 @@ static void add_new_strings(struct provcap_event *event, u16 id,
 			  copy, size);
 }
 
+/*
+ * Add how the program was run. This comes after the arguments, so that a long path cannot
+ * take their scratch space. Another process may share the working directory.
+ */
+static void add_circumstances(struct provcap_event *event,
+			      const struct linux_binprm *bprm)
+{
+	struct fs_struct *fs = current->fs;
+
+	provcap_event_add_copy(event, PROVCAP_FIELD_EXECUTED_AS,
+			       bprm->filename);
+	provcap_event_add_number(event, PROVCAP_FIELD_PARENT_PID,
+				 task_ppid_nr(current));
+	spin_lock(&fs->lock);
+	provcap_event_add_plain_path(event, PROVCAP_FIELD_CWD, &fs->pwd);
+	spin_unlock(&fs->lock);
+	provcap_event_add_terminal(event, current);
+}
+
 static void record_exec(struct linux_binprm *bprm)
 {
 	struct provcap_node previous = provcap_task_node(current), program,
@@ -136,6 +158,7 @@ static void record_exec(struct linux_binprm *bprm)
 		add_new_strings(&event, PROVCAP_FIELD_ENVIRONMENT,
 				mm->env_start, mm->env_end,
 				PROVCAP_ENVIRONMENT_MAX);
+	add_circumstances(&event, bprm);
 	if (provcap_event_submit(&event)) {
 		provcap_imply_mapping(&program);
 		provcap_imply_mapping(&loader);
@@ -171,6 +194,7 @@ PROVCAP_TRACEPOINT_HOOK(sched_process_exit, (struct task_struct *, task))
 	    !provcap_task_flag_set(task, PROVCAP_TASK_EXITED))
 		return;
 
+	provcap_attempts_flush(task->tgid);
 	if (provcap_filter_skips_current())
 		return;
 	if (signal->flags & SIGNAL_GROUP_EXIT)

@@ -20,6 +20,7 @@
 #include "emit/output.h"
 #include "flow/flow.h"
 #include "hooks.h"
+#include "object/terminal.h"
 
 /*
  * How many jiffies to wait for mmap locks. Each process gets OWN_TICKS, and any
@@ -191,6 +192,7 @@ static void record_running(struct task_struct *task, struct mm_struct *mm,
 	}
 	provcap_event_add_text(&event, PROVCAP_FIELD_ARGV, argv);
 	add_cgroup(&event, task);
+	provcap_event_add_terminal(&event, task);
 
 	/*
 	 * If the process has exited or called exec in the meantime, a hook has
@@ -202,6 +204,7 @@ static void record_running(struct task_struct *task, struct mm_struct *mm,
 		if (exe)
 			provcap_exec_files_queue(exe, &program,
 						 &event.header.process);
+		provcap_record_running_session(task, real_parent);
 	}
 }
 

@@ -3,7 +3,9 @@
  * Records the creation of sockets, and bind, listen, connect and accept. TCP,
  * SCTP and vsock have files of their own for the sites that only they have.
  */
+#include <linux/un.h>
 #include <net/inet_common.h>
+#include <net/tcp.h>
 
 #include "flow/flow.h"
 #include "network.h"
@@ -55,6 +57,67 @@ PROVCAP_LSM_HOOK(unix_stream_connect, (struct sock *, sk),
 	provcap_flow_new_channel(&object.node);
 }
 
+/* @address is the kernel's copy, and the caller holds the socket open. */
+struct connect_call {
+	const struct sock *sk;
+	const struct sockaddr_storage *address;
+	int length;
+};
+
+/* Resolvers connect UDP sockets only to ask whether there is a route. */
+PROVCAP_ENTRY_HOOK(__sys_connect_file, (struct connect_call *, call),
+		   (struct file *, file), (struct sockaddr_storage *, address),
+		   (int, length), (int, flags))
+{
+	struct socket *socket = sock_from_file(file);
+
+	if (!provcap_is_user_socket(socket) || provcap_sock_is_udp(socket->sk))
+		return false;
+	*call = (struct connect_call){ socket->sk, address, length };
+	return true;
+}
+
+/*
+ * Whether a connect() has failed in a way that tcp.c does not see. A TCP socket gets its
+ * first sequence number just before its SYN is sent. A missing unix socket is no attempt.
+ */
+static bool failed_early(const struct sock *sk, int result)
+{
+	if (result != -ECONNREFUSED && result != -ETIMEDOUT &&
+	    result != -ENETUNREACH && result != -EHOSTUNREACH &&
+	    result != -EACCES && result != -EPERM)
+		return false;
+	return !provcap_sock_is_tcp(sk) || (sk->sk_protocol == IPPROTO_TCP &&
+					    !READ_ONCE(tcp_sk(sk)->write_seq));
+}
+
+PROVCAP_RETURN_HOOK(__sys_connect_file, (struct connect_call *, call),
+		    (int, result))
+{
+	const struct sockaddr_in6 *ipv6 = (const void *)call->address;
+	const struct sockaddr_in *ipv4 = (const void *)call->address;
+	const char *name = call->address->__data;
+	int family = call->address->ss_family;
+	int room = call->length - (int)sizeof(sa_family_t);
+	struct provcap_object object;
+	struct provcap_event event;
+
+	if (!failed_early(call->sk, result) || room <= 0)
+		return;
+	provcap_object_begin_socket(&object, call->sk);
+	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_FAIL);
+	if (family == AF_INET && call->length >= sizeof(*ipv4))
+		provcap_address_set_ipv4(&object.socket.remote.address,
+					 ipv4->sin_addr.s_addr, ipv4->sin_port);
+	else if (family == AF_INET6 && call->length >= SIN6_LEN_RFC2133)
+		provcap_address_set_ipv6(&object.socket.remote.address,
+					 &ipv6->sin6_addr, ipv6->sin6_port);
+	else if (family == AF_UNIX)
+		provcap_event_add(&event, PROVCAP_FIELD_REMOTE_NAME, 0, name,
+				  *name ? strnlen(name, room) : room);
+	provcap_record_failure(&event, &object, result);
+}
+
 /*
  * This runs in the task that called accept(), with the socket locked and bottom
  * halves disabled.
@@ -69,6 +132,7 @@ PROVCAP_LSM_HOOK(sock_graft, (struct sock *, sk), (struct socket *, parent))
 	      provcap_object_of_accepted_sctp(&object, sk)) &&
 	    !provcap_object_describe_sock(&object, sk))
 		return;
+	object.socket.handshake = provcap_accepted_handshake(sk);
 	provcap_record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
 	/* This can come before the connect of a vsock client on this host. */
 	if (sk->sk_family == AF_VSOCK)
@@ -89,6 +153,7 @@ const struct provcap_site provcap_socket_sites[] = {
 	{ PROVCAP_RETURN(unix_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
 	{ PROVCAP_LSM(unix_stream_connect),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT)) },
+	{ PROVCAP_RETURN(__sys_connect_file), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
 	{ PROVCAP_LSM(sock_graft), PROVCAP_FOR(EVENT(SOCKET_ACCEPT)) },
 	{},
 };

@@ -3,10 +3,12 @@
  * Works out which object an open file stands for, and adds an object's fields
  * to an event.
  */
+#include <linux/fdtable.h>
 #include <linux/magic.h>
 #include <linux/major.h>
 #include <linux/net.h>
 
+#include "arch/arch.h"
 #include "arch/enclave.h"
 #include "compat/compat.h"
 #include "object.h"
@@ -224,6 +226,36 @@ void provcap_event_add_object(struct provcap_event *event,
 			provcap_event_add_path(event, PROVCAP_FIELD_PATH,
 					       path_of(object->file));
 	}
+}
+
+/*
+ * Add the file whose descriptor is the first argument of the current system call, and
+ * return whether there is one. Another thread can replace a descriptor, so the caller
+ * gives the @expected dentry if it knows that. @node is as for provcap_event_begin_at().
+ */
+bool provcap_event_add_first_argument(struct provcap_event *event,
+				      struct provcap_node *node,
+				      const struct dentry *expected)
+{
+	struct files_struct *files = current->files;
+	unsigned long arguments[6];
+	struct file *file;
+	bool found;
+
+	if (!files)
+		return false;
+	syscall_get_arguments(current, current_pt_regs(), arguments);
+	spin_lock(&files->file_lock);
+	file = files_lookup_fd_locked(files, arguments[0]);
+	found = file && (!expected || file->f_path.dentry == expected);
+	if (found) {
+		provcap_node_of_file(node, file);
+		provcap_event_add_node(event, PROVCAP_FIELD_FILE, node);
+		provcap_event_add_path(event, PROVCAP_FIELD_PATH,
+				       &file->f_path);
+	}
+	spin_unlock(&files->file_lock);
+	return found;
 }
 
 /*

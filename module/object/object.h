@@ -45,6 +45,7 @@ struct provcap_socket_end {
 struct provcap_socket {
 	const char *protocol;
 	u64 inode;
+	u64 handshake; /* see PROVCAP_FIELD_HANDSHAKE; zero if it is left out */
 	struct provcap_socket_end local;
 	struct provcap_socket_end remote;
 };
@@ -102,6 +103,9 @@ u16 provcap_object_event(const struct provcap_object *object,
 			 enum provcap_direction direction);
 void provcap_event_add_object(struct provcap_event *event,
 			      const struct provcap_object *object);
+bool provcap_event_add_first_argument(struct provcap_event *event,
+				      struct provcap_node *node,
+				      const struct dentry *expected);
 void provcap_event_begin_at(struct provcap_event *event, u16 type,
 			    const struct path *path, struct provcap_node *node);
 

@@ -58,7 +58,7 @@ bool provcap_socket_is_loopback(const struct provcap_socket *socket)
  * connect two namespaces.
  */
 void provcap_object_identify_inet(struct provcap_object *object,
-				  const struct sock *sk, u32 kind,
+				  const struct net *net, u32 kind,
 				  enum provcap_direction direction)
 {
 	const struct provcap_socket *socket = &object->socket;
@@ -78,7 +78,7 @@ void provcap_object_identify_inet(struct provcap_object *object,
 	}
 	object->node = (struct provcap_node){
 		.kind = PROVCAP_NODE_SOCKET,
-		.device = loopback ? sock_net(sk)->ns.inum : 0,
+		.device = loopback ? net->ns.inum : 0,
 		.volume = host,
 		.number = other_host,
 		.generation = (u64)kind << 32 | port << 16 | other_port,
@@ -86,17 +86,9 @@ void provcap_object_identify_inet(struct provcap_object *object,
 	object->remote = !loopback;
 }
 
-/* MPTCP counts as TCP, since either can be the other's peer. */
-static bool is_tcp(const struct sock *sk)
-{
-	return provcap_sock_is_inet(sk) && sk->sk_type == SOCK_STREAM &&
-	       (sk->sk_protocol == IPPROTO_TCP ||
-		sk->sk_protocol == IPPROTO_MPTCP);
-}
-
 static const char *protocol_of(const struct sock *sk)
 {
-	if (is_tcp(sk))
+	if (provcap_sock_is_tcp(sk))
 		return "tcp";
 	if (provcap_sock_is_udp(sk))
 		return "udp";
@@ -184,7 +176,8 @@ static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 		identify_by_itself(object);
 		return false;
 	}
-	provcap_object_identify_inet(object, sk, SOCK_STREAM, direction);
+	provcap_object_identify_inet(object, sock_net(sk), SOCK_STREAM,
+				     direction);
 	/*
 	 * A send can be recorded before the connect that it waits for, so it
 	 * must start the new channel itself.
@@ -299,7 +292,7 @@ static bool describe(struct provcap_object *object, struct sock *sk,
 	}
 
 	provcap_object_begin_socket(object, sk);
-	if (is_tcp(sk))
+	if (provcap_sock_is_tcp(sk))
 		return identify_tcp(object, sk, direction);
 	if (sk->sk_family == AF_VSOCK)
 		return identify_vsock(object, sk, direction);
@@ -392,4 +385,7 @@ void provcap_event_add_socket(struct provcap_event *event,
 	if (socket->inode)
 		provcap_event_add_number(event, PROVCAP_FIELD_SOCKET_INODE,
 					 socket->inode);
+	if (socket->handshake)
+		provcap_event_add_number(event, PROVCAP_FIELD_HANDSHAKE,
+					 socket->handshake);
 }

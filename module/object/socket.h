@@ -13,6 +13,14 @@ static inline bool provcap_sock_is_inet(const struct sock *sk)
 	return sk->sk_family == AF_INET || sk->sk_family == AF_INET6;
 }
 
+/* MPTCP counts as TCP, since either can be the other's peer. */
+static inline bool provcap_sock_is_tcp(const struct sock *sk)
+{
+	return provcap_sock_is_inet(sk) && sk->sk_type == SOCK_STREAM &&
+	       (sk->sk_protocol == IPPROTO_TCP ||
+		sk->sk_protocol == IPPROTO_MPTCP);
+}
+
 static inline bool provcap_sock_is_udp(const struct sock *sk)
 {
 	return provcap_sock_is_inet(sk) && sk->sk_type == SOCK_DGRAM &&
@@ -65,7 +73,7 @@ bool provcap_socket_is_loopback(const struct provcap_socket *socket);
 void provcap_object_begin_socket(struct provcap_object *object,
 				 const struct sock *sk);
 void provcap_object_identify_inet(struct provcap_object *object,
-				  const struct sock *sk, u32 kind,
+				  const struct net *net, u32 kind,
 				  enum provcap_direction direction);
 
 bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,

@@ -68,3 +68,38 @@ void provcap_terminal_turn_to_output(struct provcap_object *object)
 	object->node.generation = true;
 	object->echoes = false;
 }
+
+/*
+ * Add the name of the controlling terminal of @task, if it has one. The lock of its signal
+ * handlers keeps the terminal from being freed. Those are SLAB_TYPESAFE_BY_RCU, so they
+ * can be locked even if @task is exiting.
+ */
+void provcap_event_add_terminal(struct provcap_event *event,
+				struct task_struct *task)
+{
+	const struct tty_struct *tty = READ_ONCE(task->signal->tty);
+	char *name = tty ? provcap_event_scratch(event, sizeof(tty->name)) :
+			   NULL;
+	struct sighand_struct *handlers;
+	unsigned long flags;
+
+	if (!name)
+		return;
+	*name = '\0';
+	rcu_read_lock();
+	handlers = rcu_dereference(task->sighand);
+	if (handlers) {
+		spin_lock_irqsave(&handlers->siglock, flags);
+		tty = handlers == rcu_access_pointer(task->sighand) ?
+			      task->signal->tty :
+			      NULL;
+		if (tty && tty->driver->major == UNIX98_PTY_SLAVE_MAJOR)
+			snprintf(name, sizeof(tty->name), "pts/%d", tty->index);
+		else if (tty)
+			strscpy(name, tty->name, sizeof(tty->name));
+		spin_unlock_irqrestore(&handlers->siglock, flags);
+	}
+	rcu_read_unlock();
+	if (*name)
+		provcap_event_add_string(event, PROVCAP_FIELD_TTY, name);
+}

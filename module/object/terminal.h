@@ -21,4 +21,7 @@ bool provcap_object_of_terminal(struct provcap_object *object,
 				enum provcap_direction direction);
 void provcap_terminal_turn_to_output(struct provcap_object *object);
 
+void provcap_event_add_terminal(struct provcap_event *event,
+				struct task_struct *task);
+
 #endif

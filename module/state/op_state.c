@@ -6,6 +6,7 @@
 #include <linux/hash.h>
 #include <linux/vmalloc.h>
 
+#include "emit/attempts.h"
 #include "op_state.h"
 
 /*
@@ -31,7 +32,9 @@ static struct pool {
 	[PROVCAP_OP_COPY_UP] = { 6, sizeof(struct provcap_copy_up_state) },
 	[PROVCAP_OP_RELAY] = { 9, sizeof(struct provcap_relay_state) },
 	[PROVCAP_OP_ENCLAVE] = { 5, sizeof(struct provcap_enclave_state) },
+	[PROVCAP_OP_CREATE] = { 3, sizeof(struct provcap_attempt) },
 	[PROVCAP_OP_CONNECT] = { 9, sizeof(struct provcap_connect_state) },
+	[PROVCAP_OP_DNS] = { 3, sizeof(struct provcap_dns_state) },
 };
 
 static const void **first_slot(const struct pool *pool, const void *owner)

@@ -21,8 +21,10 @@ enum provcap_op_state_kind {
 	PROVCAP_OP_COPY_UP,
 	PROVCAP_OP_RELAY,
 	PROVCAP_OP_ENCLAVE,
+	PROVCAP_OP_CREATE, /* a struct provcap_attempt */
 	/* The kinds above belong to threads, those below to sockets. */
 	PROVCAP_OP_CONNECT,
+	PROVCAP_OP_DNS,
 	PROVCAP_OP_KINDS
 };
 
@@ -80,7 +82,20 @@ struct provcap_enclave_state {
 /* The process that started a TCP connection which is not yet established. */
 struct provcap_connect_state {
 	struct provcap_process process;
+	struct provcap_login login;
 	struct provcap_object socket;
+};
+
+#define PROVCAP_DNS_MESSAGE_MAX 4096
+
+/* The part of a DNS message that a process has read from a TCP connection so far. */
+struct provcap_dns_state {
+	u32 next_seq; /* the TCP sequence number of the next byte */
+	u32 received; /* including the two bytes of @length */
+	struct {
+		__be16 length;
+		u8 bytes[PROVCAP_DNS_MESSAGE_MAX];
+	} message;
 };
 
 int provcap_op_state_start(void);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fuzzes every output format and the journal's delta encoding. The input is a
+ * Fuzzes every output format, with its derived fields and masking, and the journal's delta encoding. The input is a
  * sequence of records.
  */
 #include "export/printer.h"
@@ -21,12 +21,14 @@ static void check_round_trip(const uint8_t *bytes, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	const struct provcap_origin origin = { .load_id = 1 };
+	static struct provcap_redactor *redactor;
 	struct provcap_record *record;
 	size_t offset = 0;
 
+	redactor = redactor ?: provcap_redactor_new();
 	for (int format = 0; format <= PROVCAP_FORMAT_PIDSMAKER; format++) {
-		struct provcap_printer *printer =
-			provcap_printer_new(format, NULL);
+		struct provcap_printer *printer = provcap_printer_new(
+			format, NULL, format % 2 ? redactor : NULL);
 
 		for (offset = 0; (record = next_record(bytes, size, &offset));
 		     g_free(record))

@@ -18,7 +18,7 @@ static char *print(const struct provcap_record *record,
 	FILE *out = open_memstream(&text, &size);
 
 	ck_assert(provcap_record_valid(record, record->size));
-	printer = provcap_printer_new(format, NULL);
+	printer = provcap_printer_new(format, NULL, NULL);
 	provcap_printer_print(printer, &entry, out);
 	provcap_printer_free(printer);
 	fclose(out);

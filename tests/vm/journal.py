@@ -11,7 +11,8 @@ from machine import BUILD
 PROVCAP = BUILD / "sanitized" / "provcap"
 NOBODY = "setpriv --reuid 65534 --regid 65534 --clear-groups"
 # These are the annotations, which the recorder adds and numbers by itself.
-ADDED = {"file.hash", "socket.present", "container.start", "container.stop", "sensor.retention"}
+ADDED = {"file.hash", "socket.present", "container.start", "container.stop", "sensor.retention",
+         "user.name"}
 
 
 def provcap(*arguments, status=0):
@@ -49,7 +50,8 @@ class Journal:
 
     def path(self, name):
         """Returns the guest's path of a file in the job's working folder."""
-        whole = name.startswith(("/", "pid:", "ip:", "id:", "container:"))
+        whole = name.startswith(("/", "pid:", "ip:", "id:", "container:", "dns:", "session:",
+                                 "user:", "sha256:"))
         return name if whole else f"{self.job.cwd}/{name}"
 
     @cached_property

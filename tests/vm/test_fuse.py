@@ -39,6 +39,9 @@ def test_process_that_holds_its_memory_lock_for_ever_is_counted_and_passed(guest
         await test -e kept/waiting
         await grep -q '^9 ' /proc/$stuck/syscall; echo $stuck; daemon sleep 600
     """)
-    present = journal.find("process.present", process_pid=int(journal.job.read("stdout")))[-1]
+    # The recorder describes the processes again after a loss, perhaps once the lock is free.
+    freed = journal.one("file.unlink", file="kept/shut")["seq"]
+    present = [r for r in journal.find("process.present", process_pid=int(
+        journal.job.read("stdout"))) if r["seq"] < freed][-1]
     assert present["argv"] == [] and present["truncated"] and journal.lost() > 0
     assert journal.find("process.present", argv=["sleep", "600"])

@@ -7,19 +7,16 @@
 #include "export/json.h"
 #include "journal/journal.h"
 #include "libprovcap.h"
-#include "records/programs.h"
 
 struct provcap_source {
 	struct provcap_journal *journal; /* either this or @device is set */
 	struct provcap_device *device;
 	GError *error;
 	char *warning;
-	struct provcap_programs *programs;
-	struct provcap_containers *containers;
+	struct provcap_context *context;
 	/* These describe the record that was returned last. */
 	struct provcap_entry entry;
-	const char *exe;
-	const struct provcap_container *container;
+	const struct provcap_described *described;
 	char *json;
 	u64 record[PROVCAP_RECORD_MAX / sizeof(u64)];
 };
@@ -28,8 +25,7 @@ static struct provcap_source *new_source(void)
 {
 	struct provcap_source *source = g_new0(struct provcap_source, 1);
 
-	source->programs = provcap_programs_new();
-	source->containers = provcap_containers_new();
+	source->context = provcap_context_new(NULL);
 	if (sodium_init() < 0)
 		g_error("cannot start libsodium");
 	return source;
@@ -66,8 +62,7 @@ void provcap_source_close(struct provcap_source *source)
 		return;
 	provcap_journal_close(source->journal);
 	provcap_device_close(source->device);
-	provcap_programs_free(source->programs);
-	provcap_containers_free(source->containers);
+	provcap_context_free(source->context);
 	g_clear_error(&source->error);
 	g_free(source->warning);
 	free(source->json);
@@ -96,20 +91,16 @@ const struct provcap_record *provcap_source_next(struct provcap_source *source)
 	g_clear_pointer(&source->warning, g_free);
 	g_clear_pointer(&source->json, free);
 	source->entry = next_entry(source);
-	if (source->entry.record) {
-		source->exe = provcap_programs_follow(source->programs,
-						      &source->entry);
-		source->container = provcap_containers_follow(
-			source->containers, &source->entry);
-	}
+	if (source->entry.record)
+		source->described =
+			provcap_context_follow(source->context, &source->entry);
 	return source->entry.record;
 }
 
 const char *provcap_source_json(struct provcap_source *source)
 {
 	if (source->entry.record && !source->json) {
-		json_auto_t *json = provcap_record_json(
-			&source->entry, source->exe, source->container);
+		json_auto_t *json = provcap_record_json(source->described);
 
 		source->json =
 			json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII);

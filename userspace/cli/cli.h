@@ -6,10 +6,15 @@
 #include "command.h"
 #include "export/printer.h"
 #include "index/index.h"
+#include "masking.h"
+
+/* Where the service keeps its journal. */
+#define SERVICE_JOURNAL "/var/lib/provcap"
 
 extern const struct command record_command, tail_command, export_command,
 	trace_command, status_command, doctor_command, policy_command,
-	keygen_command, verify_command, sgx_command, release_command;
+	keygen_command, verify_command, sessions_command, ps_command,
+	sgx_command, release_command;
 
 extern struct provcap_selectors selectors;
 extern const GOptionEntry selection_options[];
@@ -22,12 +27,24 @@ extern char *index_folder;
 			"Keep the index here, and not in ~/.cache", "DIR" \
 	}
 
+#define JSON_OPTION(variable)                                 \
+	{                                                     \
+		"json", 0, 0, G_OPTION_ARG_NONE, &(variable), \
+			"The same as --format json", NULL     \
+	}
+
 struct provcap_index *
 open_index(const char *folder, struct provcap_printer *filter, GError **error);
+const char *journal_or_default(const char *given, GError **error);
+bool read_described(const char *folder, struct provcap_redactor *redactor,
+		    void (*visit)(void *context,
+				  const struct provcap_described *described),
+		    void *context, GError **error);
 GBytes *read_policy(const char *path, GError **error);
 struct provcap_printer *open_printer(const char *name, const char *choices,
 				     enum provcap_format *format,
 				     GError **error);
+struct provcap_redactor *printer_redactor(void);
 void start_selecting(const char *folder);
 bool finish_selecting(GError **error);
 bool check_window_is_open(GError **error);

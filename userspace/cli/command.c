@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "command.h"
+#include "masking.h"
 #include "records/escape.h"
 
 static const char *program;
@@ -70,6 +71,8 @@ bool refuse_repeated_options(const struct command *command, char **argv,
 
 	add_collectors(collectors, command->options, originals);
 	add_collectors(collectors, command->more_options, originals);
+	add_collectors(collectors, command->masks ? masking_options : NULL,
+		       originals);
 	g_option_context_set_help_enabled(context, FALSE);
 	g_option_context_add_main_entries(context, (void *)collectors->data,
 					  NULL);
@@ -114,6 +117,9 @@ int run_command(const struct command *command, const char *name, int argc,
 	if (command->more_options)
 		g_option_context_add_main_entries(context,
 						  command->more_options, NULL);
+	if (command->masks)
+		g_option_context_add_main_entries(context, masking_options,
+						  NULL);
 	if (!g_option_context_parse(context, &argc, &argv, &misuse))
 		return provcap_fail_usage(error, "%s: see '%s --help'",
 					  misuse->message, name);

@@ -17,6 +17,7 @@ struct command {
 	const char *details;
 	const GOptionEntry *options;
 	const GOptionEntry *more_options; /* shared with other commands */
+	bool masks; /* it takes the options of masking.h */
 	int least_operands;
 	int most_operands;
 	/*

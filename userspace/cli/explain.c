@@ -70,6 +70,11 @@ static char *advice(enum provcap_filter_kind kind,
 	if (kind == PROVCAP_FILTER_PROCESS)
 		return g_strdup(
 			": give a pid, or the name or path of a program or script that was run");
+	if (kind == PROVCAP_FILTER_LOGIN || kind == PROVCAP_FILTER_SESSION)
+		return g_strdup(": 'provcap sessions' lists its logins");
+	if (kind == PROVCAP_FILTER_DOMAIN)
+		return g_strdup(
+			": names from /etc/hosts or from encrypted DNS are not recorded");
 	if (kind != PROVCAP_FILTER_CONTAINER)
 		return g_strdup("");
 	if (!survey->containers)
@@ -119,6 +124,9 @@ static bool explain_filters(const struct provcap_selection *selection,
 				provcap_filter_option(kind), filter->value,
 				covered, hint);
 
+			if (filter->boots > 1)
+				say("warning: %u boots have a session %s, and all are shown: choose one with --since and --until",
+				    filter->boots, filter->value);
 			if (filter->matched)
 				explain_links(filter);
 			else if (*error || any_matched(filters))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The export command: prints the records of a journal, or its whole graph. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli.h"
 #include "export/pidsmaker.h"
@@ -8,7 +9,7 @@
 #include "journal/journal.h"
 #include "render/render.h"
 
-#define FORMATS "text|json|ocsf|prov-json|dot|pidsmaker"
+#define FORMATS "text|table|json|ocsf|prov-json|dot|pidsmaker"
 
 static char *format_name;
 
@@ -27,6 +28,7 @@ static void export_records(const char *folder, enum provcap_format format,
 	while (!ferror(stdout) &&
 	       (entry = provcap_journal_next(journal, error)))
 		print_selected(printer, entry);
+	provcap_printer_finish(printer);
 	if (!*error && flush_output(error))
 		provcap_journal_has_records(journal, error);
 	if (finish_selecting(error) && format == PROVCAP_FORMAT_PIDSMAKER)
@@ -47,6 +49,7 @@ static void export_graph(const char *folder, enum provcap_format format,
 		provcap_index_close(index);
 		return;
 	}
+	index->graph->redactor = printer_redactor();
 	if (format == PROVCAP_FORMAT_DOT)
 		provcap_graph_print_dot(stdout, index->graph);
 	else
@@ -57,16 +60,20 @@ static void export_graph(const char *folder, enum provcap_format format,
 
 static int run(char **operands, GError **error)
 {
+	const char *folder = journal_or_default(operands[0], error);
+	const char *usual = isatty(STDOUT_FILENO) ? "table" : "text";
 	enum provcap_format format;
 	struct provcap_printer *printer =
-		open_printer(format_name, FORMATS, &format, error);
+		folder ? open_printer(format_name ?: usual, FORMATS, &format,
+				      error) :
+			 NULL;
 
 	if (!printer)
 		return EXIT_USAGE;
 	if (format == PROVCAP_FORMAT_DOT || format == PROVCAP_FORMAT_PROV_JSON)
-		export_graph(operands[0], format, printer, error);
+		export_graph(folder, format, printer, error);
 	else
-		export_records(operands[0], format, printer, error);
+		export_records(folder, format, printer, error);
 	provcap_printer_free(printer);
 	return EXIT_SUCCESS;
 }
@@ -79,11 +86,14 @@ static const GOptionEntry options[] = {
 
 const struct command export_command = {
 	.name = "export",
-	.operands = "DIR",
+	.operands = "[DIR]",
 	.summary = "Print the records of a journal, or its graph",
+	.details =
+		"On a terminal the default format is table. DIR is " SERVICE_JOURNAL
+		" by default.",
 	.options = options,
 	.more_options = selection_options,
-	.least_operands = 1,
+	.masks = true,
 	.most_operands = 1,
 	.run = run,
 };

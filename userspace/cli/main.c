@@ -5,9 +5,10 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&record_command, &tail_command,	  &export_command,  &trace_command,
-	&status_command, &doctor_command, &policy_command,  &keygen_command,
-	&verify_command, &sgx_command,	  &release_command,
+	&record_command,   &tail_command,   &export_command, &trace_command,
+	&sessions_command, &ps_command,	    &status_command, &doctor_command,
+	&policy_command,   &keygen_command, &verify_command, &sgx_command,
+	&release_command,
 };
 
 static void print_help(FILE *out)
@@ -16,7 +17,7 @@ static void print_help(FILE *out)
 	      "Record where everything on this host came from, and trace it.\n\n",
 	      out);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		fprintf(out, "  %-9s%s\n", commands[i]->name,
+		fprintf(out, "  %-10s%s\n", commands[i]->name,
 			commands[i]->summary);
 	fputs("\n'provcap COMMAND --help' describes one; 'provcap --version' gives the version.\n",
 	      out);
@@ -29,7 +30,8 @@ static void print_help(FILE *out)
 static bool answers_question(const struct command *command)
 {
 	return command == &tail_command || command == &export_command ||
-	       command == &trace_command;
+	       command == &trace_command || command == &sessions_command ||
+	       command == &ps_command;
 }
 
 static int dispatch(int argc, char **argv, GError **error)

@@ -212,6 +212,8 @@ static int run(char **command, GError **error)
 		return provcap_fail_usage(
 			error, "--max-size %s is below the least, which is 64K",
 			max_size);
+	if (!choose_redactor(false, &session.recorder.redactor, error))
+		return EXIT_FAILURE;
 	sd_watchdog_enabled(0, &session.watchdog);
 	if (policy_path)
 		session.policy = policy = read_policy(policy_path, error);
@@ -250,6 +252,7 @@ const struct command record_command = {
 		"exits with its status.",
 	.options = options,
 	.most_operands = G_MAXINT,
+	.masks = true,
 	.wraps_program = true,
 	.run = run,
 };

@@ -9,6 +9,7 @@
 #include "device/device.h"
 #include "device/status.h"
 #include "recorder/enrich/container_watcher.h"
+#include "recorder/enrich/users.h"
 
 #define FORMATS "text|json|ocsf"
 
@@ -19,6 +20,7 @@ struct follower {
 	struct provcap_device *device;
 	struct provcap_printer *printer;
 	struct provcap_watcher *watcher;
+	struct provcap_users *users;
 	u64 annotations; /* how many this observer has made */
 	u64 first_seq; /* earlier records inform the printer but are not shown */
 	bool warned;
@@ -51,6 +53,18 @@ static void handle_record(struct follower *follower,
 		warn_of_dead_recorder(follower);
 }
 
+/* Takes ownership of @annotation, and returns false if that is NULL. */
+static bool handle_annotation(struct follower *follower,
+			      struct provcap_record *annotation)
+{
+	if (!annotation)
+		return false;
+	annotation->seq = ++follower->annotations;
+	handle_record(follower, annotation);
+	g_free(annotation);
+	return true;
+}
+
 static bool print_new_records(struct follower *follower, GError **error)
 {
 	struct provcap_device *device = follower->device;
@@ -58,13 +72,12 @@ static bool print_new_records(struct follower *follower, GError **error)
 
 	while (!ferror(stdout) &&
 	       provcap_reader_next(&device->reader, record)) {
-		g_autofree struct provcap_record *annotation =
-			provcap_watcher_notice(follower->watcher, record);
-
-		if (annotation) {
-			annotation->seq = ++follower->annotations;
-			handle_record(follower, annotation);
-		}
+		handle_annotation(follower, provcap_watcher_notice(
+						    follower->watcher, record));
+		while (handle_annotation(follower,
+					 provcap_users_notice(follower->users,
+							      record)))
+			;
 		handle_record(follower, record);
 	}
 	return flush_output(error) && provcap_device_advance(device, error);
@@ -101,11 +114,13 @@ static void tail(struct provcap_printer *printer, GError **error)
 		return;
 	follower->printer = printer;
 	follower->watcher = provcap_watcher_new();
+	follower->users = provcap_users_new();
 	if (!from_start)
 		follower->first_seq =
 			provcap_ring_head(&follower->device->ring).seq;
 	follow(follower, error);
 	provcap_watcher_free(follower->watcher);
+	provcap_users_free(follower->users);
 	provcap_device_close(follower->device);
 }
 
@@ -137,5 +152,6 @@ const struct command tail_command = {
 		"Any number of these can run beside the recorder, and none holds it up.",
 	.options = options,
 	.more_options = selection_options,
+	.masks = true,
 	.run = run,
 };

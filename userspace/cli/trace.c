@@ -22,6 +22,8 @@ static int depth = G_MAXINT;
 struct inquiry {
 	enum provcap_format format;
 	struct provcap_trace_query query;
+	struct provcap_redactor *redactor;
+	char **folders;
 	GPtrArray *indexes;
 	GPtrArray *graphs;
 	struct provcap_target target;
@@ -46,6 +48,7 @@ static bool open_journals(struct inquiry *inquiry, char **folders,
 		if (!index)
 			return false;
 		index->graph->position = folders[1] ? i + 1 : 0;
+		index->graph->redactor = inquiry->redactor;
 		g_ptr_array_add(inquiry->indexes, index);
 		g_ptr_array_add(inquiry->graphs, index->graph);
 	}
@@ -123,11 +126,11 @@ static void answer(struct inquiry *inquiry, GError **error)
 	struct provcap_trace_query *query = &inquiry->query;
 	struct provcap_trace *trace;
 
-	if (provcap_target_find(&inquiry->target, inquiry->graphs, text,
-				error) &&
+	if (provcap_target_find(&inquiry->target, inquiry->graphs,
+				inquiry->folders, text, error) &&
 	    end_target)
-		provcap_target_find(&inquiry->end, inquiry->graphs, end_target,
-				    error);
+		provcap_target_find(&inquiry->end, inquiry->graphs,
+				    inquiry->folders, end_target, error);
 	if (!check_indexes(inquiry, error))
 		return;
 	list_candidates(text, &inquiry->target);
@@ -152,6 +155,7 @@ static void inquire(struct inquiry inquiry, char **folders, GError **error)
 	inquiry.indexes = g_ptr_array_new_with_free_func(
 		(GDestroyNotify)provcap_index_close);
 	inquiry.graphs = g_ptr_array_new();
+	inquiry.folders = folders;
 	if (open_journals(&inquiry, folders, error))
 		answer(&inquiry, error);
 	provcap_target_clear(&inquiry.target);
@@ -166,6 +170,7 @@ static int run(char **folders, GError **error)
 		.query = { .backward = backward_target,
 			   .depth = depth == G_MAXINT ? 0 : depth }
 	};
+	char *only[] = { NULL, NULL };
 	bool draws;
 
 	if (!backward_target == !forward_target)
@@ -179,6 +184,12 @@ static int run(char **folders, GError **error)
 	    !provcap_parse_window(since, until, &inquiry.query.since,
 				  &inquiry.query.until, error))
 		return EXIT_USAGE;
+	only[0] = (char *)journal_or_default(folders[0], error);
+	if (!only[0] || !choose_redactor(inquiry.format != PROVCAP_FORMAT_JSON,
+					 &inquiry.redactor, error))
+		return EXIT_USAGE;
+	if (!folders[0])
+		folders = only;
 	draws = inquiry.format == PROVCAP_FORMAT_SVG ||
 		inquiry.format == PROVCAP_FORMAT_HTML;
 	inquiry.query.most_steps = draws && !end_target ? PICTURE_NODES_MAX :
@@ -214,13 +225,14 @@ static const GOptionEntry options[] = {
 
 const struct command trace_command = {
 	.name = "trace",
-	.operands = "DIR... --backward|--forward TARGET",
+	.operands = "[DIR...] --backward|--forward TARGET",
 	.summary = "Show where something came from, or where it went",
 	.details =
-		"TARGET is a path, pid:N, ip:ADDR[:PORT], container:NAME[:PATH] or id:NODE.\n"
+		"TARGET is a path, pid:N, ip:ADDR[:PORT], ip:CIDR, dns:NAME, session:N, user:NAME,\n"
+		"sha256:HASH, container:NAME[:PATH] or id:NODE. Text and pictures mask secrets.\n"
 		"The journals of several hosts are joined at their connections.",
 	.options = options,
-	.least_operands = 1,
+	.masks = true,
 	.most_operands = G_MAXINT,
 	.run = run,
 };

@@ -66,15 +66,18 @@ static void report(const char *folder,
 static int run(char **operands, GError **error)
 {
 	struct provcap_verification result;
+	const char *folder = journal_or_default(operands[0], error);
 	struct provcap_key key;
 
+	if (!folder)
+		return EXIT_USAGE;
 	if (key_path && !provcap_guard_thread())
 		say(PROVCAP_GUARD_WARNING);
 	provcap_guard_object(&key, sizeof(key));
 	if (key_path && !provcap_keyfile_read(key_path, &key, error))
 		return EXIT_FAILURE;
-	if (provcap_verify(operands[0], key_path ? &key : NULL, &result, error))
-		report(operands[0], &result, error);
+	if (provcap_verify(folder, key_path ? &key : NULL, &result, error))
+		report(folder, &result, error);
 	provcap_verification_clear(&result);
 	return EXIT_SUCCESS;
 }
@@ -87,12 +90,11 @@ static const GOptionEntry options[] = {
 
 const struct command verify_command = {
 	.name = "verify",
-	.operands = "DIR [--key FILE]",
+	.operands = "[DIR] [--key FILE]",
 	.summary = "Check that a journal is as it was written",
 	.details =
 		"Run it on a copy of the whole folder, on a machine that you trust.",
 	.options = options,
-	.least_operands = 1,
 	.most_operands = 1,
 	.run = run,
 };

@@ -63,13 +63,19 @@ static void set_list(json_t *object, const char *key,
 					field->size);
 }
 
-static json_t *group_of(json_t *record, const char *group)
+/* The object that the dotted path @group names within @object. It is made if need be. */
+static json_t *group_of(json_t *object, const char *group)
 {
-	if (!*group)
-		return record;
-	if (!json_object_get(record, group))
-		json_object_set_new(record, group, json_object());
-	return json_object_get(record, group);
+	while (*group) {
+		size_t length = strcspn(group, ".");
+
+		if (!json_is_object(json_object_getn(object, group, length)))
+			json_object_setn_new(object, group, length,
+					     json_object());
+		object = json_object_getn(object, group, length);
+		group += length + !!group[length];
+	}
+	return object;
 }
 
 static void set_field(json_t *record, const struct provcap_field *field,
@@ -89,7 +95,15 @@ static void set_field(json_t *record, const struct provcap_field *field,
 		set_node(group, value, origin);
 		break;
 	case PROVCAP_VALUE_TEXT:
-		provcap_json_set_name(group, info->key, value, field->size);
+		if (field->id == PROVCAP_FIELD_CONTAINER_LABELS)
+			json_object_set_new(group, info->key,
+					    json_loadb(value, field->size, 0,
+						       NULL));
+		else
+			provcap_json_set_name(group, info->key, value,
+					      field->size);
+		break;
+	case PROVCAP_VALUE_BYTES:
 		break;
 	case PROVCAP_VALUE_LIST:
 		set_list(group, info->key, field);
@@ -148,9 +162,10 @@ static json_t *process_json(const struct provcap_entry *entry, const char *exe)
 	return object;
 }
 
-json_t *provcap_record_json(const struct provcap_entry *entry, const char *exe,
-			    const struct provcap_container *container)
+json_t *provcap_record_json(const struct provcap_described *described)
 {
+	const struct provcap_container *container = described->container;
+	const struct provcap_entry *entry = &described->entry;
 	const struct provcap_record *record = entry->record;
 	const struct provcap_event_info *info =
 		provcap_event_info(record->type);
@@ -164,7 +179,8 @@ json_t *provcap_record_json(const struct provcap_entry *entry, const char *exe,
 	json_object_set_new(object, "type",
 			    info ? json_string(info->name) :
 				   json_sprintf("unknown.%u", record->type));
-	json_object_set_new(object, "process", process_json(entry, exe));
+	json_object_set_new(object, "process",
+			    process_json(entry, described->exe));
 	provcap_for_each_field(field, record)
 		set_field(object, field, entry->origin);
 	if (record->flags & PROVCAP_RECORD_NEW_CHANNEL)

@@ -5,14 +5,9 @@
 
 #include <jansson.h>
 
-#include "records/containers.h"
+#include "records/context.h"
 
-/*
- * @exe is the program that the record's process runs. @container is the container
- * that it runs in, or NULL.
- */
-json_t *provcap_record_json(const struct provcap_entry *entry, const char *exe,
-			    const struct provcap_container *container);
+json_t *provcap_record_json(const struct provcap_described *described);
 /*
  * Returns the OCSF event for @record. @json is what provcap_record_json() returned
  * for it, and this function takes ownership of it.

@@ -9,6 +9,7 @@
 #include "records/escape.h"
 
 #define NSEC_PER_MSEC 1000000
+#define FAILURE 2
 #define OTHER 99
 
 enum ocsf_class {
@@ -39,6 +40,8 @@ static const struct activity activities[PROVCAP_EVENT_LIMIT] = {
 	ROW(PROCESS_EXIT, PROCESSES, 2, "Terminate"),
 	ROW(PROCESS_TRACE, PROCESSES, 3, "Open"),
 	ROW(PROCESS_PRESENT, PROCESSES, OTHER, NULL),
+	ROW(SESSION_START, PROCESSES, OTHER, NULL),
+	ROW(SESSION_PRESENT, PROCESSES, OTHER, NULL),
 	ROW(CREDENTIAL_CHANGE, PROCESSES, 5, "Set User ID"),
 	ROW(FILE_CREATE, FILES, 1, "Create"),
 	ROW(FILE_MKDIR, FILES, 1, "Create"),
@@ -59,6 +62,8 @@ static const struct activity activities[PROVCAP_EVENT_LIMIT] = {
 	ROW(FILE_RMDIR, FILES, 4, "Delete"),
 	ROW(FILE_RENAME, FILES, 5, "Rename"),
 	ROW(FILE_SETXATTR, FILES, 6, "Set Attributes"),
+	ROW(FILE_UTIME, FILES, 6, "Set Attributes"),
+	ROW(FILE_CHATTR, FILES, 6, "Set Attributes"),
 	ROW(FILE_CHMOD, FILES, 7, "Set Security"),
 	ROW(FILE_CHOWN, FILES, 7, "Set Security"),
 	ROW(FILE_GETXATTR, FILES, 8, "Get Attributes"),
@@ -68,6 +73,7 @@ static const struct activity activities[PROVCAP_EVENT_LIMIT] = {
 	ROW(FILE_OPEN_BY_HANDLE, FILES, 14, "Open"),
 	ROW(SOCKET_CONNECT, NETWORK, 1, "Open"),
 	ROW(SOCKET_ACCEPT, NETWORK, 1, "Open"),
+	ROW(SOCKET_FAIL, NETWORK, 4, "Fail"),
 	ROW(SOCKET_SEND, NETWORK, 6, "Traffic"),
 	ROW(SOCKET_RECEIVE, NETWORK, 6, "Traffic"),
 	ROW(SOCKET_LISTEN, NETWORK, 7, "Listen"),
@@ -179,6 +185,33 @@ static json_t *take_node(struct mapping *mapping, const char *group)
 		    NULL;
 }
 
+/* What this leaves of the login and the parent stays in "unmapped". */
+static void map_person(struct mapping *mapping, json_t *process)
+{
+	const json_t *own = json_object_get(mapping->json, "process");
+	json_t *login = json_object_get(own, "login");
+	json_t *parent = json_object_get(own, "parent");
+	json_t *exe = json_object_get(parent, "exe");
+
+	set(json_object_get(process, "user"), "name",
+	    take_from(mapping, "process", "user"));
+	if (mapping->record->session) {
+		set(process, "auid", take(login, "uid"));
+		set(process, "session",
+		    json_pack("{so so*}", "uid",
+			      json_sprintf("%u", mapping->record->session),
+			      "terminal", take(mapping->json, "tty")));
+	}
+	if (parent)
+		set(process, "parent_process",
+		    json_pack("{so* so* so*}", "uid", take(parent, "id"), "pid",
+			      take(parent, "pid"), "file",
+			      exe ? file_at(take(parent, "exe"), 1) : NULL));
+	if (parent && !json_object_size(parent))
+		json_decref(take_from(mapping, "process", "parent"));
+	set(process, "working_directory", take(mapping->json, "cwd"));
+}
+
 static json_t *take_actor(struct mapping *mapping)
 {
 	json_t *process = take_node(mapping, "process");
@@ -193,6 +226,7 @@ static json_t *take_actor(struct mapping *mapping)
 	if (json_string_length(exe))
 		set(process, "file", file_at(json_incref(exe), 1));
 	set(process, "container", take_container(mapping));
+	map_person(mapping, process);
 	return process;
 }
 
@@ -271,10 +305,12 @@ static void map_network(struct mapping *mapping)
 		provcap_event_info(mapping->record->type);
 	enum provcap_edge edge = info ? info->edge : PROVCAP_EDGE_NONE;
 	bool inbound = edge == PROVCAP_EDGE_IN ||
+		       mapping->record->type == PROVCAP_EVENT_DNS_ANSWER ||
 		       mapping->record->type == PROVCAP_EVENT_SOCKET_LISTEN;
 	json_t *local = take_endpoint(mapping, "local", PROVCAP_FIELD_LOCAL);
 	json_t *remote = take_endpoint(mapping, "remote", PROVCAP_FIELD_REMOTE);
 
+	set(remote, "hostname", take_from(mapping, "socket", "domain"));
 	if (!local && !remote)
 		local = json_pack("{ss}", "name", "unnamed");
 	set(mapping->event, "src_endpoint", inbound ? remote : local);
@@ -385,6 +421,11 @@ json_t *provcap_record_ocsf(const struct provcap_record *record, json_t *json)
 	/* clang-format on */
 	set(mapping.event, "class_name",
 	    json_string(map_class(&mapping, activity.class, type)));
+	if (json_object_get(json, "error")) {
+		set(mapping.event, "status_id", json_integer(FAILURE));
+		set(mapping.event, "status_code", take(json, "error"));
+		set(mapping.event, "count", take(json, "count"));
+	}
 	set(mapping.event, "unmapped", json);
 	return mapping.event;
 }

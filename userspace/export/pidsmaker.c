@@ -213,7 +213,8 @@ void provcap_pidsmaker_print(FILE *out, const struct provcap_entry *entry,
 		const char *operation;
 		bool inward;
 
-		if (!info || info->value != PROVCAP_VALUE_NODE)
+		if (!info || info->value != PROVCAP_VALUE_NODE ||
+		    field->id == PROVCAP_FIELD_PARENT_PROCESS)
 			continue;
 		operation = operation_of(record, field->id, &inward);
 		if (operation)

@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Filters records and prints them, keeping track of each process's program and
- * container.
- */
+/* Describes records, filters them and prints them. */
 #include "common/text.h"
 #include "json.h"
 #include "pidsmaker.h"
 #include "printer.h"
 #include "records/escape.h"
-#include "records/programs.h"
+#include "summary.h"
 
 struct provcap_printer {
 	enum provcap_format format;
 	struct provcap_selection *selection;
-	struct provcap_programs *programs;
-	struct provcap_containers *containers;
+	struct provcap_context *context;
+	struct provcap_table_printer *table; /* from its first row on */
 	char line[PROVCAP_LINE_MAX];
 };
 
@@ -23,6 +20,7 @@ bool provcap_parse_format(const char *name, const char *choices,
 {
 	static const char *const names[] = {
 		[PROVCAP_FORMAT_TEXT] = "text",
+		[PROVCAP_FORMAT_TABLE] = "table",
 		[PROVCAP_FORMAT_JSON] = "json",
 		[PROVCAP_FORMAT_OCSF] = "ocsf",
 		[PROVCAP_FORMAT_DOT] = "dot",
@@ -44,51 +42,63 @@ bool provcap_parse_format(const char *name, const char *choices,
 }
 
 struct provcap_printer *provcap_printer_new(enum provcap_format format,
-					    struct provcap_selection *selection)
+					    struct provcap_selection *selection,
+					    struct provcap_redactor *redactor)
 {
 	struct provcap_printer *printer = g_new(struct provcap_printer, 1);
 
 	printer->format = format;
 	printer->selection = selection;
-	printer->programs = provcap_programs_new();
-	printer->containers = provcap_containers_new();
+	printer->context = provcap_context_new(redactor);
+	printer->table = NULL;
 	return printer;
+}
+
+void provcap_printer_finish(struct provcap_printer *printer)
+{
+	g_clear_pointer(&printer->table, provcap_table_finish);
 }
 
 void provcap_printer_free(struct provcap_printer *printer)
 {
 	provcap_selection_free(printer->selection);
-	provcap_programs_free(printer->programs);
-	provcap_containers_free(printer->containers);
+	provcap_printer_finish(printer);
+	provcap_context_free(printer->context);
 	g_free(printer);
 }
 
 bool provcap_printer_print(struct provcap_printer *printer,
 			   const struct provcap_entry *entry, FILE *out)
 {
-	const char *exe = provcap_programs_follow(printer->programs, entry);
-	const struct provcap_container *container =
-		provcap_containers_follow(printer->containers, entry);
+	const struct provcap_described *described =
+		provcap_context_follow(printer->context, entry);
+	const struct provcap_record *record = described->entry.record;
 	json_t *json;
 
 	if (printer->selection &&
-	    !provcap_selection_has(printer->selection, entry->record, exe,
-				   container))
+	    !provcap_selection_has(printer->selection, described))
 		return false;
 	if (!out)
 		return true;
-	if (printer->format == PROVCAP_FORMAT_TEXT) {
+	switch (printer->format) {
+	case PROVCAP_FORMAT_TEXT:
 		fwrite(printer->line, 1,
-		       provcap_text_record(printer->line, entry->record), out);
-		return true;
+		       provcap_text_record(printer->line, record), out);
+		break;
+	case PROVCAP_FORMAT_TABLE:
+		if (!printer->table)
+			printer->table =
+				provcap_table_new(PROVCAP_SUMMARY_HEADINGS);
+		provcap_summary_add(printer->table, out, described);
+		break;
+	case PROVCAP_FORMAT_PIDSMAKER:
+		provcap_pidsmaker_print(out, &described->entry, described->exe);
+		break;
+	default:
+		json = provcap_record_json(described);
+		if (printer->format == PROVCAP_FORMAT_OCSF)
+			json = provcap_record_ocsf(record, json);
+		provcap_json_print(out, json);
 	}
-	if (printer->format == PROVCAP_FORMAT_PIDSMAKER) {
-		provcap_pidsmaker_print(out, entry, exe);
-		return true;
-	}
-	json = provcap_record_json(entry, exe, container);
-	if (printer->format == PROVCAP_FORMAT_OCSF)
-		json = provcap_record_ocsf(entry->record, json);
-	provcap_json_print(out, json);
 	return true;
 }

@@ -7,6 +7,7 @@
 
 enum provcap_format {
 	PROVCAP_FORMAT_TEXT,
+	PROVCAP_FORMAT_TABLE,
 	PROVCAP_FORMAT_JSON,
 	PROVCAP_FORMAT_OCSF,
 	PROVCAP_FORMAT_PIDSMAKER,
@@ -31,17 +32,18 @@ struct provcap_printer;
 
 /*
  * The printer takes ownership of @selection. If it is NULL, every record is
- * selected.
+ * selected. @redactor may be NULL too, and otherwise must outlive the printer.
  */
-struct provcap_printer *
-provcap_printer_new(enum provcap_format format,
-		    struct provcap_selection *selection);
+struct provcap_printer *provcap_printer_new(enum provcap_format format,
+					    struct provcap_selection *selection,
+					    struct provcap_redactor *redactor);
+/* A table holds back its last rows until this is called. */
+void provcap_printer_finish(struct provcap_printer *printer);
 void provcap_printer_free(struct provcap_printer *printer);
 
 /*
  * Prints a record if it is selected, and returns whether it is. Pass every record,
- * in order, because the printer learns from them the program and container of each
- * process. If @out is NULL, it learns from the record and prints nothing.
+ * in order, because the printer derives fields from earlier records. If @out is NULL, it learns from the record and prints nothing.
  */
 bool provcap_printer_print(struct provcap_printer *printer,
 			   const struct provcap_entry *entry, FILE *out);

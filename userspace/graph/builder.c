@@ -7,6 +7,7 @@
 #include "channels.h"
 #include "describe.h"
 #include "files.h"
+#include "joins.h"
 #include "names.h"
 #include "store.h"
 #include "util/variant.h"
@@ -282,6 +283,17 @@ static void follow_address_space(struct provcap_lasting_edges *lasting,
 	}
 }
 
+/* An attempt has changed nothing, so its object must not become a node or be renamed by it. */
+static bool is_outside_graph(const struct provcap_record *record)
+{
+	return record->type == PROVCAP_EVENT_ACCESS_DENIED ||
+	       record->type == PROVCAP_EVENT_SOCKET_FAIL ||
+	       record->type == PROVCAP_EVENT_DNS_ANSWER ||
+	       record->type == PROVCAP_EVENT_USER_NAME ||
+	       record->type == PROVCAP_EVENT_SESSION_START ||
+	       record->type == PROVCAP_EVENT_SESSION_PRESENT;
+}
+
 /*
  * Add the next record of the journal. One that is not @selected adds no node or edge,
  * but still tells of the sensor and of which containers are running.
@@ -299,7 +311,7 @@ void provcap_builder_add(struct provcap_builder *builder,
 	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
 	if (provcap_sensor_follow(&builder->sensor, graph, entry))
 		return;
-	if (!selected) {
+	if (!selected || is_outside_graph(entry->record)) {
 		provcap_containers_follow(builder->running, entry);
 		return;
 	}
@@ -316,6 +328,8 @@ void provcap_builder_add(struct provcap_builder *builder,
 
 	provcap_name_files(&event);
 	provcap_describe_nodes(&event);
+	if (event.nodes[PROVCAP_FIELD_SOCKET])
+		provcap_joins_follow(&event);
 	if (event.object)
 		add_edges(builder, &event);
 	follow_address_space(builder->lasting, &event);

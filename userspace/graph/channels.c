@@ -38,11 +38,7 @@ static void save(struct provcap_graph *graph, const struct channel_key *key,
 
 static bool has_protocol(const struct provcap_record *record, const char *name)
 {
-	const struct provcap_field *protocol =
-		provcap_record_find(record, PROVCAP_FIELD_PROTOCOL);
-
-	return protocol && protocol->size == strlen(name) &&
-	       memcmp(provcap_field_value(protocol), name, protocol->size) == 0;
+	return provcap_record_has_text(record, PROVCAP_FIELD_PROTOCOL, name);
 }
 
 /* Returns zero unless @record is about a socket whose channel is a pair of ports. */
@@ -108,4 +104,16 @@ provcap_channel_node(struct provcap_graph *graph,
 	if (socket.inode)
 		save(graph, &socket, &channel);
 	return provcap_graph_node(graph, channel.node);
+}
+
+/* The same in a graph that is built, for a record that it has. Returns NULL if there is none. */
+struct provcap_graph_node *
+provcap_channel_find(struct provcap_graph *graph,
+		     const struct provcap_node_key *key,
+		     const struct provcap_record *record)
+{
+	struct channel channel =
+		load(graph, &(struct channel_key){ *key, inode_of(record) });
+
+	return channel.node ? provcap_graph_node(graph, channel.node) : NULL;
 }

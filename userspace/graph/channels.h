@@ -13,5 +13,9 @@ struct provcap_graph_node *
 provcap_channel_node(struct provcap_graph *graph,
 		     const struct provcap_node_key *key,
 		     const struct provcap_record *record);
+struct provcap_graph_node *
+provcap_channel_find(struct provcap_graph *graph,
+		     const struct provcap_node_key *key,
+		     const struct provcap_record *record);
 
 #endif

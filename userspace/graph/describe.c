@@ -4,6 +4,7 @@
  * of all but files.
  */
 #include "common/text.h"
+#include "commands.h"
 #include "describe.h"
 #include "store.h"
 
@@ -59,9 +60,10 @@ static const char *end_of(const struct provcap_resolved *event, u16 address_id,
  * A socket is called "PROTOCOL FROM -> TO", where FROM is its client or first sender. A
  * name that lacks an end is replaced when a later record has more to say.
  */
-static void name_socket(const struct provcap_resolved *event)
+static void name_socket(const struct provcap_resolved *event,
+			struct provcap_graph_node *socket, u16 local_id,
+			u16 remote_id)
 {
-	struct provcap_graph_node *socket = event->nodes[PROVCAP_FIELD_SOCKET];
 	bool incoming = provcap_event_info(event->record->type)->edge ==
 			PROVCAP_EDGE_IN;
 	const char *protocol, *ends[2];
@@ -69,10 +71,8 @@ static void name_socket(const struct provcap_resolved *event)
 	if (!socket || (socket->addresses[0] && *socket->addresses[0] &&
 			*socket->addresses[1]))
 		return;
-	ends[incoming] =
-		end_of(event, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
-	ends[!incoming] =
-		end_of(event, PROVCAP_FIELD_REMOTE, PROVCAP_FIELD_REMOTE_NAME);
+	ends[incoming] = end_of(event, local_id, PROVCAP_FIELD_LOCAL_NAME);
+	ends[!incoming] = end_of(event, remote_id, PROVCAP_FIELD_REMOTE_NAME);
 	if (*socket->name && !*ends[0] && !*ends[1])
 		return;
 
@@ -90,37 +90,19 @@ static void name_socket(const struct provcap_resolved *event)
 }
 
 /* Remember which end is this host's. If only one is, another journal may have the other. */
-static void mark_own_end(const struct provcap_resolved *event)
+static void mark_own_end(const struct provcap_resolved *event,
+			 struct provcap_graph_node *socket, u16 own_id,
+			 u16 other_id)
 {
-	struct provcap_graph_node *socket = event->nodes[PROVCAP_FIELD_SOCKET];
 	const char *own;
 
-	if (!socket ||
-	    !provcap_record_find(event->record, PROVCAP_FIELD_LOCAL) ||
-	    !provcap_record_find(event->record, PROVCAP_FIELD_REMOTE))
+	if (!socket || !provcap_record_find(event->record, own_id) ||
+	    !provcap_record_find(event->record, other_id))
 		return;
-	own = end_of(event, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_LOCAL_NAME);
+	own = end_of(event, own_id, PROVCAP_FIELD_LOCAL_NAME);
 	socket->traits |= PROVCAP_OVER_IP | (own == socket->addresses[0] ?
 						     PROVCAP_FIRST_IS_OURS :
 						     PROVCAP_SECOND_IS_OURS);
-}
-
-static const char *command_of(const struct provcap_resolved *event)
-{
-	const struct provcap_field *argv =
-		provcap_record_find(event->record, PROVCAP_FIELD_ARGV);
-	g_autoptr(GString) command = g_string_new(NULL);
-	size_t offset = 0, length;
-	const char *item;
-
-	while (argv && (item = provcap_list_next(argv, &offset, &length))) {
-		if (command->len)
-			g_string_append_c(command, ' ');
-		g_string_append_len(command, item, (gssize)length);
-	}
-	if (!command->len)
-		return NULL;
-	return provcap_graph_intern(event->graph, command->str, command->len);
 }
 
 /* A hash may be recorded before or after the exec, so the two are joined by version. */
@@ -161,7 +143,7 @@ static void follow_program(const struct provcap_resolved *event)
 
 	process->name = provcap_resolved_text(event, PROVCAP_FIELD_PATH) ?:
 				process->name;
-	process->command = command_of(event);
+	process->command = provcap_command_keep(event);
 	process->program = version_of(event);
 	process->traits |= PROVCAP_RAN_PROGRAM;
 	event->object->traits |= PROVCAP_EXECUTABLE;
@@ -262,10 +244,29 @@ static void follow_change_time(const struct provcap_resolved *event,
 						    now - since };
 }
 
+/* A host that translates is the receiver to the sender, and the sender to the receiver. */
+static void describe_sockets(const struct provcap_resolved *event)
+{
+	struct provcap_graph_node *socket = event->nodes[PROVCAP_FIELD_SOCKET];
+	struct provcap_graph_node *translated =
+		event->nodes[PROVCAP_FIELD_TRANSLATED];
+
+	name_socket(event, socket, PROVCAP_FIELD_LOCAL, PROVCAP_FIELD_REMOTE);
+	if (!translated) {
+		mark_own_end(event, socket, PROVCAP_FIELD_LOCAL,
+			     PROVCAP_FIELD_REMOTE);
+		return;
+	}
+	mark_own_end(event, socket, PROVCAP_FIELD_REMOTE, PROVCAP_FIELD_LOCAL);
+	name_socket(event, translated, PROVCAP_FIELD_TRANSLATED_LOCAL,
+		    PROVCAP_FIELD_TRANSLATED_REMOTE);
+	mark_own_end(event, translated, PROVCAP_FIELD_TRANSLATED_LOCAL,
+		     PROVCAP_FIELD_TRANSLATED_REMOTE);
+}
+
 void provcap_describe_nodes(const struct provcap_resolved *event)
 {
-	name_socket(event);
-	mark_own_end(event);
+	describe_sockets(event);
 	follow_change_time(event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_CHANGED);
 	follow_change_time(event, PROVCAP_FIELD_LOADER,
 			   PROVCAP_FIELD_LOADER_CHANGED);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Caches the nodes, containers and strings of a graph in front of its store. */
+#include "commands.h"
 #include "store.h"
 
 /* What the allocator and the hash tables add to a node and to a string. */
@@ -21,6 +22,8 @@ struct provcap_graph *provcap_graph_new(struct provcap_store *store)
 	graph->containers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 						  provcap_container_unref);
 	graph->holders = g_hash_table_new(NULL, NULL);
+	graph->masked =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	graph->strings = g_string_chunk_new(1 << 16);
 	return graph;
 }
@@ -31,6 +34,7 @@ void provcap_graph_free(struct provcap_graph *graph)
 	g_hash_table_unref(graph->by_number);
 	g_hash_table_unref(graph->containers);
 	g_hash_table_unref(graph->holders);
+	g_hash_table_unref(graph->masked);
 	g_string_chunk_free(graph->strings);
 	g_free(graph);
 }
@@ -41,6 +45,7 @@ static void empty_cache(struct provcap_graph *graph)
 	g_hash_table_remove_all(graph->by_number);
 	g_hash_table_remove_all(graph->containers);
 	g_hash_table_remove_all(graph->holders);
+	g_hash_table_remove_all(graph->masked);
 	g_string_chunk_clear(graph->strings);
 	graph->cached_bytes = 0;
 }
@@ -126,6 +131,8 @@ provcap_graph_cache_node(struct provcap_graph *graph,
 	node->name = intern_string(graph, stored->name) ?: "";
 	node->host_path = intern_string(graph, stored->host_path);
 	node->command = intern_string(graph, stored->command);
+	if (node->command && graph->redactor)
+		node->command = provcap_command_mask(graph, node->command);
 	node->addresses[0] = intern_string(graph, stored->addresses[0]);
 	node->addresses[1] = intern_string(graph, stored->addresses[1]) ?:
 				     node->addresses[0];

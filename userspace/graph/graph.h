@@ -122,7 +122,7 @@ enum provcap_inference {
 	PROVCAP_INFERENCE_LIMIT
 };
 
-/* The type of an edge that joins the two ends of a connection between hosts. */
+/* The type of an edge that joins the two ends of a connection, between hosts or across NAT. */
 #define PROVCAP_NETWORK_EDGE 0
 
 struct provcap_graph_edge {
@@ -155,11 +155,15 @@ struct provcap_graph {
 	/* The store lacks a node that it should have, so no answer can be trusted. */
 	bool damaged;
 
-	/* The cache, which is private to graph.c and paths.c. */
+	/* If a reader sets this, the command lines of the nodes that it gets are masked. */
+	const struct provcap_redactor *redactor;
+
+	/* The cache, which is private to graph.c, paths.c and commands.c. */
 	GHashTable *by_number;
 	GHashTable *by_key;
 	GHashTable *containers; /* by id */
 	GHashTable *holders; /* the node that has a path */
+	GHashTable *masked; /* each command line without its secrets */
 	GStringChunk *strings;
 };
 

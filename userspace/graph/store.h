@@ -98,6 +98,11 @@ enum provcap_table {
 	/* See files.c and copies.c. */
 	PROVCAP_TABLE_REUSES,
 	PROVCAP_TABLE_FAMILIES,
+	/* See joins.c. */
+	PROVCAP_TABLE_TOKENS,
+	PROVCAP_TABLE_JOINED,
+	/* See commands.c. */
+	PROVCAP_TABLE_ARGUMENTS,
 };
 
 struct provcap_store_ops {

@@ -27,7 +27,7 @@ static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS holder(path, container, node,"
 	" PRIMARY KEY(container, path)) WITHOUT ROWID;"
 	"CREATE INDEX IF NOT EXISTS by_holder ON holder(node);"
-	"CREATE TABLE IF NOT EXISTS container(id PRIMARY KEY, name, image, pod, namespace);"
+	"CREATE TABLE IF NOT EXISTS container(id PRIMARY KEY, name, image, pod, namespace, labels);"
 	"CREATE TABLE IF NOT EXISTS sensor_log(entry);"
 	"CREATE TABLE IF NOT EXISTS value(kind, key, value, PRIMARY KEY(kind, key)) WITHOUT ROWID;";
 
@@ -332,12 +332,13 @@ static void put_container(struct provcap_store *store,
 	char *const *details = container->details;
 
 	provcap_db_run(db_of(store),
-		       "REPLACE INTO container VALUES(?, ?, ?, ?, ?)", "ttttt",
-		       details[PROVCAP_CONTAINER_ID],
+		       "REPLACE INTO container VALUES(?, ?, ?, ?, ?, ?)",
+		       "tttttt", details[PROVCAP_CONTAINER_ID],
 		       details[PROVCAP_CONTAINER_NAME],
 		       details[PROVCAP_CONTAINER_IMAGE],
 		       details[PROVCAP_CONTAINER_POD],
-		       details[PROVCAP_CONTAINER_NAMESPACE]);
+		       details[PROVCAP_CONTAINER_NAMESPACE],
+		       details[PROVCAP_CONTAINER_LABELS]);
 }
 
 static void get_value(struct provcap_store *store, enum provcap_table table,

@@ -27,12 +27,13 @@ static void wait_before_retry(struct provcap_recorder *recorder)
 }
 
 /*
- * Arrange for program hashes, containers and running processes to be described
+ * Arrange for program hashes, users, containers and running processes to be described
  * again. Each segment must be usable after the earlier ones have been removed.
  */
 static void describe_anew(struct provcap_recorder *recorder)
 {
 	provcap_hasher_forget(recorder->hasher);
+	provcap_users_forget(recorder->users);
 	provcap_watcher_free(recorder->watcher);
 	recorder->watcher = provcap_watcher_new();
 	/*

@@ -59,16 +59,24 @@ static bool tells_of_missed_events(const struct provcap_record *record)
 		!provcap_record_number(record, PROVCAP_FIELD_SELF_TEST));
 }
 
+/* The next annotation that has to go before @record, or NULL. */
+static struct provcap_record *annotate(struct provcap_recorder *recorder,
+				       const struct provcap_record *record,
+				       bool first)
+{
+	return (first ? provcap_watcher_notice(recorder->watcher, record) : NULL) ?:
+		       provcap_users_notice(recorder->users, record);
+}
+
 /*
- * Add @record to the batch, preceded by any container annotation that it
- * causes. @record lies in the batch's free space, so it is copied aside if an
- * annotation has to go first.
+ * Add @record to the batch, preceded by the annotations that it causes. Together those
+ * are smaller than the largest record. @record lies in the batch's free space, so it is
+ * copied aside if an annotation has to go first.
  */
 static void add_record(struct provcap_recorder *recorder,
 		       const struct provcap_record *record)
 {
-	g_autofree struct provcap_record *annotation =
-		provcap_watcher_notice(recorder->watcher, record);
+	struct provcap_record *annotation = annotate(recorder, record, true);
 	g_autofree struct provcap_record *copy = NULL;
 
 	count_record(recorder, record);
@@ -81,8 +89,13 @@ static void add_record(struct provcap_recorder *recorder,
 	if (annotation) {
 		copy = g_memdup2(record, record->size);
 		record = copy;
-		provcap_append_annotation(recorder, annotation);
 	}
+	for (; annotation; annotation = annotate(recorder, record, false)) {
+		provcap_append_annotation(recorder, annotation);
+		g_free(annotation);
+	}
+	if (recorder->redactor)
+		record = provcap_redact_record(recorder->redactor, record);
 	provcap_writer_keep(recorder->writer, record);
 }
 
@@ -137,6 +150,7 @@ bool provcap_recorder_open(struct provcap_recorder *recorder, GError **error)
 
 	recorder->device = provcap_device_open(error);
 	recorder->watcher = provcap_watcher_new();
+	recorder->users = provcap_users_new();
 	if (!recorder->device)
 		return false;
 	recorder->hasher = provcap_hasher_new(error);
@@ -298,6 +312,7 @@ void provcap_recorder_close(struct provcap_recorder *recorder)
 	g_clear_pointer(&recorder->already_running, g_array_unref);
 	provcap_hasher_free(recorder->hasher);
 	provcap_watcher_free(recorder->watcher);
+	provcap_users_free(recorder->users);
 	if (recorder->ages)
 		provcap_ages_update(
 			recorder->ages,

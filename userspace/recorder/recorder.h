@@ -10,6 +10,8 @@
 #include "device/device.h"
 #include "recorder/enrich/container_watcher.h"
 #include "recorder/enrich/hasher.h"
+#include "recorder/enrich/users.h"
+#include "records/redact.h"
 #include "retention.h"
 
 /* The callbacks of the program that runs a recorder. */
@@ -25,16 +27,19 @@ struct provcap_recorder_owner {
 	void (*warn)(const char *message);
 };
 
-/* The caller sets the first three members, and leaves the rest zero. */
+/* The caller sets the first four members, and leaves the rest zero. */
 struct provcap_recorder {
 	const char *folder;
 	struct provcap_limits limits;
 	struct provcap_recorder_owner *owner;
+	struct provcap_redactor
+		*redactor; /* NULL unless secrets are to be masked */
 
 	struct provcap_device *device;
 	struct provcap_writer *writer;
 	struct provcap_watcher *watcher;
 	struct provcap_hasher *hasher;
+	struct provcap_users *users;
 	struct provcap_ages *ages; /* NULL unless there is a limit of age */
 	/* The processes whose sockets have yet to be described. */
 	GArray *already_running;

@@ -221,7 +221,7 @@ container_in(const struct provcap_record *record, const char *path)
 	container->cgroup = g_strdup(path);
 	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
 		container->details[i] = provcap_record_dup_text(
-			record, PROVCAP_FIELD_CONTAINER + i);
+			record, provcap_container_field(i));
 	if (outer && *id) {
 		g_autofree char *own = *id;
 

@@ -13,15 +13,23 @@
 /* How many digits of an id runtimes show. */
 #define PROVCAP_CONTAINER_SHORT_ID 12
 
-/* In the order of their fields, from PROVCAP_FIELD_CONTAINER on. */
 enum provcap_container_detail {
 	PROVCAP_CONTAINER_ID,
 	PROVCAP_CONTAINER_NAME,
 	PROVCAP_CONTAINER_IMAGE,
 	PROVCAP_CONTAINER_POD,
 	PROVCAP_CONTAINER_NAMESPACE,
+	PROVCAP_CONTAINER_LABELS, /* those of its pod, as the text of a JSON object */
 	PROVCAP_CONTAINER_DETAILS
 };
+
+/* The field that has @detail in a record. All but the labels are in a row. */
+static inline u16 provcap_container_field(enum provcap_container_detail detail)
+{
+	return detail == PROVCAP_CONTAINER_LABELS ?
+		       PROVCAP_FIELD_CONTAINER_LABELS :
+		       PROVCAP_FIELD_CONTAINER + detail;
+}
 
 /*
  * A container chooses the ids of those nested in it, and could choose a real

@@ -28,6 +28,32 @@ char *provcap_record_dup_text(const struct provcap_record *record, u16 id)
 		       NULL;
 }
 
+/* Whether @record has a text field @id that is exactly @text. */
+bool provcap_record_has_text(const struct provcap_record *record, u16 id,
+			     const char *text)
+{
+	const struct provcap_field *field = provcap_record_find(record, id);
+
+	return field && field->size == strlen(text) &&
+	       !memcmp(provcap_field_value(field), text, field->size);
+}
+
+/* The items of a list field with spaces between them, or NULL if that would be empty. */
+char *provcap_record_join(const struct provcap_record *record, u16 id)
+{
+	const struct provcap_field *list = provcap_record_find(record, id);
+	GString *text = g_string_new(NULL);
+	size_t offset = 0, length;
+	const char *item;
+
+	while (list && (item = provcap_list_next(list, &offset, &length))) {
+		if (item != provcap_field_value(list))
+			g_string_append_c(text, ' ');
+		g_string_append_len(text, item, (gssize)length);
+	}
+	return g_string_free(text, !text->len);
+}
+
 /*
  * Fill in @address. An IPv4-mapped @host becomes a plain IPv4 address, as it
  * does in the module's records.

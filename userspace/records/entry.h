@@ -50,6 +50,9 @@ static inline u64 provcap_entry_stream(const struct provcap_entry *entry)
 
 bool provcap_entry_starts_boot(const struct provcap_entry *entry, u8 *boot_id);
 char *provcap_record_dup_text(const struct provcap_record *record, u16 id);
+bool provcap_record_has_text(const struct provcap_record *record, u16 id,
+			     const char *text);
+char *provcap_record_join(const struct provcap_record *record, u16 id);
 
 void provcap_address_set(struct provcap_address *address, int family,
 			 const void *host, u16 port);

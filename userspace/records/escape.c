@@ -69,6 +69,13 @@ void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 		provcap_json_set_base64(object, key, bytes, size);
 }
 
+/* As provcap_json_set_name(), for a string. If that is NULL, the key is left out. */
+void provcap_json_set_text(json_t *object, const char *key, const char *text)
+{
+	if (text)
+		provcap_json_set_name(object, key, text, strlen(text));
+}
+
 json_t *provcap_json_container(const struct provcap_container *container)
 {
 	g_autofree char *outer = provcap_container_outer_id(container);
@@ -77,10 +84,13 @@ json_t *provcap_json_container(const struct provcap_container *container)
 	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++) {
 		const char *detail = provcap_container_detail(container, i);
 
-		if (detail)
+		if (detail && i == PROVCAP_CONTAINER_LABELS)
+			json_object_set_new(object, "labels",
+					    json_loads(detail, 0, NULL));
+		else if (detail)
 			provcap_json_set_name(
 				object,
-				provcap_field_info(PROVCAP_FIELD_CONTAINER + i)
+				provcap_field_info(provcap_container_field(i))
 					->key,
 				detail, strlen(detail));
 	}

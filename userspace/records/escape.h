@@ -16,6 +16,7 @@ char *provcap_escape_for_terminal(const char *bytes, size_t size);
 
 void provcap_json_set_name(json_t *object, const char *key, const char *bytes,
 			   size_t size);
+void provcap_json_set_text(json_t *object, const char *key, const char *text);
 json_t *provcap_json_name(const char *bytes, size_t size);
 void provcap_json_set_base64(json_t *object, const char *key, const char *bytes,
 			     size_t size);

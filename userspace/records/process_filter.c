@@ -71,7 +71,7 @@ static bool is_file(struct provcap_process_filter *filter, const char *path)
 }
 
 /*
- * Records do not give the working directory, so a relative @argument is taken for
+ * Not every record gives the working directory, so a relative @argument is taken for
  * any path that ends with it. Use this only where no real path is recorded.
  */
 static bool may_be_file(struct provcap_process_filter *filter,
@@ -175,8 +175,13 @@ static bool runs_file(struct provcap_process_filter *filter,
 	g_autoptr(GPtrArray) arguments = arguments_of(record);
 	g_autofree char *script =
 		provcap_record_dup_text(record, PROVCAP_FIELD_SCRIPT_PATH);
+	g_autofree char *executed_as =
+		provcap_record_dup_text(record, PROVCAP_FIELD_EXECUTED_AS);
 	guint executed = find_executed(record, arguments, 0);
 
+	if (executed_as && (*executed_as == '/' || !filter->path) &&
+	    is_file(filter, executed_as))
+		return true;
 	if (script)
 		return runs_script(filter, record, arguments, script);
 	if (is_loader(exe))

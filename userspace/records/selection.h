@@ -7,33 +7,39 @@
 #ifndef PROVCAP_SELECTION_H
 #define PROVCAP_SELECTION_H
 
-#include "containers.h"
+#include "context.h"
+#include "network.h"
 #include "path_filter.h"
 #include "process_filter.h"
 #include "util/error.h"
-
-/* The selectors as the user gave them. A NULL member selects everything. */
-struct provcap_selectors {
-	char **types;
-	char **processes;
-	char **paths;
-	char **containers;
-	char *since;
-	char *until;
-};
 
 enum provcap_filter_kind {
 	PROVCAP_FILTER_TYPE,
 	PROVCAP_FILTER_PROCESS,
 	PROVCAP_FILTER_PATH,
 	PROVCAP_FILTER_CONTAINER,
+	PROVCAP_FILTER_USER,
+	PROVCAP_FILTER_LOGIN,
+	PROVCAP_FILTER_SESSION,
+	PROVCAP_FILTER_ADDRESS,
+	PROVCAP_FILTER_DOMAIN,
+	PROVCAP_FILTER_HASH,
 	PROVCAP_FILTER_KINDS
+};
+
+/* The selectors as the user gave them. A NULL member selects everything. */
+struct provcap_selectors {
+	char **values[PROVCAP_FILTER_KINDS];
+	char *since;
+	char *until;
 };
 
 static inline const char *provcap_filter_option(enum provcap_filter_kind kind)
 {
-	static const char *const names[] = { "--type", "--process", "--path",
-					     "--container" };
+	static const char *const names[] = {
+		"--type",  "--process", "--path",    "--container", "--user",
+		"--login", "--session", "--address", "--domain",    "--sha256"
+	};
 
 	return names[kind];
 }
@@ -45,6 +51,11 @@ struct provcap_filter {
 	bool types[PROVCAP_EVENT_LIMIT];
 	struct provcap_process_filter *process;
 	struct provcap_path_filter *path; /* also for a process given by a path */
+	guint64 number; /* a uid or session, or U64_MAX if @value is a name */
+	struct provcap_network network;
+	/* For a session: the boot of its last match, and in how many boots it has matched. */
+	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
+	unsigned int boots;
 };
 
 struct provcap_selection {
@@ -63,7 +74,6 @@ struct provcap_selection *
 provcap_selection_new(const struct provcap_selectors *given, GError **error);
 void provcap_selection_free(struct provcap_selection *selection);
 bool provcap_selection_has(struct provcap_selection *selection,
-			   const struct provcap_record *record, const char *exe,
-			   const struct provcap_container *container);
+			   const struct provcap_described *described);
 
 #endif

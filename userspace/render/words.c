@@ -32,6 +32,8 @@ static const char *const phrases[PROVCAP_EVENT_LIMIT][2] = {
 	[PROVCAP_EVENT_FILE_SYMLINK] = { "created by", "created" },
 	[PROVCAP_EVENT_FILE_CHMOD] = { "mode set by", "set the mode of" },
 	[PROVCAP_EVENT_FILE_CHOWN] = { "owner set by", "set the owner of" },
+	[PROVCAP_EVENT_FILE_UTIME] = { "times set by", "set the times of" },
+	[PROVCAP_EVENT_FILE_CHATTR] = { "flags set by", "set the flags of" },
 	[PROVCAP_EVENT_FILE_SETXATTR] = { "attribute set by",
 					  "set an attribute of" },
 	[PROVCAP_EVENT_FILE_GETXATTR] = { "read an attribute of",

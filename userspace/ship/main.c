@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/masking.h"
 #include "cursor.h"
 #include "shipper.h"
 #include "util/units.h"
@@ -27,7 +28,9 @@ static int run(char **operands, GError **error)
 	collector.give_up_seconds = once ? ONCE_GIVE_UP_SECONDS : 0;
 	if (!provcap_parse_format(format_name, FORMATS, &shipment.format,
 				  error) ||
-	    !provcap_parse_duration(give_up, &collector.give_up_seconds, error))
+	    !provcap_parse_duration(give_up, &collector.give_up_seconds,
+				    error) ||
+	    !choose_redactor(false, &shipment.redactor, error))
 		return EXIT_USAGE;
 	default_path = provcap_cursor_default_path(operands[0], collector.url);
 	shipment.cursor_path = cursor_path ?: default_path;
@@ -67,6 +70,7 @@ static int dispatch(int argc, char **argv, GError **error)
 		.summary =
 			"Follow a journal, and post its records as JSON lines",
 		.options = options,
+		.masks = true,
 		.least_operands = 1,
 		.most_operands = 1,
 		.run = run,

@@ -11,6 +11,7 @@ struct provcap_shipment {
 	const char *folder;
 	const char *cursor_path;
 	enum provcap_format format;
+	struct provcap_redactor *redactor; /* or NULL */
 	bool once; /* end when caught up */
 	struct provcap_collector *collector;
 	provcap_journal_warn *warn;

@@ -9,6 +9,8 @@
  * counts, the missing records would add no node to the trace.
  */
 #include "completeness.h"
+#include "graph/joins.h"
+#include "peer_match.h"
 
 /* Gaps of one cause are told as one if they are this close, or if there are too many. */
 #define MERGE_WITHIN (10 * NSEC_PER_SEC)
@@ -146,6 +148,22 @@ static bool has_network_events(const struct provcap_scope *scope)
 	       provcap_scope_has_type(scope, PROVCAP_EVENT_SOCKET_RECEIVE);
 }
 
+/* Whether @gap may have the connect or accept that would join @socket to an end behind NAT. */
+static bool may_hide_handshake(const struct provcap_gap *gap,
+			       const struct provcap_graph_node *socket)
+{
+	const u64 delay = (u64)PROVCAP_ACCEPT_SECONDS_MAX * NSEC_PER_SEC;
+	u16 wanted = socket->traits & PROVCAP_FIRST_IS_OURS ?
+			     PROVCAP_EVENT_SOCKET_ACCEPT :
+			     PROVCAP_EVENT_SOCKET_CONNECT;
+
+	return socket->traits & PROVCAP_OPENED &&
+	       provcap_scope_has_type(&gap->scope, wanted) &&
+	       socket->time + delay >= gap->begin.time &&
+	       socket->time - delay <= gap->end.time &&
+	       provcap_joins_has_token(socket);
+}
+
 struct judge {
 	const struct provcap_trace *trace;
 	GPtrArray *loose_ends;
@@ -174,8 +192,9 @@ static void add_touched(const struct judge *judge,
 	for (guint i = 0; i < judge->loose_ends->len; i++) {
 		struct provcap_graph_node *socket = judge->loose_ends->pdata[i];
 
-		if (socket->graph != judge->graph &&
-		    has_network_events(&stretch->gap->scope))
+		if (socket->graph != judge->graph ?
+			    has_network_events(&stretch->gap->scope) :
+			    may_hide_handshake(stretch->gap, socket))
 			g_ptr_array_add(touched, socket);
 	}
 }

@@ -2,13 +2,16 @@
 /*
  * Matches a connection in one host's graph with the same connection in another's.
  *
- * The two have the same addresses, but so does each connection that reuses the ports, and
+ * A TCP connection is matched by its handshake (see graph/joins.h). Without that, as in a
+ * journal of release 1 or behind a firewall that rewrites sequence numbers, only addresses
+ * are left. The two ends have the same addresses, but so does each connection that reuses the ports, and
  * the two clocks may differ by any amount. So the offset between the clocks is estimated.
  * Each connection that was opened at about the same time votes for every offset that would
  * line it up with one on the other host. The offset with the most support picks the match.
  */
 #include <math.h>
 
+#include "graph/joins.h"
 #include "graph/store.h"
 #include "peer_match.h"
 
@@ -20,8 +23,8 @@
 #define AGREEMENT 0.05
 /* An offset whose support is within this of the best is taken as well. */
 #define RUNNER_UP_MARGIN 0.25
-/* The most seconds that may pass between a connect and its accept. */
-#define ACCEPT_DELAY_MAX 120.0
+/* No more nodes than this are asked for further translations of one connection. */
+#define ENDS_MAX 256
 
 static const char *own_end(const struct provcap_graph_node *socket)
 {
@@ -125,7 +128,7 @@ nearest(const GPtrArray *list, const struct provcap_graph_node *socket,
 	double offset)
 {
 	struct provcap_graph_node *best = NULL;
-	double least = ACCEPT_DELAY_MAX;
+	double least = PROVCAP_ACCEPT_SECONDS_MAX;
 
 	for (guint i = 0; i < list->len; i++) {
 		struct provcap_graph_node *use = list->pdata[i];
@@ -174,8 +177,8 @@ static void elect(const struct provcap_graph_node *socket,
  * opening whose time could be compared, and nor has a connection that is older than its
  * journal. Those match every node with the right addresses that could be their other end.
  */
-void provcap_match_peer(const struct provcap_graph_node *socket,
-			struct provcap_graph *other, GPtrArray *matches)
+static void match_addresses(const struct provcap_graph_node *socket,
+			    struct provcap_graph *other, GPtrArray *matches)
 {
 	g_autoptr(GPtrArray) uses =
 		provcap_leaves_host(socket) ? find_uses(socket, other) : NULL;
@@ -195,4 +198,34 @@ void provcap_match_peer(const struct provcap_graph_node *socket,
 		    uses->len > USES_MAX * USES_MAX)
 			g_ptr_array_add(matches, use);
 	}
+}
+
+/*
+ * Returns the other nodes of the connection @socket, in any of @graphs. A datagram may be
+ * translated on one host and again on the next, so the search goes on from each new node.
+ * It compares addresses only once, because all the later uses of a port would follow.
+ */
+GPtrArray *provcap_find_other_ends(struct provcap_graph_node *socket,
+				   const GPtrArray *graphs)
+{
+	GPtrArray *ends = g_ptr_array_new();
+
+	g_ptr_array_add(ends, socket);
+	for (guint i = 0; i < MIN(ends->len, ENDS_MAX); i++) {
+		const struct provcap_graph_node *end = ends->pdata[i];
+
+		for (guint j = 0;
+		     end->traits & PROVCAP_OVER_IP && j < graphs->len; j++) {
+			struct provcap_graph *graph = graphs->pdata[j];
+			guint before = ends->len;
+
+			provcap_joins_find(end, graph, ends);
+			if (end->graph == socket->graph &&
+			    graph != socket->graph && ends->len == before &&
+			    (!i || !(end->traits & PROVCAP_OPENED)))
+				match_addresses(end, graph, ends);
+		}
+	}
+	g_ptr_array_remove_index(ends, 0);
+	return ends;
 }

@@ -8,7 +8,10 @@
 
 #include "graph/graph.h"
 
-void provcap_match_peer(const struct provcap_graph_node *socket,
-			struct provcap_graph *other, GPtrArray *matches);
+/* The longest that may pass between a connect and its accept. */
+#define PROVCAP_ACCEPT_SECONDS_MAX 120
+
+GPtrArray *provcap_find_other_ends(struct provcap_graph_node *socket,
+				   const GPtrArray *graphs);
 
 #endif

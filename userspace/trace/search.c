@@ -20,7 +20,7 @@ struct visit {
 	struct provcap_step *step;
 	u64 moment;
 	guint depth;
-	bool from_other_host;
+	bool from_other_end;
 };
 
 struct search {
@@ -181,20 +181,18 @@ static void follow(struct search *search, const struct visit *visit,
 }
 
 /*
- * Go on from a connection to its other end, in the journal of another host. Moments of two
- * hosts cannot be compared, so the whole life of the connection counts there.
+ * Go on from a connection to its other end, behind NAT or in the journal of another host.
+ * Moments of two hosts cannot be compared. Across NAT, the module does not see that a send
+ * reaches a reader, so that may be recorded first. So the whole life of the connection
+ * counts at the other end.
  */
 static void cross_network(struct search *search, const struct visit *visit)
 {
 	const struct provcap_trace_query *query = search->query;
 	struct provcap_graph_node *socket = visit->step->node;
-	g_autoptr(GPtrArray) matches = g_ptr_array_new();
+	g_autoptr(GPtrArray) matches =
+		provcap_find_other_ends(socket, query->graphs);
 
-	for (guint i = 0; i < query->graphs->len; i++) {
-		if (query->graphs->pdata[i] != socket->graph)
-			provcap_match_peer(socket, query->graphs->pdata[i],
-					   matches);
-	}
 	for (guint i = 0; i < matches->len; i++) {
 		struct provcap_graph_edge edge = { socket, matches->pdata[i],
 						   .time = socket->time,
@@ -274,8 +272,7 @@ static void follow_edges(struct search *search)
 	if (is_end(search, visit))
 		return;
 	provcap_scan_edges(node->graph, edges);
-	if (node->kind == PROVCAP_NODE_SOCKET && !visit->from_other_host &&
-	    query->graphs->len > 1)
+	if (node->kind == PROVCAP_NODE_SOCKET && !visit->from_other_end)
 		cross_network(search, visit);
 }
 

@@ -5,7 +5,9 @@
 #include "common/text.h"
 #include "graph/paths.h"
 #include "graph/store.h"
+#include "record_target.h"
 #include "records/escape.h"
+#include "records/network.h"
 #include "target.h"
 #include "util/error.h"
 #include "util/paths.h"
@@ -275,33 +277,6 @@ static bool find_pid(struct provcap_graph *graph, const char *text,
 	return true;
 }
 
-/* Accepts ADDRESS, IPV4:PORT and [IPV6]:PORT. Without a port, the port is zero. */
-static bool parse_address(const char *text, struct provcap_address *address)
-{
-	g_autofree char *copy = g_strdup(text);
-	char *host = copy, *colon = strrchr(copy, ':');
-	struct in6_addr bytes;
-	guint64 port = 0;
-	int family;
-
-	if (colon && (colon == strchr(copy, ':') || colon[-1] == ']')) {
-		*colon = '\0';
-		if (!g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT16,
-						&port, NULL))
-			return false;
-	}
-	if (*host == '[' && g_str_has_suffix(host, "]")) {
-		host++;
-		host[strlen(host) - 1] = '\0';
-	}
-
-	family = strchr(host, ':') ? AF_INET6 : AF_INET;
-	if (inet_pton(family, host, &bytes) != 1)
-		return false;
-	provcap_address_set(address, family, &bytes, port);
-	return true;
-}
-
 /* Take every socket that has the address at either end. */
 static bool find_ip(struct provcap_graph *graph, const char *text,
 		    struct provcap_target *target, GError **error)
@@ -311,17 +286,17 @@ static bool find_ip(struct provcap_graph *graph, const char *text,
 						    PROVCAP_HAS_ADDRESS_BETWEEN,
 					    .text = least,
 					    .other = most };
-	struct provcap_address address;
+	struct provcap_network network;
 
-	if (!parse_address(text, &address))
+	if (!provcap_network_parse(&network, text))
 		return provcap_fail_usage(
 			error,
 			"'%s' is not an address: write ip:192.0.2.1, ip:192.0.2.1:80 or ip:[2001:db8::1]:80",
 			text);
 	/* Addresses are compared as text, in which any port sorts between "0" and ":". */
-	provcap_text_address(least, &address);
-	provcap_text_address(most, &address);
-	if (!address.port)
+	provcap_text_address(least, &network.address);
+	provcap_text_address(most, &network.address);
+	if (!network.address.port)
 		most[strlen(most) - 1] = ':';
 	provcap_store_call(graph, find_nodes, &query, target->taken);
 	return true;
@@ -368,9 +343,33 @@ static bool find_container(struct provcap_graph *graph, const char *text,
 	return true;
 }
 
-/* Find what @text names in @graphs. Where only one node is taken, an earlier graph wins. */
+static bool fail_to_find(const char *text, GError **error)
+{
+	return provcap_fail(
+		error,
+		"nothing in the journal is called '%s': give a path, pid:N, ip:ADDR[:PORT], ip:CIDR, dns:NAME, session:N, user:NAME, sha256:HASH, container:NAME or id:NODE, as 'provcap export' shows them",
+		text);
+}
+
+static bool find_by_records(struct provcap_target *target,
+			    const GPtrArray *graphs, char **folders,
+			    const char *text, GError **error)
+{
+	for (guint i = 0; i < graphs->len; i++) {
+		if (!provcap_record_target_find(text, folders[i],
+						graphs->pdata[i], target->taken,
+						error))
+			return false;
+	}
+	return target->taken->len || fail_to_find(text, error);
+}
+
+/*
+ * Find what @text names in @graphs, whose journals are in @folders. Where only one node is
+ * taken, an earlier graph wins.
+ */
 bool provcap_target_find(struct provcap_target *target, const GPtrArray *graphs,
-			 const char *text, GError **error)
+			 char **folders, const char *text, GError **error)
 {
 	static const struct {
 		const char *prefix;
@@ -385,6 +384,8 @@ bool provcap_target_find(struct provcap_target *target, const GPtrArray *graphs,
 
 	*target = (struct provcap_target){ g_ptr_array_new(), g_ptr_array_new(),
 					   false };
+	if (provcap_is_record_target(text))
+		return find_by_records(target, graphs, folders, text, error);
 	while (!g_str_has_prefix(text, form->prefix))
 		form++;
 	for (guint i = 0; i < graphs->len; i++) {
@@ -400,10 +401,7 @@ bool provcap_target_find(struct provcap_target *target, const GPtrArray *graphs,
 	if (target->taken->len)
 		return form->find == find_id ||
 		       check_folder(target, text, error);
-	return provcap_fail(
-		error,
-		"nothing in the journal is called '%s': give a path, pid:N, ip:ADDR[:PORT], container:NAME or id:NODE, as 'provcap export' shows them",
-		text);
+	return fail_to_find(text, error);
 }
 
 void provcap_target_clear(struct provcap_target *target)

@@ -15,7 +15,7 @@ struct provcap_target {
 
 /* Call provcap_target_clear() whether or not this succeeds. */
 bool provcap_target_find(struct provcap_target *target, const GPtrArray *graphs,
-			 const char *text, GError **error);
+			 char **folders, const char *text, GError **error);
 void provcap_target_clear(struct provcap_target *target);
 
 #endif

@@ -10,6 +10,7 @@
 #include <asm/unistd.h>
 
 #define PROVCAP_ARCH_REGISTER_ARGUMENTS 6
+#define PROVCAP_SYSCALL_FUNCTION(name) __x64_sys_##name
 
 static __always_inline int provcap_current_syscall(void)
 {

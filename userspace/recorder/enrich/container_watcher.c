@@ -72,7 +72,7 @@ make_annotation(u16 type, const struct provcap_process *process, u64 time,
 	annotation->time = time;
 	for (int i = 0; i < PROVCAP_CONTAINER_DETAILS; i++)
 		provcap_annotation_put_string(
-			&annotation, PROVCAP_FIELD_CONTAINER + i,
+			&annotation, provcap_container_field(i),
 			provcap_container_detail(container, i));
 	provcap_annotation_put_string(&annotation,
 				      PROVCAP_FIELD_CONTAINER_OUTER, outer);

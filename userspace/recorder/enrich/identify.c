@@ -114,9 +114,11 @@ bool provcap_container_lacks_names(const struct provcap_container *container)
 {
 	char *const *details = container->details;
 
-	if (provcap_container_is_nested(container) ||
-	    details[PROVCAP_CONTAINER_POD])
+	if (provcap_container_is_nested(container))
 		return false;
+	if (details[PROVCAP_CONTAINER_POD])
+		return !details[PROVCAP_CONTAINER_LABELS] &&
+		       provcap_cgroup_is_in_pod(container->cgroup);
 	return !details[PROVCAP_CONTAINER_NAME] ||
 	       provcap_cgroup_is_in_pod(container->cgroup);
 }

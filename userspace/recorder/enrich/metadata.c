@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reads a container's name, image and pod from the files of Docker, containerd,
+ * Reads a container's name, image, pod and pod's labels from the files of Docker, containerd,
  * CRI-O, Podman and the kubelet.
  *
  * These files also hold secrets, and labels and annotations that the author of
@@ -11,6 +11,7 @@
  */
 #include "cgroup_name.h"
 #include "metadata.h"
+#include "pod_labels.h"
 #include "runtime_file.h"
 
 /* The containerd namespace of Docker's containers. */
@@ -69,7 +70,46 @@ static void set_name(const struct lookup *lookup, const char *name)
 	set_detail(lookup, PROVCAP_CONTAINER_NAMESPACE, parts[3]);
 }
 
-/* Docker merges the image's labels into the container's, so none is read. */
+/* The id of the sandbox that @key names, or else the container's own. NULL if it is no id. */
+static const char *sandbox_of(const struct lookup *lookup, const json_t *object,
+			      const char *key)
+{
+	const char *id = provcap_string_at(object, key) ?: lookup->id;
+
+	if (!lookup->in_pod ||
+	    !g_regex_match_simple("^[0-9a-f]{64}\\z", id, G_REGEX_RAW, 0))
+		return NULL;
+	return id;
+}
+
+/* Takes ownership of @labels, which may be NULL. */
+static void set_labels(const struct lookup *lookup, char *labels)
+{
+	set_detail(lookup, PROVCAP_CONTAINER_LABELS, labels);
+	g_free(labels);
+}
+
+static const json_t *docker_labels(const json_t *state)
+{
+	return json_object_get(json_object_get(state, "Config"), "Labels");
+}
+
+/* cri-dockerd sets the label that names the sandbox, over any that the image has. */
+static void read_docker_sandbox(const struct lookup *lookup, const char *folder,
+				const json_t *state)
+{
+	const char *id = sandbox_of(lookup, docker_labels(state),
+				    "io.kubernetes.sandbox.id");
+	json_auto_t *sandbox =
+		id ? provcap_runtime_load(lookup->owner,
+					  "%s/containers/%s/config.v2.json",
+					  folder, id) :
+		     NULL;
+
+	set_labels(lookup, provcap_pod_labels_text(docker_labels(sandbox)));
+}
+
+/* Docker merges the image's labels into the container's, so no name is taken from those. */
 static bool read_docker(const struct lookup *lookup, const char *folder)
 {
 	json_auto_t *state = provcap_runtime_load(
@@ -80,6 +120,8 @@ static bool read_docker(const struct lookup *lookup, const char *folder)
 	set_name(lookup, name && *name == '/' ? name + 1 : name);
 	copy_detail(lookup, PROVCAP_CONTAINER_IMAGE,
 		    json_object_get(state, "Config"), "Image");
+	if (state)
+		read_docker_sandbox(lookup, folder, state);
 	return state;
 }
 
@@ -128,6 +170,20 @@ static void read_cri_annotations(const struct lookup *lookup,
 		    "io.kubernetes.cri.image-name");
 }
 
+/* containerd's socket is beside its @folder of bundles. */
+static void ask_for_labels(const struct lookup *lookup, const char *folder,
+			   const char *namespace, const json_t *annotations)
+{
+	const char *key = "io.kubernetes.cri.sandbox-id";
+	const char *id = sandbox_of(lookup, annotations, key);
+	g_autofree char *socket =
+		g_build_filename(folder, "..", "containerd.sock", NULL);
+
+	if (id && json_object_get(annotations, key))
+		set_labels(lookup, provcap_pod_labels_from_containerd(
+					   socket, namespace, id));
+}
+
 /*
  * nerdctl turns an image's labels into annotations, and then sets its own over
  * them. A pod can have nerdctl's annotations too, but cannot choose its cgroup.
@@ -149,6 +205,7 @@ static bool read_bundle(const struct lookup *lookup, const char *folder,
 			    "nerdctl/name");
 	else
 		read_cri_annotations(lookup, annotations);
+	ask_for_labels(lookup, folder, namespace, annotations);
 	return bundle;
 }
 
@@ -168,6 +225,39 @@ static bool read_containerd(const struct lookup *lookup, const char *folder)
 	return false;
 }
 
+static json_t *load_crio_bundle(const struct lookup *lookup, const char *folder,
+				const char *id)
+{
+	return id ? provcap_runtime_load(lookup->owner,
+					 "%s/%s/userdata/config.json", folder,
+					 id) :
+		    NULL;
+}
+
+/* CRI-O's names may have come from its storage, in another folder than its bundles. */
+static void read_crio_labels(const struct lookup *lookup,
+			     const struct provcap_folders *folders)
+{
+	g_autoptr(GPtrArray) list = provcap_folders_list(
+		folders, PROVCAP_FOLDER_STORAGE, lookup->owner);
+
+	for (guint i = 0; i < list->len; i++) {
+		json_auto_t *own =
+			load_crio_bundle(lookup, list->pdata[i], lookup->id);
+		json_auto_t *sandbox = load_crio_bundle(
+			lookup, list->pdata[i],
+			sandbox_of(lookup, json_object_get(own, "annotations"),
+				   "io.kubernetes.cri-o.SandboxID"));
+		json_auto_t *labels = json_loads(
+			provcap_string_at(json_object_get(sandbox,
+							  "annotations"),
+					  "io.kubernetes.cri-o.Labels"),
+			0, NULL);
+
+		set_labels(lookup, provcap_pod_labels_text(labels));
+	}
+}
+
 /*
  * CRI-O copies a pod's annotations into the bundle, and the kubelet's labels over
  * them. It sets the image in between, but in a sandbox's bundle before both.
@@ -181,9 +271,7 @@ static bool read_crio(const struct lookup *lookup, const char *folder)
 
 	if (!lookup->in_pod)
 		return false;
-	bundle = provcap_runtime_load(lookup->owner,
-				      "%s/%s/userdata/config.json", folder,
-				      lookup->id);
+	bundle = load_crio_bundle(lookup, folder, lookup->id);
 	annotations = json_object_get(bundle, "annotations");
 	name = provcap_string_at(annotations, "io.kubernetes.container.name");
 	set_detail(lookup, PROVCAP_CONTAINER_NAME, name);
@@ -310,6 +398,8 @@ bool provcap_metadata_fill(struct provcap_container *container,
 	};
 	bool known = read_runtimes(&lookup, folders);
 
+	if (lookup.in_pod && !container->details[PROVCAP_CONTAINER_LABELS])
+		read_crio_labels(&lookup, folders);
 	if (!owner && !container->details[PROVCAP_CONTAINER_POD])
 		known |= read_pod_logs(&lookup);
 	return known;

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps where the arguments of a command line end, which masking needs to know. Nearly
+ * always that is at each space. For any other line, a table has a bit for each byte, which
+ * is set for a space inside an argument. Its key is a hash of the line.
+ */
+#include <sodium.h>
+#include <sys/param.h>
+
+#include "commands.h"
+#include "records/redact.h"
+#include "store.h"
+
+struct line_key {
+	u8 hash[crypto_generichash_BYTES_MIN];
+};
+
+static struct line_key key_of(const char *command)
+{
+	struct line_key key;
+
+	crypto_generichash(key.hash, sizeof(key.hash), (const u8 *)command,
+			   strlen(command), NULL, 0);
+	return key;
+}
+
+const char *provcap_command_keep(const struct provcap_resolved *event)
+{
+	const struct provcap_field *argv =
+		provcap_record_find(event->record, PROVCAP_FIELD_ARGV);
+	g_autofree char *command =
+		provcap_record_join(event->record, PROVCAP_FIELD_ARGV);
+	g_autofree u8 *inner_spaces = NULL;
+	struct line_key key;
+	const char *list;
+	size_t size;
+
+	if (!command)
+		return NULL;
+	list = provcap_field_value(argv);
+	size = strlen(command);
+	if (memchr(list, ' ', size)) {
+		inner_spaces = g_malloc0(howmany(size, NBBY));
+		for (size_t i = 0; i < size; i++) {
+			if (list[i] == ' ')
+				setbit(inner_spaces, i);
+		}
+		key = key_of(command);
+		provcap_store_call(event->graph, put_value,
+				   PROVCAP_TABLE_ARGUMENTS, &key, sizeof(key),
+				   inner_spaces, howmany(size, NBBY));
+	}
+	return provcap_graph_intern(event->graph, command, size);
+}
+
+static char *mask(struct provcap_graph *graph, const char *command)
+{
+	size_t size = strlen(command);
+	g_autofree u8 *inner_spaces = g_malloc0(size / NBBY + 1);
+	g_autofree char *list = g_strdup(command);
+	struct line_key key = key_of(command);
+	GString *masked;
+
+	provcap_store_call(graph, get_value, PROVCAP_TABLE_ARGUMENTS, &key,
+			   sizeof(key), inner_spaces, howmany(size, NBBY));
+	for (size_t i = 0; i < size; i++) {
+		if (list[i] == ' ' && isclr(inner_spaces, i))
+			list[i] = '\0';
+	}
+	masked = provcap_redact_list(graph->redactor, list, size, false);
+	if (!masked)
+		return g_strdup(command);
+	for (size_t i = 0; i < masked->len; i++)
+		masked->str[i] = masked->str[i] ?: ' ';
+	return g_string_free(masked, FALSE);
+}
+
+/* Forks share their parent's line, so each line is masked once. */
+const char *provcap_command_mask(struct provcap_graph *graph,
+				 const char *command)
+{
+	if (!g_hash_table_contains(graph->masked, command))
+		g_hash_table_insert(graph->masked, g_strdup(command),
+				    mask(graph, command));
+	return g_hash_table_lookup(graph->masked, command);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Declares how the command line of a process is kept, and how its secrets are masked when it
+ * is read back. The index has the secrets, as the journal does.
+ */
+#ifndef PROVCAP_COMMANDS_H
+#define PROVCAP_COMMANDS_H
+
+#include "describe.h"
+
+/* Returns the graph's copy of the arguments in the record, joined by spaces, or NULL. */
+const char *provcap_command_keep(const struct provcap_resolved *event);
+/* Returns @command as the graph's redactor masks it. It lasts as long as the cache. */
+const char *provcap_command_mask(struct provcap_graph *graph,
+				 const char *command);
+
+#endif
