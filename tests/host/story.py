@@ -26,6 +26,10 @@ class Process:
     pid: int
     comm: str = "init"
     execs: int = 0
+    uid: int = 0
+    euid: int | None = None
+    session: int = 0
+    login: int = 0
 
 
 def encode_field(name: str, value: int | str | bytes | list[str]) -> bytes:
@@ -55,15 +59,17 @@ class Story:
         self.folder, self.time, self.load, self.seq = folder, 0.0, 1, 0
         self.records: list[bytes] = []
         self.files: dict[str, int] = {}
-        self.digest, self.segments = bytes(32), 0
+        self.digest, self.segments, self.boot = bytes(32), 0, b"boot"
 
     def add(self, kind: str, who: Process, **fields: int | str | bytes | list[str]) -> None:
+        if who.session:
+            fields["login_uid"] = who.login
         body = b"".join(encode_field(*field) for field in fields.items())
         self.seq += 1
         self.records.append(struct.pack(
-            "<IHHIIQQ QQQ II24x16s", 104 + len(body), 104, TYPES[kind], 0, 0, self.seq,
+            "<IHHIIQQ QQQ IIII16x16s", 104 + len(body), 104, TYPES[kind], 0, who.session, self.seq,
             NOON * 10 ** 9 + round(self.time * 1e9), 0, who.execs, 0, who.pid, who.pid,
-            who.comm[:15].encode()) + body)
+            who.uid, who.uid if who.euid is None else who.euid, who.comm[:15].encode()) + body)
 
     def on_file(self, kind: str, who: Process, path: str,
                 **fields: int | str | bytes | list[str]) -> None:
@@ -83,8 +89,8 @@ class Story:
 
     def save(self) -> Path:
         self.segments += 1
-        rest = struct.pack("<QQ16sQQ72s", NOON * 10 ** 9, self.segments, b"boot", self.load, 100,
-                           b"story")
+        rest = struct.pack("<QQ16sQQ72s", NOON * 10 ** 9, self.segments, self.boot, self.load,
+                           100, b"story")
         identity = blake2b(rest, digest_size=16).digest()
         parts = [b"PROVCAP\n" + struct.pack("<II", 1, 152) + identity + rest]
         for at in range(0, len(self.records), BATCH_RECORDS):

@@ -284,3 +284,22 @@ def test_a_users_files_name_only_that_users_containers(guest):
     """, after="cp passwd /etc/passwd")
     guest.run(f"umount {path['fuse']}")
     assert journal.lost() == 0
+
+
+def test_labels_are_those_of_the_pods_sandbox(guest):
+    labels = {"app": "web", "io.kubernetes.pod.name": "web", "a.example/tier": "front"}
+    files = {
+        **crio("member", {"io.kubernetes.cri-o.SandboxID": hex_id("box"),
+                          "io.kubernetes.cri-o.Labels": json.dumps({"app": "forged"})}),
+        **crio("box", {"io.kubernetes.cri-o.Labels": json.dumps(labels)}),
+        **docker("/var/lib/docker", "shim", Name="/k8s_app_web_shop_1_0", Config={"Labels": {
+            "io.kubernetes.sandbox.id": hex_id("pause"), "app": "forged"}}),
+        **docker("/var/lib/docker", "pause", Config={"Labels": labels}),
+        **docker("/var/lib/docker", "podless", Config={"Labels": labels})}
+    journal = record(guest, f"""
+        enter kubepods/{POD}/crio-{hex_id("member")} member
+        enter kubepods/{POD}/{hex_id("shim")} shim; enter docker/{hex_id("podless")} podless
+    """, before=ENTER + write(files))
+    assert [journal.one("file.create", file=f"in-{name}")["container"].get("labels")
+            for name in ("member", "shim", "podless")] == [
+        *[{"app": "web", "a.example/tier": "front"}] * 2, None]

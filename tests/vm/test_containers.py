@@ -75,7 +75,7 @@ def test_podman(own_guest):
 
 def test_containerd_with_a_container_that_ends_at_once(own_guest):
     guest = own_guest(cpus=1)
-    identifier = "c0ffee00" * 8
+    identifier, sandbox, member = "c0ffee00" * 8, "5a4db0c5" * 8, "3e3be400" * 8
     journal = record(guest, f"""
         cri=io.kubernetes.cri
         ctr -n k8s.io run --rm --rootfs \\
@@ -83,6 +83,14 @@ def test_containerd_with_a_container_that_ends_at_once(own_guest):
             --annotation $cri.container-name=app --annotation $cri.image-name=example/app:2 \\
             --annotation $cri.sandbox-name=web-0 --annotation $cri.sandbox-namespace=shop \\
             --env TOKEN=hunter2 "$PWD/image" {identifier} /bin/busybox touch /in-pod
+        ctr -n k8s.io containers create --rootfs --label app=web \\
+            --label io.kubernetes.pod.name=web-1 "$PWD/image" {sandbox} /bin/sh
+        labelled() {{ provcap export /run/journal --type container | grep -q labels; }}
+        mkfifo image/go; (await labelled; echo >image/go) &
+        ctr -n k8s.io run --rm --rootfs --annotation $cri.sandbox-id={sandbox} \\
+            --cgroup /kubepods/besteffort/pod11111111-2222-3333-4444-666666666666/{member} \\
+            --annotation $cri.sandbox-name=web-1 "$PWD/image" {member} \\
+            /bin/sh -c 'read line </go; : >/in-member'
         ctr run --rm --rootfs "$PWD/image" plain /bin/busybox touch /in-plain
     """, before=IMAGE + """
         daemon containerd --root "$PWD/storage" --log-level error 2>containerd.log
@@ -94,6 +102,7 @@ def test_containerd_with_a_container_that_ends_at_once(own_guest):
         assert journal.one("file.create", file=name)["container"] == container
         assert journal.one("container.start", container=container)
         assert journal.one("container.stop", container=container)
+    assert journal.one("file.create", file="/in-member")["container"]["labels"] == {"app": "web"}
     assert "/in-pod" in journal.forward("container:app")
     assert "/in-pod" in journal.forward(f"container:{identifier[:12]}")
     assert not [r for r in journal.find("container.start") if "hunter2" in json.dumps(r)]

@@ -59,16 +59,17 @@ def test_vsock(guest):
     assert not journal.find("socket.connect", socket_remote="1:70002")
 
 
-def test_protocols_may_be_loaded_and_unloaded_while_recording(guest):
+def test_protocols_may_be_loaded_and_unloaded_while_recording(own_guest):
+    # The control socket of SCTP holds its module for ever, so only vsock can be unloaded.
     rounds = "".join("""
         modprobe -a sctp vsock_loopback
         """ + program(f"""
             stream("sctp{round}", AF_INET, ("127.0.0.1", 723{round}), 132, 132)
             stream("vsock{round}", AF_VSOCK, (1, 723{round}))
         """) + "await unload_protocols\n" for round in (1, 2))
-    journal = record(guest, rounds + 'provcap status --json >"$OUT/status"', before="""
-        unload_protocols() { modprobe -r sctp vsock_loopback vsock 2>/dev/null; }
-        await unload_protocols
+    journal = record(own_guest(), rounds + 'provcap status --json >"$OUT/status"', before="""
+        unload_protocols() { modprobe -r vsock_loopback vsock 2>/dev/null; }
+        [ ! -e /sys/module/sctp ]
     """)
     for round in 1, 2:
         check_stream(journal, f"sctp{round}", f"127.0.0.1:723{round}", "sctp")

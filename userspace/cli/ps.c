@@ -64,7 +64,7 @@ static void print_json(const struct provcap_tree_process *process, guint index,
 	if (process->parent)
 		json_object_set_new(object, "parent_pid",
 				    json_integer(process->parent->pid));
-	if (run->user)
+	if (run->users)
 		json_object_update_new(object,
 				       json_pack("{sI sI}", "uid",
 						 (json_int_t)run->uid, "euid",
@@ -132,8 +132,8 @@ static void add_row(const struct listing *listing,
 		process, index, depth, listing->text && process->is_target);
 
 	provcap_table_add(listing->table, stdout,
-			  (const char *[]){ pid, run->user, run->login, session,
-					    start, end, command });
+			  (const char *[]){ pid, run->users, run->login,
+					    session, start, end, command });
 }
 
 /* The walk does not recurse, because a chain of forks can be as long as the journal. */

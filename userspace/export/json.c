@@ -86,7 +86,7 @@ static void set_field(json_t *record, const struct provcap_field *field,
 	char address[PROVCAP_ADDRESS_MAX];
 	json_t *group;
 
-	if (!info)
+	if (!info || info->value == PROVCAP_VALUE_BYTES)
 		return;
 
 	group = group_of(record, info->group);

@@ -185,23 +185,20 @@ static json_t *take_node(struct mapping *mapping, const char *group)
 		    NULL;
 }
 
-/* What this leaves of the login and the parent stays in "unmapped". */
+/* The login user has no place in the core schema, and stays in "unmapped". */
 static void map_person(struct mapping *mapping, json_t *process)
 {
 	const json_t *own = json_object_get(mapping->json, "process");
-	json_t *login = json_object_get(own, "login");
 	json_t *parent = json_object_get(own, "parent");
 	json_t *exe = json_object_get(parent, "exe");
 
 	set(json_object_get(process, "user"), "name",
 	    take_from(mapping, "process", "user"));
-	if (mapping->record->session) {
-		set(process, "auid", take(login, "uid"));
+	if (mapping->record->session)
 		set(process, "session",
 		    json_pack("{so so*}", "uid",
 			      json_sprintf("%u", mapping->record->session),
 			      "terminal", take(mapping->json, "tty")));
-	}
 	if (parent)
 		set(process, "parent_process",
 		    json_pack("{so* so* so*}", "uid", take(parent, "id"), "pid",

@@ -19,10 +19,10 @@ static const struct {
 	{ PROVCAP_FIELD_DNS_NAME, "", "" },
 	{ PROVCAP_FIELD_DNS_ADDRESSES, "is ", "" },
 	{ PROVCAP_FIELD_PROTOCOL, "", "" },
-	{ PROVCAP_FIELD_LOCAL, "at ", "" },
-	{ PROVCAP_FIELD_LOCAL_NAME, "at ", "" },
-	{ PROVCAP_FIELD_REMOTE, "with ", "" },
-	{ PROVCAP_FIELD_REMOTE_NAME, "with ", "" },
+	{ PROVCAP_FIELD_LOCAL, "local ", "" },
+	{ PROVCAP_FIELD_LOCAL_NAME, "local ", "" },
+	{ PROVCAP_FIELD_REMOTE, "peer ", "" },
+	{ PROVCAP_FIELD_REMOTE_NAME, "peer ", "" },
 	{ PROVCAP_FIELD_DOMAIN, "(", ")" },
 	{ PROVCAP_FIELD_TRANSLATED_REMOTE, "becomes ", "" },
 	{ PROVCAP_FIELD_CHILD, "pid ", "" },
@@ -49,9 +49,27 @@ static const struct {
 	{ PROVCAP_FIELD_COUNT, "x", "" },
 };
 
+/* An argument with a space is quoted, so that its end can be seen. */
+static char *join_quoted(const struct provcap_field *list)
+{
+	GString *text = g_string_new(NULL);
+	size_t offset = 0, length;
+	const char *item;
+
+	while ((item = provcap_list_next(list, &offset, &length))) {
+		g_autofree char *word = g_strndup(item, length);
+		g_autofree char *quoted = !length || strchr(word, ' ') ?
+						  g_shell_quote(word) :
+						  NULL;
+
+		g_string_append_printf(text, "%s%s", text->len ? " " : "",
+				       quoted ?: word);
+	}
+	return g_string_free(text, !text->len);
+}
+
 /* An abstract unix name starts with a NUL, which is shown as "@". */
-static char *value_of(const struct provcap_record *record,
-		      const struct provcap_field *field)
+static char *value_of(const struct provcap_field *field)
 {
 	const void *value = provcap_field_value(field);
 	char *text;
@@ -61,7 +79,7 @@ static char *value_of(const struct provcap_record *record,
 		return g_strdup_printf(
 			"%llu", ((const struct provcap_node *)value)->number);
 	case PROVCAP_VALUE_LIST:
-		return provcap_record_join(record, field->id);
+		return join_quoted(field);
 	case PROVCAP_VALUE_FLAG:
 		return g_strdup(*(const u64 *)value ? "yes" : "no");
 	case PROVCAP_VALUE_OCTAL:
@@ -87,6 +105,8 @@ static bool is_shown(const struct provcap_record *record, u16 id)
 
 	if (id == PROVCAP_FIELD_COUNT)
 		return provcap_record_number(record, id) != 1;
+	if (id == PROVCAP_FIELD_PROTOCOL || id == PROVCAP_FIELD_LOCAL)
+		return record->type != PROVCAP_EVENT_DNS_ANSWER;
 	if (id != PROVCAP_FIELD_PATH)
 		return true;
 	name = provcap_record_dup_text(record, PROVCAP_FIELD_ARGV);
@@ -106,7 +126,7 @@ static char *details_of(const struct provcap_described *described)
 		bool is_program = has_command &&
 				  details[i].id == PROVCAP_FIELD_PATH;
 		g_autofree char *value = field && is_shown(record, field->id) ?
-						 value_of(record, field) :
+						 value_of(field) :
 						 NULL;
 
 		if (value)

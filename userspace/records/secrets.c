@@ -15,10 +15,10 @@
 	"(?i:[\\w.-]{0,64}(?:password|passwd|passphrase|secret|token|_auth|" \
 	"(?:api|access|secret|private|account|master|license)[_-]?key|"      \
 	"secret_key_base)|(?:[\\w.-]{0,64}[_.-])?(?:pass|pwd|pw))"
-/* One of the @programs, and then @option within the same command. */
-#define OPTION_OF(programs, option)       \
-	"(?<![^\\0\\s/'\"(])(?:" programs \
-	")(?=[\\0\\s])[^;|&\\n]{0,1024}?[\\0\\s]" option
+/* One of the @programs, or the last match of this rule, and then @option in the same command. */
+#define OPTION_OF(programs, option)                                      \
+	"(?:(?<![^\\0\\s/'\"(])(?:" programs ")(?=[\\0\\s])|\\G(?!\\A))" \
+	"[^;|&\\n]{0,1024}?[\\0\\s]" option
 
 /* clang-format off */
 static const char *const sources[] = {

@@ -8,6 +8,7 @@ static void free_run(void *data)
 	struct provcap_run *run = data;
 
 	g_free(run->user);
+	g_free(run->users);
 	g_free(run->login);
 	g_free(run->exe);
 	g_free(run->command);
@@ -99,12 +100,14 @@ static void set_person(struct provcap_run *run,
 		described->container ? described->container->details : NULL;
 
 	g_free(run->user);
+	g_free(run->users);
 	g_free(run->login);
 	g_free(run->container);
 	run->uid = record->process.uid;
 	run->euid = record->process.euid;
 	run->session = record->session;
-	run->user = provcap_summary_user(record);
+	run->user = provcap_record_dup_text(record, PROVCAP_FIELD_USER);
+	run->users = provcap_summary_user(record);
 	run->login = provcap_summary_login(record);
 	run->container =
 		container ? g_strdup(container[PROVCAP_CONTAINER_NAME] ?:
@@ -172,7 +175,7 @@ provcap_process_tree_follow(struct provcap_process_tree *tree,
 	    record->type == PROVCAP_EVENT_PROCESS_PRESENT)
 		follow_program(process, &node, described);
 	/* A process that runs no program of its own may change its user, as sshd's children do. */
-	else if (!last_run(process)->user ||
+	else if (!last_run(process)->users ||
 		 record->type == PROVCAP_EVENT_SESSION_START ||
 		 (last_run(process)->began_with == PROVCAP_EVENT_PROCESS_FORK &&
 		  last_run(process)->uid != record->process.uid))

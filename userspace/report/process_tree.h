@@ -15,7 +15,9 @@ struct provcap_run {
 	u16 began_with; /* the type of that record, or process.fork if it runs its parent's */
 	u32 uid, euid;
 	u32 session;
-	char *user, *login; /* as tables show them */
+	char *user;
+	char *login; /* a name, or else a uid */
+	char *users; /* the real and the effective user, as tables show them */
 	char *exe;
 	char *command;
 	char *container;
