@@ -531,7 +531,7 @@ enum provcap_value {
 	X(137, USER_NAME, TEXT, "user", "name", \
 	  "Its name from now on.") \
 	X(138, HANDSHAKE, HEX, "socket", "handshake", \
-	  "A hash of the two initial sequence numbers of a TCP connection. Both ends have the same, even across NAT.") \
+	  "A hash of the two initial sequence numbers of a TCP connection. Both ends have the same, even across NAT. A loopback connection has one only while NAT is loaded.") \
 	X(139, TRANSLATED, NODE, "translated", "id", \
 	  "The channel as the receiver sees it.") \
 	X(140, TRANSLATED_LOCAL, ADDRESS, "translated", "local", \

@@ -12,6 +12,7 @@
 #include <linux/ftrace.h>
 #include <linux/kallsyms.h>
 #include <linux/mm.h>
+#include <linux/netfilter.h>
 #include <linux/ns_common.h>
 #include <linux/nsproxy.h>
 #include <linux/proc_ns.h>
@@ -155,6 +156,16 @@ static inline struct task_struct *compat_mm_owner(struct mm_struct *mm)
 	return rcu_dereference(mm->owner);
 #else
 	return NULL;
+#endif
+}
+
+/* Whether netfilter's NAT is loaded. */
+static inline bool compat_nat_is_loaded(void)
+{
+#ifdef CONFIG_NETFILTER
+	return rcu_access_pointer(nf_nat_hook);
+#else
+	return false;
 #endif
 }
 

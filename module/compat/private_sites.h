@@ -54,6 +54,9 @@ int nfs_sillyrename(struct inode *directory, struct dentry *dentry);
 int chmod_common(const struct path *path, umode_t mode);
 int chown_common(const struct path *path, uid_t user, gid_t group);
 
+/* fs/overlayfs/util.c */
+void ovl_copy_up_end(struct dentry *dentry);
+
 /* fs/proc/base.c */
 ssize_t environ_read(struct file *file, char __user *buffer, size_t size,
 		     loff_t *offset);

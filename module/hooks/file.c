@@ -42,21 +42,14 @@ PROVCAP_LSM_HOOK(inode_copy_up, (struct dentry *, dentry),
 	if (!copy_up)
 		return;
 	provcap_node_of_dentry(&copy_up->source, dentry);
-	copy_up->cred = current_cred();
 	if (!counted)
 		atomic_inc(&copying_up);
 }
 
-/*
- * Overlayfs copies with the credentials of its mounter, and gives them up when the copy
- * is finished. Other credentials come and go in between: SELinux has its own for creating
- * the copy, and so has a lower layer that is itself an overlay.
- */
-PROVCAP_FUNCTION_HOOK(revert_creds, (const struct cred *, old))
+/* Overlayfs calls this after each file that it has copied up, or has failed to. */
+PROVCAP_FUNCTION_HOOK(ovl_copy_up_end, (struct dentry *, dentry))
 {
-	const struct provcap_copy_up_state *copy_up = current_copy_up();
-
-	if (!copy_up || current_cred() != copy_up->cred || old == copy_up->cred)
+	if (!current_copy_up())
 		return;
 	provcap_op_state_release(PROVCAP_OP_COPY_UP, current);
 	atomic_dec(&copying_up);
@@ -259,7 +252,8 @@ PROVCAP_LSM_HOOK(sb_delete, (struct super_block *, sb))
 
 const struct provcap_site provcap_file_sites[] = {
 	{ PROVCAP_LSM(sb_delete), .any_cgroup = true },
-	{ PROVCAP_FUNCTION(revert_creds), .any_cgroup = true },
+	{ PROVCAP_FUNCTION(ovl_copy_up_end), .any_cgroup = true,
+	  PROVCAP_IN_MODULE(CONFIG_OVERLAY_FS, "overlay") },
 	{ PROVCAP_LSM(inode_copy_up) },
 	{ PROVCAP_LSM_WITH_REFUSAL(file_open),
 	  PROVCAP_FOR(EVENT(FILE_OPEN), EVENT(FILE_CREATE),

@@ -20,7 +20,7 @@
 		EVENT(TERMINAL_READ), EVENT(TERMINAL_WRITE)
 
 /*
- * Ends the row of a site that belongs to a protocol, which the configuration
+ * Ends the row of a site that belongs to a protocol or filesystem, which the configuration
  * @option may have built as the module @name. A function in it has a new address
  * each time that it is loaded, and the shared ftrace_ops never forgets one, so
  * the site gets its own.

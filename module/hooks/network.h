@@ -69,7 +69,8 @@ void provcap_connect_end(const void *owner);
 
 void provcap_record_failure(struct provcap_event *event,
 			    const struct provcap_object *object, int error);
-u64 provcap_accepted_handshake(const struct sock *sk);
+u64 provcap_accepted_handshake(const struct sock *sk,
+			       const struct provcap_object *connection);
 
 #define PROVCAP_DNS_PORT 53
 

@@ -132,7 +132,7 @@ PROVCAP_LSM_HOOK(sock_graft, (struct sock *, sk), (struct socket *, parent))
 	      provcap_object_of_accepted_sctp(&object, sk)) &&
 	    !provcap_object_describe_sock(&object, sk))
 		return;
-	object.socket.handshake = provcap_accepted_handshake(sk);
+	object.socket.handshake = provcap_accepted_handshake(sk, &object);
 	provcap_record_socket(PROVCAP_EVENT_SOCKET_ACCEPT, &object);
 	/* This can come before the connect of a vsock client on this host. */
 	if (sk->sk_family == AF_VSOCK)

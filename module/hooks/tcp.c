@@ -19,10 +19,18 @@ static u64 hash_handshake(u32 client_isn, u32 server_isn)
 	return siphash_2u32(client_isn, server_isn, &key);
 }
 
-/* @sk is being accepted, so nothing has been read from it or written to it. */
-u64 provcap_accepted_handshake(const struct sock *sk)
+/* Without NAT, both ends of a loopback connection have the same node already. */
+static bool needs_handshake(const struct provcap_object *connection)
 {
-	if (!provcap_sock_is_tcp(sk) || sk->sk_protocol != IPPROTO_TCP)
+	return connection->remote || compat_nat_is_loaded();
+}
+
+/* @sk is being accepted, so nothing has been read from it or written to it. */
+u64 provcap_accepted_handshake(const struct sock *sk,
+			       const struct provcap_object *connection)
+{
+	if (!needs_handshake(connection) || !provcap_sock_is_tcp(sk) ||
+	    sk->sk_protocol != IPPROTO_TCP)
 		return 0;
 	return hash_handshake(tcp_sk(sk)->copied_seq - 1,
 			      tcp_sk(sk)->write_seq - 1);
@@ -90,8 +98,11 @@ PROVCAP_TRACEPOINT_HOOK(inet_sock_set_state, (const struct sock *, sk),
 		provcap_connect_fail(sk, failure_of(sk));
 		return;
 	}
-	pending->socket.handshake = hash_handshake(pending->socket.handshake,
-						   tcp_sk(sk)->rcv_nxt - 1);
+	pending->socket.handshake =
+		needs_handshake(pending) ?
+			hash_handshake(pending->socket.handshake,
+				       tcp_sk(sk)->rcv_nxt - 1) :
+			0;
 	provcap_connect_succeed(sk);
 }
 

@@ -21,7 +21,7 @@
 
 #define VSOCK_NAME_ROOM sizeof("4294967295:4294967295")
 
-static u64 host_number(const struct provcap_address *address)
+static __always_inline u64 host_number(const struct provcap_address *address)
 {
 	u64 words[2];
 
@@ -128,7 +128,8 @@ void provcap_object_begin_socket(struct provcap_object *object,
  * Leave out of the record an end that is not yet bound or connected. Raw and
  * ICMP sockets have no ports, and use that member for a protocol or an echo id.
  */
-static void omit_if_unset(struct provcap_address *address, bool portless)
+static __always_inline void omit_if_unset(struct provcap_address *address,
+					  bool portless)
 {
 	if (portless)
 		address->port = 0;
@@ -345,8 +346,9 @@ static void add_vsock_end(struct provcap_event *event, u16 id,
 	provcap_event_add_string(event, id, name);
 }
 
-static void add_end(struct provcap_event *event, u16 address_id, u16 name_id,
-		    const struct provcap_socket_end *end)
+static __always_inline void add_end(struct provcap_event *event, u16 address_id,
+				    u16 name_id,
+				    const struct provcap_socket_end *end)
 {
 	const char *path;
 	size_t size;

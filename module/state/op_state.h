@@ -50,10 +50,9 @@ struct provcap_path_state {
 	char buffer[PROVCAP_PATH_ROOM];
 };
 
-/* The file that an overlay is copying up, and the credentials of the overlay's mounter. */
+/* The file that an overlay is copying up. */
 struct provcap_copy_up_state {
 	struct provcap_node source;
-	const struct cred *cred;
 };
 
 /*
