@@ -36,13 +36,17 @@ struct compat_lookup {
 	struct filename *name; /* the kernel's copy of the whole path */
 };
 
-/* The lookup in which the current task has come to @inode, or NULL. */
+/*
+ * The lookup in which the current task has come to @inode, or NULL. A lookup that has
+ * ended keeps its inode and has no path, as while O_TMPFILE checks its directory.
+ */
 static inline const struct compat_lookup *
 compat_lookup_at(const struct inode *inode)
 {
 	const struct compat_lookup *lookup = (void *)current->nameidata;
 
-	if (IS_ENABLED(CONFIG_RANDSTRUCT) || !lookup || lookup->inode != inode)
+	if (IS_ENABLED(CONFIG_RANDSTRUCT) || !lookup ||
+	    lookup->inode != inode || !lookup->path.dentry)
 		return NULL;
 	return lookup;
 }

@@ -16,6 +16,7 @@
 #include <linux/types.h>
 
 #include "arch/arch.h"
+#include "site_prototypes.h"
 
 struct crypto_shash;
 struct dentry;
@@ -64,6 +65,9 @@ ssize_t mem_rw(struct file *file, char __user *buffer, size_t size,
 	       loff_t *offset, int write);
 ssize_t proc_loginuid_write(struct file *file, const char __user *buffer,
 			    size_t size, loff_t *offset);
+
+/* fs/proc/fd.c */
+int proc_fd_permission(compat_idmap_t *idmap, struct inode *inode, int mask);
 
 /* ipc/mqueue.c */
 int do_mq_timedreceive(mqd_t descriptor, char __user *message, size_t size,

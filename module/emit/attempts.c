@@ -110,7 +110,7 @@ static void record_repeats(struct slot *slot)
 	memcpy(slot->attempt.bytes + sizeof(struct provcap_record) +
 		       sizeof(struct provcap_field),
 	       &slot->repeats, sizeof(slot->repeats));
-	provcap_record_submit(&slot->attempt.record);
+	provcap_record_submit(&slot->attempt.record, NULL);
 	slot->repeats = 0;
 	atomic_dec(&repeating);
 }
@@ -161,7 +161,7 @@ void provcap_attempt_submit_saved(const struct provcap_attempt *attempt)
 
 	spin_lock_irqsave(&slot->lock, flags);
 	if (!count_repeat(slot, attempt->key) &&
-	    provcap_record_submit(&attempt->record))
+	    provcap_record_submit(&attempt->record, current))
 		slot->attempt = *attempt;
 	spin_unlock_irqrestore(&slot->lock, flags);
 }

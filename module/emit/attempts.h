@@ -4,7 +4,7 @@
  * is recorded at once. Those that follow share one record, which is made at the next
  * heartbeat or when the process exits. Each record has a count, and the counts add up.
  *
- * These functions work in any context.
+ * These functions work in any context, but a saved attempt must be the current task's.
  */
 #ifndef PROVCAP_ATTEMPTS_H
 #define PROVCAP_ATTEMPTS_H

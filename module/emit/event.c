@@ -405,13 +405,14 @@ bool provcap_event_submit(struct provcap_event *event)
 }
 
 /* This suits only the types of record that make no edge. */
-bool provcap_record_submit(const struct provcap_record *record)
+bool provcap_record_submit(const struct provcap_record *record,
+			   struct task_struct *task)
 {
 	enum provcap_class class = provcap_event_info(record->type)->class;
 	struct provcap_reservation reservation;
 	struct provcap_record *copy;
 
-	if (!provcap_output_reserve(class, record, NULL, &reservation)) {
+	if (!provcap_output_reserve(class, record, task, &reservation)) {
 		provcap_missed_add_type(PROVCAP_MISS_DROPPED, record->type);
 		return false;
 	}

@@ -95,8 +95,9 @@ void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup);
 
 /* Returns false if the record was filtered out or dropped. Both are counted. */
 bool provcap_event_submit(struct provcap_event *event);
-/* The same for a whole record, which the policy has let through earlier. */
-bool provcap_record_submit(const struct provcap_record *record);
+/* The same for a whole record, which the policy has let through earlier. @task may be NULL. */
+bool provcap_record_submit(const struct provcap_record *record,
+			   struct task_struct *task);
 /* As provcap_event_submit(), but also wakes the readers at once. */
 bool provcap_event_submit_urgently(struct provcap_event *event);
 /*

@@ -9,6 +9,7 @@
 #include <linux/binfmts.h>
 #include <linux/capability.h>
 #include <linux/file.h>
+#include <linux/magic.h>
 #include <linux/ptrace.h>
 
 #include "compat/lookup_layout.h"
@@ -44,8 +45,11 @@ void provcap_deny_file(const char *operation, long result,
 
 	if (!provcap_denial_begin(&event, operation, result))
 		return;
-	provcap_node_of_dentry(&node, path->dentry);
-	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	/* An overlay opens the real file for O_TMPFILE before its own has an inode. */
+	if (d_is_positive(path->dentry)) {
+		provcap_node_of_dentry(&node, path->dentry);
+		provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	}
 	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, path);
 	provcap_denial_submit(&event);
 }
@@ -152,6 +156,18 @@ static const char *operation_of(const struct compat_lookup *lookup)
 		return "mkdir";
 	if (provcap_in_syscall(rmdir))
 		return "rmdir";
+	if (provcap_in_syscall(linkat) || provcap_in_syscall(link))
+		return "link";
+	if (provcap_in_syscall(symlinkat) || provcap_in_syscall(symlink))
+		return "symlink";
+	if (provcap_in_syscall(mknodat) || provcap_in_syscall(mknod))
+		return "mknod";
+	if (provcap_in_syscall(truncate))
+		return "truncate";
+	if (provcap_in_syscall(utimensat))
+		return "utime";
+	if (provcap_in_syscall(umount2))
+		return "umount";
 	return provcap_in_syscall(mount) ? "mount" : NULL;
 }
 
@@ -199,7 +215,7 @@ static void deny_lookup(const struct inode *inode, int result)
 
 /*
  * The kernel asks for CAP_DAC_OVERRIDE only when the mode and ACL of @inode have said no,
- * and that answer is the last.
+ * and that answer is the last, except in /proc/PID/fd.
  */
 PROVCAP_ENTRY_HOOK(capable_wrt_inode_uidgid, (const struct inode **, saved),
 		   (compat_idmap_t *, idmap), (const struct inode *, inode),
@@ -212,8 +228,30 @@ PROVCAP_ENTRY_HOOK(capable_wrt_inode_uidgid, (const struct inode **, saved),
 PROVCAP_RETURN_HOOK(capable_wrt_inode_uidgid, (const struct inode **, saved),
 		    (bool, capable))
 {
-	if (!capable)
-		deny_lookup(*saved, -EACCES);
+	const struct inode *inode = *saved;
+
+	if (capable ||
+	    (inode->i_sb->s_magic == PROC_SUPER_MAGIC &&
+	     inode->i_op->permission &&
+	     compat_function_is(inode->i_op->permission, "proc_fd_permission")))
+		return;
+	deny_lookup(inode, -EACCES);
+}
+
+/* A process may use its own /proc/PID/fd, whatever the mode of that says. */
+PROVCAP_ENTRY_HOOK(proc_fd_permission, (const struct inode **, saved),
+		   (compat_idmap_t *, idmap), (struct inode *, inode),
+		   (int, mask))
+{
+	*saved = inode;
+	return true;
+}
+
+PROVCAP_RETURN_HOOK(proc_fd_permission, (const struct inode **, saved),
+		    (int, result))
+{
+	if (result == -EACCES)
+		deny_lookup(*saved, result);
 }
 
 /* SELinux calls this for the checks that it logs. In permissive mode, @result is zero. */
@@ -334,6 +372,7 @@ SYSCALL_HOOKS(open_tree, "mount", false)
 const struct provcap_site provcap_denial_sites[] = {
 	{ PROVCAP_FUNCTION(put_unused_fd), DENIALS },
 	{ PROVCAP_RETURN(capable_wrt_inode_uidgid), DENIALS },
+	{ PROVCAP_RETURN(proc_fd_permission), DENIALS },
 	{ PROVCAP_FUNCTION(audit_inode_permission), DENIALS,
 	  .optional = !IS_ENABLED(CONFIG_SECURITY_SELINUX) },
 	{ PROVCAP_FUNCTION(path_noexec), DENIALS },

@@ -7,6 +7,7 @@
  */
 #include <linux/fdtable.h>
 #include <linux/net.h>
+#include <net/tcp_states.h>
 
 #include "network.h"
 #include "object/terminal.h"
@@ -33,7 +34,8 @@ static int consider(const void *context, struct file *file, unsigned int number)
 	if (number >= DESCRIPTORS_SEARCHED)
 		return true;
 	if (!sk || sk == search->found || !provcap_sock_is_tcp(sk) ||
-	    READ_ONCE(sk->sk_state) == TCP_LISTEN ||
+	    !(BIT(READ_ONCE(sk->sk_state)) &
+	      (TCPF_ESTABLISHED | TCPF_CLOSE_WAIT)) ||
 	    !READ_ONCE(sk->sk_max_ack_backlog))
 		return false;
 	search->ambiguous = search->found;

@@ -62,6 +62,7 @@ struct connect_call {
 	const struct sock *sk;
 	const struct sockaddr_storage *address;
 	int length;
+	u32 write_seq; /* of a TCP socket, on entry */
 };
 
 /* Resolvers connect UDP sockets only to ask whether there is a route. */
@@ -74,21 +75,27 @@ PROVCAP_ENTRY_HOOK(__sys_connect_file, (struct connect_call *, call),
 	if (!provcap_is_user_socket(socket) || provcap_sock_is_udp(socket->sk))
 		return false;
 	*call = (struct connect_call){ socket->sk, address, length };
-	return true;
+	if (!provcap_sock_is_tcp(socket->sk))
+		return true;
+	if (socket->sk->sk_protocol != IPPROTO_TCP)
+		return false;
+	call->write_seq = READ_ONCE(tcp_sk(socket->sk)->write_seq);
+	/* Otherwise the call only collects the result of an earlier one. */
+	return READ_ONCE(socket->state) == SS_UNCONNECTED;
 }
 
 /*
- * Whether a connect() has failed in a way that tcp.c does not see. A TCP socket gets its
- * first sequence number just before its SYN is sent. A missing unix socket is no attempt.
+ * Whether a connect() has failed in a way that tcp.c does not see. Sending a SYN would
+ * have moved the sequence number. A missing unix socket is no attempt.
  */
-static bool failed_early(const struct sock *sk, int result)
+static bool failed_early(const struct connect_call *call, int result)
 {
 	if (result != -ECONNREFUSED && result != -ETIMEDOUT &&
 	    result != -ENETUNREACH && result != -EHOSTUNREACH &&
 	    result != -EACCES && result != -EPERM)
 		return false;
-	return !provcap_sock_is_tcp(sk) || (sk->sk_protocol == IPPROTO_TCP &&
-					    !READ_ONCE(tcp_sk(sk)->write_seq));
+	return !provcap_sock_is_tcp(call->sk) ||
+	       READ_ONCE(tcp_sk(call->sk)->write_seq) == call->write_seq;
 }
 
 PROVCAP_RETURN_HOOK(__sys_connect_file, (struct connect_call *, call),
@@ -102,7 +109,7 @@ PROVCAP_RETURN_HOOK(__sys_connect_file, (struct connect_call *, call),
 	struct provcap_object object;
 	struct provcap_event event;
 
-	if (!failed_early(call->sk, result) || room <= 0)
+	if (!failed_early(call, result) || room <= 0)
 		return;
 	provcap_object_begin_socket(&object, call->sk);
 	provcap_event_begin(&event, PROVCAP_EVENT_SOCKET_FAIL);

@@ -62,7 +62,10 @@ static noinline void record_translation(const struct nf_conn *flow)
 	provcap_event_submit(&event);
 }
 
-/* The first packet of a flow comes here after all NAT rules, often in a softirq. */
+/*
+ * The first packet of a flow comes here after all NAT rules, often in a softirq. In a user's
+ * own namespace, rules and addresses can be made up to join any two channels of the host.
+ */
 PROVCAP_FUNCTION_HOOK(__nf_conntrack_confirm, (struct sk_buff *, skb))
 {
 	enum ip_conntrack_info info;
@@ -70,7 +73,8 @@ PROVCAP_FUNCTION_HOOK(__nf_conntrack_confirm, (struct sk_buff *, skb))
 
 	if (flow && flow->status & IPS_NAT_MASK &&
 	    nf_ct_protonum(flow) == IPPROTO_UDP &&
-	    CTINFO2DIR(info) == IP_CT_DIR_ORIGINAL)
+	    CTINFO2DIR(info) == IP_CT_DIR_ORIGINAL &&
+	    nf_ct_net(flow)->user_ns == &init_user_ns)
 		record_translation(flow);
 }
 

@@ -111,6 +111,27 @@ def test_many_jobs_are_left_out_of_the_table_but_not_out_of_json(story):
     assert len(ask(story, "sessions")) == 22
 
 
+def test_session_that_root_did_not_begin_is_marked(story):
+    story.add("session.start", Process(900, "php", uid=33, session=9, login=1000))
+    story.save()
+    assert ["unprivileged" in each for each in ask(story, "sessions")] == [False, False, True]
+    assert "php (not as root)" in provcap("sessions", story.folder).stdout
+
+
+@pytest.mark.parametrize("asked", [True, False])
+def test_answer_gives_a_name_only_if_it_was_asked_for(story, asked):
+    who, resolver = Process(900), {"socket": node(5, 1), "remote": address("192.0.2.53", 53)}
+    if asked:
+        story.add("socket.send", who, **resolver)
+    story.add("dns.answer", who, **resolver, dns_message=bytes.fromhex(
+        "0001 8180 0001 0001 0000 0000 0161 00 0001 0001 c00c 0001 0001 00000001 0004 c0000201"))
+    story.add("socket.connect", who, socket=node(5, 2), protocol="tcp",
+              remote=address("192.0.2.1", 443))
+    story.save()
+    assert ask(story, "export", "--type", "socket.connect")[0]["socket"].get("domain") == (
+        "a" if asked else None)
+
+
 def test_tree_has_ancestors_and_descendants_and_no_one_else(story):
     assert [(each["pid"], each["depth"], each["target"]) for each in ask(story, "ps", "110")] == [
         (1, 0, False), (100, 1, False), (102, 2, False), (110, 3, True), (111, 4, False)]

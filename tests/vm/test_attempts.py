@@ -54,15 +54,19 @@ def test_each_refusal_by_mode_has_its_true_object(guest):
         refused(raw, 165, b"none", b"empty", b"tmpfs", 0, 0); refused(raw, 430, b"tmpfs", 0)
         refused(os.kill, 1, 15); refused(raw, 101, 16, 1, 0, 0)
         refused(raw, 313, os.open("plain", 0), b"", 0); refused(raw, 175, b"x", 1, b"")
+        refused(os.listdir, "/proc/1/fd"); refused(os.truncate, "shut/inside", 0)
         refused(__import__("time").clock_settime, 0, 1)
-        # None of these is an attempt.
+        # None of these is recorded.
         refused(os.stat, "shut/inside"); refused(os.kill, 1, 0); os.access("secret", os.R_OK)
+        refused(os.open, "empty", os.O_TMPFILE | os.O_RDWR)
+        os.listdir("/proc/self/fd"); open(f"/proc/self/fd/{os.open('plain', 0)}")
         open("open-to-all", "a"); os.path.exists("missing"); libc.open(b"missing", 0)
     """) + "cat shut/inside secret >/dev/null; chown 7 secret; cat secret >/dev/null",
         before=FILES + "sync; echo 2 >/proc/sys/vm/drop_caches")
     assert denials(journal) == Counter([
         *(("open", "EACCES", path) for path in (
-            "secret", "plain", "new", "shut/inside", "shut", "shut")),
+            "secret", "plain", "new", "shut/inside", "shut", "shut", "/proc/1/fd")),
+        ("truncate", "EACCES", "shut/inside"),
         ("exec", "EACCES", "mine"), ("exec", "EACCES", "plain"),
         ("unlink", "EACCES", "plain"), ("unlink", "EPERM", "sticky/theirs"),
         ("unlink", "EACCES", "shut/inside"), ("rename", "EACCES", "sticky/moved"),
@@ -185,6 +189,8 @@ def test_failed_connections(guest):
         fails(errno.ECONNREFUSED, ("127.0.0.1", 1))
         fails(errno.ECONNREFUSED, ("::1", 2), socket.AF_INET6, timeout=9)
         fails(errno.ENETUNREACH, ("203.0.113.1", 3))
+        with socket.socket() as used:
+            used.connect_ex(("127.0.0.1", 6)); used.connect_ex(("203.0.113.1", 7))
         fails(errno.ETIMEDOUT, ("192.0.2.2", 4), tries=1)
         fails(errno.EAGAIN, ("192.0.2.2", 5), timeout=2.5)
         with socket.socket(socket.AF_UNIX) as closed:
@@ -195,7 +201,8 @@ def test_failed_connections(guest):
     assert [(r["socket"]["remote"], r["error"], r["count"])
             for r in journal.find("socket.fail", process_comm="python3")] == [
         ("127.0.0.1:1", "ECONNREFUSED", 1), ("[::1]:2", "ECONNREFUSED", 1),
-        ("203.0.113.1:3", "ENETUNREACH", 1), ("192.0.2.2:4", "ETIMEDOUT", 1),
+        ("203.0.113.1:3", "ENETUNREACH", 1), ("127.0.0.1:6", "ECONNREFUSED", 1),
+        ("203.0.113.1:7", "ENETUNREACH", 1), ("192.0.2.2:4", "ETIMEDOUT", 1),
         ("192.0.2.2:5", "ETIMEDOUT", 1), ("closed", "ECONNREFUSED", 1)]
     assert not journal.find("socket.connect", socket_protocol="tcp")
     provcap("trace", journal.folder, "--forward", "ip:192.0.2.2", status=1)

@@ -62,6 +62,8 @@ static void print_json(const struct provcap_session *session)
 			    json_integer((s64)session->commands));
 	json_object_set_new(object, "became_root",
 			    json_boolean(session->became_root));
+	if (session->unprivileged)
+		json_object_set_new(object, "unprivileged", json_true());
 	provcap_json_set_text(object, "program", session->program);
 	provcap_json_set_text(object, "container", session->container);
 	provcap_json_set_text(object, "host", session->host);
@@ -81,8 +83,9 @@ static void add_row(struct provcap_table_printer *table,
 				       NULL;
 	g_autofree char *commands = g_strdup_printf("%llu", session->commands);
 	g_autofree char *program = g_strconcat(
-		session->program ?: "-", session->container ? " in " : NULL,
-		session->container, NULL);
+		session->program ?: "-",
+		session->unprivileged ? " (not as root)" : "",
+		session->container ? " in " : NULL, session->container, NULL);
 	char address[INET6_ADDRSTRLEN];
 
 	provcap_table_add(
@@ -99,7 +102,8 @@ static void add_row(struct provcap_table_printer *table,
 /* cron begins a session for each job, which would bury the logins of people. */
 static bool is_job(const struct provcap_session *session)
 {
-	return session->program && !session->from.family && !session->tty;
+	return session->program && !session->unprivileged &&
+	       !session->from.family && !session->tty;
 }
 
 static void print(const GPtrArray *sessions, enum provcap_format format)

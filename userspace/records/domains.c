@@ -42,6 +42,8 @@ struct provcap_domains {
 	struct provcap_recent *lookups;
 	struct provcap_recent
 		*connections; /* the name that each was opened with */
+	struct provcap_recent *
+		questions; /* the channels on which something went to port 53 */
 	struct provcap_recent
 		*requests; /* the asker on each channel to a daemon */
 	struct provcap_recent *daemons; /* the one that each asker has used */
@@ -52,6 +54,7 @@ struct provcap_domains *provcap_domains_new(void)
 	struct provcap_domains domains = {
 		provcap_recent_new(sizeof(struct lookup_key), REMEMBERED),
 		provcap_recent_new(sizeof(struct connection_key), REMEMBERED),
+		provcap_recent_new(sizeof(struct provcap_node), REMEMBERED),
 		provcap_recent_new(sizeof(struct provcap_node), REMEMBERED),
 		provcap_recent_new(sizeof(struct asker), REMEMBERED),
 	};
@@ -64,6 +67,7 @@ static void for_each_table(struct provcap_domains *domains,
 {
 	action(domains->lookups);
 	action(domains->connections);
+	action(domains->questions);
 	action(domains->requests);
 	action(domains->daemons);
 }
@@ -85,13 +89,18 @@ static struct asker asker_of(const struct provcap_record *record)
 			       record->process.pid };
 }
 
-/* The process of @record has received @answer. */
+/* The process of @record has received @answer. Anyone can send one, so it must have been asked for. */
 void provcap_domains_learn(struct provcap_domains *domains,
 			   const struct provcap_record *record,
 			   const struct provcap_dns_answer *answer)
 {
+	const struct provcap_field *channel =
+		provcap_record_find(record, PROVCAP_FIELD_SOCKET);
 	size_t size = strlen(answer->name) + 1;
 
+	if (!channel || !provcap_recent_get(domains->questions,
+					    provcap_field_value(channel)))
+		return;
 	for (guint i = 0; i < answer->addresses->len; i++) {
 		struct lookup_key key = {
 			asker_of(record),
@@ -193,8 +202,13 @@ const char *provcap_domains_follow(struct provcap_domains *domains,
 		return NULL;
 	}
 	memcpy(&key.remote, provcap_field_value(remote), sizeof(key.remote));
-	if (key.remote.port == NS_DEFAULTPORT)
+	if (key.remote.port == NS_DEFAULTPORT) {
+		if (channel && record->type == PROVCAP_EVENT_SOCKET_SEND)
+			provcap_recent_put(domains->questions,
+					   provcap_field_value(channel),
+					   g_strdup(""));
 		return NULL;
+	}
 	if (!channel ||
 	    !provcap_record_has_text(record, PROVCAP_FIELD_PROTOCOL, "tcp"))
 		return record->type == PROVCAP_EVENT_SOCKET_ACCEPT ?

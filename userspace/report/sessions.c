@@ -75,6 +75,7 @@ static void follow_start(struct provcap_session *session,
 
 	session->leader = provcap_process_node(&record->process);
 	session->start_recorded = record->type == PROVCAP_EVENT_SESSION_START;
+	session->unprivileged = session->start_recorded && record->process.euid;
 	session->program = *described->exe ?
 				   g_strdup(described->exe) :
 				   g_strndup(record->process.comm,

@@ -14,6 +14,7 @@ struct provcap_session {
 	char *program; /* the one that began it, such as sshd */
 	char *container; /* in which it was begun */
 	struct provcap_address from; /* its family is zero if it is not known */
+	bool unprivileged; /* it was not begun by root, so its user is only a claim */
 	bool start_recorded; /* if not, it began before @first_time */
 	u64 first_time;
 	u64 last_time;

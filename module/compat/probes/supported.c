@@ -4,7 +4,7 @@
  *
  * The prototypes in private_sites.h are taken on trust, so we must not build
  * for a kernel in which they may differ. VMA_ITERATOR came in Linux 6.1, and
- * revert_creds() changed its prototype in 6.14.
+ * the prototype of revert_creds(), which changed in 6.14, marks the other end.
  */
 #include <linux/cred.h>
 #include <linux/fs.h>
