@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Tests sessions, the tree of processes and the filters for people, on journals that are made up."""
+"""Tests sessions, the tree of processes and the filters for people, on made-up journals."""
 
 import json
 import os
@@ -71,7 +71,8 @@ def test_root_scripts_of_the_login_and_setuid_programs_are_not_becoming_root(sto
 @pytest.mark.parametrize("filters, programs", [
     (["--login", "alice"], ["motd", "sh", "sudo", "id"]),
     (["--login", "1001", "--user", "root"], ["motd", "passwd"]),
-    (["--user", "bob"], ["sh", "passwd"]), (["--session", "2", "--user", " 1001"], ["sh", "passwd"])])
+    (["--user", "bob"], ["sh", "passwd"]),
+    (["--session", "2", "--user", " 1001"], ["sh", "passwd"])])
 def test_filters_for_people(story, filters, programs):
     assert ran(story, *filters) == programs
 

@@ -61,8 +61,9 @@ def test_each_refusal_by_mode_has_its_true_object(guest):
         refused(os.open, "empty", os.O_TMPFILE | os.O_RDWR)
         os.listdir("/proc/self/fd"); open(f"/proc/self/fd/{os.open('plain', 0)}")
         open("open-to-all", "a"); os.path.exists("missing"); libc.open(b"missing", 0)
-    """) + "cat shut/inside secret >/dev/null; chown 7 secret; cat secret >/dev/null",
-        before=FILES + "sync; echo 2 >/proc/sys/vm/drop_caches")
+    """) + """
+        cat shut/inside secret >/dev/null; chown 7 secret; cat secret >/dev/null
+    """, before=FILES + "sync; echo 2 >/proc/sys/vm/drop_caches")
     assert denials(journal) == Counter([
         *(("open", "EACCES", path) for path in (
             "secret", "plain", "new", "shut/inside", "shut", "shut", "/proc/1/fd")),

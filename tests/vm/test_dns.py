@@ -112,7 +112,8 @@ def test_odd_streams_and_messages(guest):
         import socket, struct
         def answer(name, count=1):
             return (struct.pack(">6H", 1, 0x8180, 1, count, 0, 0) + bytes([len(name)]) + name
-                    + b"\\0\\0\\1\\0\\1" + count * b"\\xc0\\x0c\\0\\1\\0\\1\\0\\0\\0\\1\\0\\4\\xc0\\0\\2\\1")
+                    + b"\\0\\0\\1\\0\\1"
+                    + count * b"\\xc0\\x0c\\0\\1\\0\\1\\0\\0\\0\\1\\0\\4\\xc0\\0\\2\\1")
         def framed(*messages):
             return b"".join(struct.pack(">H", len(each)) + each for each in messages)
         listener = socket.create_server(("127.0.0.55", 53))

@@ -24,12 +24,12 @@ static struct line_key key_of(const char *command)
 	return key;
 }
 
-const char *provcap_command_keep(const struct provcap_resolved *event)
+char *provcap_command_keep(struct provcap_graph *graph,
+			   const struct provcap_record *record)
 {
 	const struct provcap_field *argv =
-		provcap_record_find(event->record, PROVCAP_FIELD_ARGV);
-	g_autofree char *command =
-		provcap_record_join(event->record, PROVCAP_FIELD_ARGV);
+		provcap_record_find(record, PROVCAP_FIELD_ARGV);
+	char *command = provcap_record_join(record, PROVCAP_FIELD_ARGV);
 	g_autofree u8 *inner_spaces = NULL;
 	struct line_key key;
 	const char *list;
@@ -46,11 +46,11 @@ const char *provcap_command_keep(const struct provcap_resolved *event)
 				setbit(inner_spaces, i);
 		}
 		key = key_of(command);
-		provcap_store_call(event->graph, put_value,
-				   PROVCAP_TABLE_ARGUMENTS, &key, sizeof(key),
-				   inner_spaces, howmany(size, NBBY));
+		provcap_store_call(graph, put_value, PROVCAP_TABLE_ARGUMENTS,
+				   &key, sizeof(key), inner_spaces,
+				   howmany(size, NBBY));
 	}
-	return provcap_graph_intern(event->graph, command, size);
+	return command;
 }
 
 static char *mask(struct provcap_graph *graph, const char *command)
@@ -70,8 +70,10 @@ static char *mask(struct provcap_graph *graph, const char *command)
 	masked = provcap_redact_list(graph->redactor, list, size, false);
 	if (!masked)
 		return g_strdup(command);
-	for (size_t i = 0; i < masked->len; i++)
-		masked->str[i] = masked->str[i] ?: ' ';
+	for (size_t i = 0; i < masked->len; i++) {
+		if (!masked->str[i])
+			masked->str[i] = ' ';
+	}
 	return g_string_free(masked, FALSE);
 }
 

@@ -6,10 +6,11 @@
 #ifndef PROVCAP_COMMANDS_H
 #define PROVCAP_COMMANDS_H
 
-#include "describe.h"
+#include "graph.h"
 
-/* Returns the graph's copy of the arguments in the record, joined by spaces, or NULL. */
-const char *provcap_command_keep(const struct provcap_resolved *event);
+/* Returns the arguments in @record, joined by spaces, or NULL. The caller frees them. */
+char *provcap_command_keep(struct provcap_graph *graph,
+			   const struct provcap_record *record);
 /* Returns @command as the graph's redactor masks it. It lasts as long as the cache. */
 const char *provcap_command_mask(struct provcap_graph *graph,
 				 const char *command);

@@ -140,10 +140,11 @@ static void follow_program(const struct provcap_resolved *event)
 	struct provcap_graph_node *previous =
 		event->nodes[PROVCAP_FIELD_PREVIOUS];
 	struct provcap_graph_node *process = event->process;
+	char *command = provcap_command_keep(event->graph, event->record);
 
 	process->name = provcap_resolved_text(event, PROVCAP_FIELD_PATH) ?:
 				process->name;
-	process->command = provcap_command_keep(event);
+	process->command = command ? intern_and_free(event, command) : NULL;
 	process->program = version_of(event);
 	process->traits |= PROVCAP_RAN_PROGRAM;
 	event->object->traits |= PROVCAP_EXECUTABLE;

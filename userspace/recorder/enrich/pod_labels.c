@@ -69,23 +69,16 @@ static void *ask(void *arguments)
 	return NULL;
 }
 
-/* Returns NULL until containerd has answered. It is asked once for each sandbox. */
-char *provcap_pod_labels_from_containerd(const char *socket,
-					 const char *namespace,
-					 const char *sandbox)
+/* The caller holds the lock. */
+static void start_request(const char *socket, const char *namespace,
+			  const char *sandbox)
 {
 	const char *argv[] = { "ctr",  "--timeout",   "30s",	 "--address",
 			       socket, "--namespace", namespace, "containers",
 			       "info", sandbox,	      NULL };
-	g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
 	GThread *thread;
 	char **copy;
 
-	if (!answers)
-		answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						g_free);
-	if (g_hash_table_contains(answers, sandbox) || requests == REQUESTS_MAX)
-		return g_strdup(g_hash_table_lookup(answers, sandbox));
 	if (g_hash_table_size(answers) >= ANSWERS_MAX)
 		g_hash_table_remove_all(answers);
 	g_hash_table_insert(answers, g_strdup(sandbox), NULL);
@@ -93,9 +86,26 @@ char *provcap_pod_labels_from_containerd(const char *socket,
 	thread = g_thread_try_new("provcap-labels", ask, copy, NULL);
 	if (!thread) {
 		g_strfreev(copy);
-		return NULL;
+		return;
 	}
 	g_thread_unref(thread);
 	requests++;
-	return NULL;
+}
+
+/* Returns NULL until containerd has answered. It is asked once for each sandbox. */
+char *provcap_pod_labels_from_containerd(const char *socket,
+					 const char *namespace,
+					 const char *sandbox)
+{
+	char *labels;
+
+	g_mutex_lock(&lock);
+	if (!answers)
+		answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						g_free);
+	if (!g_hash_table_contains(answers, sandbox) && requests < REQUESTS_MAX)
+		start_request(socket, namespace, sandbox);
+	labels = g_strdup(g_hash_table_lookup(answers, sandbox));
+	g_mutex_unlock(&lock);
+	return labels;
 }
