@@ -51,7 +51,9 @@ static void put_node(struct provcap_store *store,
 {
 	struct memory_store *memory = memory_of(store);
 	struct provcap_graph_node copy = *node;
-	const char **strings[] = { &copy.name, &copy.host_path, &copy.command,
+	const char **strings[] = { &copy.name,	       &copy.host_path,
+				   &copy.command,      &copy.user,
+				   &copy.login,	       &copy.domain,
 				   &copy.addresses[0], &copy.addresses[1] };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(strings); i++) {
@@ -207,7 +209,9 @@ static void scan_edges(struct provcap_store *store,
 			stored.edge.end = graph->moment;
 			stored.edge.end_time = graph->time;
 		}
-		plan_calls(calls, query, stored.edge);
+		if (query->with_repeats ||
+		    stored.edge.inferred != PROVCAP_REPEATED_READ)
+			plan_calls(calls, query, stored.edge);
 	}
 	g_array_sort(calls, compare_calls);
 	for (guint i = 0; i < calls->len; i++) {

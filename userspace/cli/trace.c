@@ -12,11 +12,11 @@
 
 #define FORMATS "text|json|dot|svg|html"
 #define NODES_MAX 500000
-#define PICTURE_NODES_MAX 30000
 
 static char *format_name, *backward_target, *forward_target, *end_target,
 	*since, *until;
-static gboolean all;
+static gboolean all, possible, explain;
+static char **excluded;
 static int depth = G_MAXINT;
 
 struct inquiry {
@@ -97,33 +97,56 @@ static void list_candidates(const char *text,
 		fputs("  and more, which 'provcap export' shows\n", stderr);
 }
 
-static void print(const struct provcap_trace *trace, enum provcap_format format,
+/* --to asks for every path between two things, likely or not. */
+static bool shows_story(enum provcap_format format)
+{
+	return format != PROVCAP_FORMAT_JSON && !possible && !all &&
+	       !end_target;
+}
+
+static void print(const struct provcap_story *story, enum provcap_format format,
 		  GError **error)
 {
+	const struct provcap_trace *trace = story->closure;
 	struct provcap_view *view;
 	g_autofree char *svg = NULL;
 
 	if (format == PROVCAP_FORMAT_JSON) {
-		provcap_json_print(stdout, provcap_trace_json(trace));
+		provcap_json_print(stdout, provcap_trace_json(trace, story));
 		return;
 	}
-	view = provcap_view_new(trace, all);
+	view = shows_story(format) ? provcap_view_of_story(story) :
+				     provcap_view_new(trace, all);
 	if (format == PROVCAP_FORMAT_TEXT)
 		provcap_view_print_tree(stdout, view);
 	else if (format == PROVCAP_FORMAT_DOT)
 		provcap_view_print_dot(stdout, view, true);
 	else if (format == PROVCAP_FORMAT_HTML)
-		provcap_view_print_html(stdout, view, error);
+		provcap_view_print_html(stdout, view, story, error);
 	else
 		svg = provcap_view_draw(view, true, error);
 	fputs(svg ?: "", stdout);
 	provcap_view_free(view);
 }
 
+static void exclude(struct inquiry *inquiry, const char *text,
+		    GHashTable *nodes, GError **error)
+{
+	struct provcap_target target;
+
+	provcap_target_find(&target, inquiry->graphs, inquiry->folders, text,
+			    error);
+	for (guint i = 0; i < target.taken->len; i++)
+		g_hash_table_add(nodes, target.taken->pdata[i]);
+	provcap_target_clear(&target);
+}
+
 static void answer(struct inquiry *inquiry, GError **error)
 {
 	const char *text = backward_target ?: forward_target;
 	struct provcap_trace_query *query = &inquiry->query;
+	g_autoptr(GHashTable) barred = g_hash_table_new(NULL, NULL);
+	struct provcap_story *story = NULL;
 	struct provcap_trace *trace;
 
 	if (provcap_target_find(&inquiry->target, inquiry->graphs,
@@ -131,22 +154,27 @@ static void answer(struct inquiry *inquiry, GError **error)
 	    end_target)
 		provcap_target_find(&inquiry->end, inquiry->graphs,
 				    inquiry->folders, end_target, error);
+	for (char **each = excluded; each && *each && !*error; each++)
+		exclude(inquiry, *each, barred, error);
 	if (!check_indexes(inquiry, error))
 		return;
+	query->excluded = barred;
 	list_candidates(text, &inquiry->target);
 	list_candidates(end_target, &inquiry->end);
 	query->graphs = inquiry->graphs;
 	query->targets = inquiry->target.taken;
 	query->ends = inquiry->end.taken;
 	trace = provcap_trace_run(query);
-	if (trace->too_large)
+	if (trace->too_large && !shows_story(inquiry->format))
 		(void)provcap_fail(
 			error,
-			"the trace is too large to %s (over %u nodes): " PROVCAP_NARROWING_ADVICE,
-			query->most_steps == NODES_MAX ? "hold" : "draw",
+			"the trace is too large to hold (over %u nodes): " PROVCAP_NARROWING_ADVICE,
 			query->most_steps);
+	else
+		story = provcap_story_tell(trace, explain);
 	if (check_indexes(inquiry, error))
-		print(trace, inquiry->format, error);
+		print(story, inquiry->format, error);
+	provcap_story_free(story);
 	provcap_trace_free(trace);
 }
 
@@ -171,7 +199,6 @@ static int run(char **folders, GError **error)
 			   .depth = depth == G_MAXINT ? 0 : depth }
 	};
 	char *only[] = { NULL, NULL };
-	bool draws;
 
 	if (!backward_target == !forward_target)
 		return provcap_fail_usage(
@@ -190,10 +217,12 @@ static int run(char **folders, GError **error)
 		return EXIT_USAGE;
 	if (!folders[0])
 		folders = only;
-	draws = inquiry.format == PROVCAP_FORMAT_SVG ||
-		inquiry.format == PROVCAP_FORMAT_HTML;
-	inquiry.query.most_steps = draws && !end_target ? PICTURE_NODES_MAX :
-							  NODES_MAX;
+	if (explain && (!shows_story(inquiry.format) ||
+			inquiry.format != PROVCAP_FORMAT_TEXT))
+		return provcap_fail_usage(
+			error,
+			"--explain explains the story as text, so it cannot go with --possible, --all, --to or another format");
+	inquiry.query.most_steps = NODES_MAX;
 	inquire(inquiry, folders, error);
 	if (g_error_matches(*error, PROVCAP_ERROR, PROVCAP_ERROR_BAD_INDEX)) {
 		g_clear_error(error);
@@ -217,8 +246,14 @@ static const GOptionEntry options[] = {
 	{ "depth", 0, 0, G_OPTION_ARG_INT, &depth,
 	  "Follow at most so many edges in a row", "N" },
 	FORMAT_OPTION(format_name, FORMATS),
+	{ "exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excluded,
+	  "Do not go through this", "TARGET" },
+	{ "explain", 0, 0, G_OPTION_ARG_NONE, &explain,
+	  "Say why each edge is in the story, or out of it", NULL },
+	{ "possible", 'p', 0, G_OPTION_ARG_NONE, &possible,
+	  "Show all that is possible, and not only the story", NULL },
 	{ "all", 'a', 0, G_OPTION_ARG_NONE, &all,
-	  "Leave nothing out, and fold nothing", NULL },
+	  "Show all that is possible, and fold nothing", NULL },
 	INDEX_OPTION,
 	G_OPTION_ENTRY_NULL,
 };

@@ -3,12 +3,14 @@
  * Turns each record into edges. It finds the record's nodes, has them named and described,
  * and adds the edge that the event table gives for the record's type.
  */
+#include "actors.h"
 #include "builder.h"
 #include "channels.h"
 #include "describe.h"
 #include "files.h"
 #include "joins.h"
 #include "names.h"
+#include "records/domains.h"
 #include "store.h"
 #include "util/variant.h"
 
@@ -21,6 +23,8 @@ struct provcap_builder {
 	struct provcap_lasting_edges *lasting;
 	struct provcap_containers *running;
 	struct provcap_waits *waits;
+	/* This is not saved, so a lookup from before the index was extended names nothing. */
+	struct provcap_domains *domains;
 	struct provcap_sensor_state sensor;
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
@@ -33,6 +37,7 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 	builder->lasting = provcap_lasting_new(graph);
 	builder->running = provcap_containers_new();
 	builder->waits = provcap_waits_new();
+	builder->domains = provcap_domains_new();
 	return builder;
 }
 
@@ -41,6 +46,7 @@ void provcap_builder_free(struct provcap_builder *builder)
 	provcap_lasting_free(builder->lasting);
 	provcap_containers_free(builder->running);
 	provcap_waits_free(builder->waits);
+	provcap_domains_free(builder->domains);
 	g_free(builder);
 }
 
@@ -193,6 +199,7 @@ static void add_edge(const struct provcap_resolved *event,
 		.end_time = graph->time,
 		.type = event->record->type,
 		.carries_data = carries_data,
+		.actor = provcap_actor_of(event),
 	};
 
 	if (!from || from == to)
@@ -283,6 +290,21 @@ static void follow_address_space(struct provcap_lasting_edges *lasting,
 	}
 }
 
+/* Returns the name that the process of @record has looked up for its peer, or NULL. */
+static const char *find_domain(struct provcap_builder *builder,
+			       const struct provcap_record *record)
+{
+	struct provcap_dns_answer answer;
+
+	if (provcap_event_info(record->type)->class != PROVCAP_CLASS_NETWORK)
+		return NULL;
+	if (!provcap_dns_parse(&answer, record))
+		return provcap_domains_follow(builder->domains, record, NULL);
+	provcap_domains_learn(builder->domains, record, &answer);
+	g_array_unref(answer.addresses);
+	return NULL;
+}
+
 /* An attempt has changed nothing, so its object must not become a node or be renamed by it. */
 static bool is_outside_graph(const struct provcap_record *record)
 {
@@ -303,14 +325,20 @@ void provcap_builder_add(struct provcap_builder *builder,
 {
 	struct provcap_graph *graph = builder->graph;
 	struct provcap_resolved event;
+	const char *domain;
 
-	if (provcap_entry_starts_boot(entry, builder->boot_id))
+	if (provcap_entry_starts_boot(entry, builder->boot_id)) {
 		provcap_lasting_close_all(builder->lasting);
+		provcap_domains_clear(builder->domains);
+	}
 	graph->moment++;
 	graph->time = entry->record->time;
 	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
 	if (provcap_sensor_follow(&builder->sensor, graph, entry))
 		return;
+	if (entry->record->type == PROVCAP_EVENT_USER_NAME)
+		provcap_actors_name_user(graph, entry->record);
+	domain = find_domain(builder, entry->record);
 	if (!selected || is_outside_graph(entry->record)) {
 		provcap_containers_follow(builder->running, entry);
 		return;
@@ -328,6 +356,10 @@ void provcap_builder_add(struct provcap_builder *builder,
 
 	provcap_name_files(&event);
 	provcap_describe_nodes(&event);
+	provcap_actors_follow(&event);
+	if (domain && event.nodes[PROVCAP_FIELD_SOCKET])
+		event.nodes[PROVCAP_FIELD_SOCKET]->domain =
+			provcap_graph_intern(graph, domain, strlen(domain));
 	if (event.nodes[PROVCAP_FIELD_SOCKET])
 		provcap_joins_follow(&event);
 	if (event.object)

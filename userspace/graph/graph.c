@@ -133,6 +133,9 @@ provcap_graph_cache_node(struct provcap_graph *graph,
 	node->command = intern_string(graph, stored->command);
 	if (node->command && graph->redactor)
 		node->command = provcap_command_mask(graph, node->command);
+	node->user = intern_string(graph, stored->user);
+	node->login = intern_string(graph, stored->login);
+	node->domain = intern_string(graph, stored->domain);
 	node->addresses[0] = intern_string(graph, stored->addresses[0]);
 	node->addresses[1] = intern_string(graph, stored->addresses[1]) ?:
 				     node->addresses[0];

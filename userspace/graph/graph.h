@@ -50,6 +50,8 @@ enum provcap_trait {
 	PROVCAP_DELETED = 1 << 12,
 	/* Its name does not lead to it from the host's root. */
 	PROVCAP_OTHER_ROOT = 1 << 13,
+	/* The process has received on a socket, and so may serve requests. */
+	PROVCAP_RECEIVES = 1 << 14,
 };
 
 /* One version of a program's file. The recorder hashes each version once. */
@@ -84,6 +86,11 @@ struct provcap_graph_node {
 	u32 pid;
 	const char *command; /* the arguments, or NULL */
 	struct provcap_program_version program;
+	/* Who it ran as when it last made an edge. A name is the host's, or else "uid N". */
+	u32 uid;
+	u32 session; /* zero without a login, and then @login is NULL */
+	const char *user;
+	const char *login;
 
 	/*
 	 * Only a file has this: at the moment @seen, its status change time was @since. Of all
@@ -97,6 +104,7 @@ struct provcap_graph_node {
 
 	/* Only a socket has these: its two ends, the client's first. */
 	const char *addresses[2];
+	const char *domain; /* the name that the client looked up, or NULL */
 
 	/* These are not stored. provcap_graph_describe() sets them. */
 	const char *sha256; /* of @program, or NULL */
@@ -114,16 +122,25 @@ enum provcap_lasting {
 	PROVCAP_LASTING_LIMIT
 };
 
-/* Why the builder has added an edge between two files that no record makes. */
+/* Why the builder has added an edge that no record makes. */
 enum provcap_inference {
 	PROVCAP_RECORDED,
 	PROVCAP_SAME_FILE, /* see files.h */
 	PROVCAP_COPIED_FILE, /* see copies.h */
+	PROVCAP_REPEATED_READ, /* see actors.h */
 	PROVCAP_INFERENCE_LIMIT
 };
 
 /* The type of an edge that joins the two ends of a connection, between hosts or across NAT. */
 #define PROVCAP_NETWORK_EDGE 0
+
+/* Who made an edge, more exactly than its process says. Zero stands for not known. */
+struct provcap_actor {
+	u32 thread;
+	u32 socket; /* the inode of the process's own socket */
+	u8 side; /* 1 or 2: which of the two addresses of an IP channel is the process's own */
+	bool empties; /* the edge is a truncation to no bytes */
+};
 
 struct provcap_graph_edge {
 	struct provcap_graph_node *from;
@@ -141,6 +158,7 @@ struct provcap_graph_edge {
 	bool open;
 	/* An inferred edge has the type of a copy-up, which also leads from file to file. */
 	enum provcap_inference inferred;
+	struct provcap_actor actor; /* only a momentary edge has one */
 };
 
 struct provcap_graph {

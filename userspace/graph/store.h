@@ -83,6 +83,7 @@ struct provcap_edge_query {
 	enum provcap_edge_scan scan;
 	const struct provcap_graph_node *node;
 	u64 moment;
+	bool with_repeats; /* also give those that are a PROVCAP_REPEATED_READ */
 	/* Returns whether to go on. It may look up nodes, but must not scan edges. */
 	bool (*visit)(void *context, const struct provcap_graph_edge *edge,
 		      bool ending);
@@ -103,6 +104,9 @@ enum provcap_table {
 	PROVCAP_TABLE_JOINED,
 	/* See commands.c. */
 	PROVCAP_TABLE_ARGUMENTS,
+	/* See actors.c. */
+	PROVCAP_TABLE_USERS,
+	PROVCAP_TABLE_READS,
 };
 
 struct provcap_store_ops {

@@ -7,7 +7,7 @@
 #include "util/variant.h"
 
 /* Raise the number with any change to the tables, or to what goes into them. */
-#define INDEX_VERSION "7 " PROVCAP_VERSION
+#define INDEX_VERSION "8 " PROVCAP_VERSION
 #define STATE "(ssstttuayay)"
 #define STATE_FORMAT "(&s&s&stttu^&ay@ay)"
 

@@ -10,13 +10,13 @@
 static const char schema[] =
 	"CREATE TABLE IF NOT EXISTS node(number INTEGER PRIMARY KEY, key UNIQUE, name, born,"
 	" ended, received, time, container, traits, pid, command, program, first, second,"
-	" ended_time, unchanged, host_path);"
+	" ended_time, unchanged, host_path, uid, session, user, login, domain);"
 	"CREATE INDEX IF NOT EXISTS by_pid ON node(pid) WHERE pid > 0;"
 	"CREATE INDEX IF NOT EXISTS by_container ON node(container) WHERE container NOT NULL;"
 	"CREATE INDEX IF NOT EXISTS by_first ON node(first, second) WHERE first NOT NULL;"
 	"CREATE INDEX IF NOT EXISTS by_second ON node(second) WHERE second NOT NULL;"
 	"CREATE TABLE IF NOT EXISTS edge(source, sink, lasting, began, ended, time, duration,"
-	" type, data, inferred);"
+	" type, data, inferred, actor);"
 	"CREATE INDEX IF NOT EXISTS by_sink ON edge(sink, began);"
 	"CREATE INDEX IF NOT EXISTS by_source ON edge(source, ended);"
 	"CREATE TABLE IF NOT EXISTS open_edge(source, sink, lasting, began, time, type,"
@@ -66,6 +66,11 @@ static struct provcap_graph_node *load_node(struct provcap_store *store,
 			       provcap_db_text(row, 13) },
 		.ended_time = provcap_db_number(row, 14),
 		.host_path = provcap_db_text(row, 16),
+		.uid = provcap_db_number(row, 17),
+		.session = provcap_db_number(row, 18),
+		.user = provcap_db_text(row, 19),
+		.login = provcap_db_text(row, 20),
+		.domain = provcap_db_text(row, 21),
 	};
 	provcap_db_copy_blob(row, 1, &node.key, sizeof(node.key));
 	provcap_db_copy_blob(row, 11, &node.program, sizeof(node.program));
@@ -80,8 +85,8 @@ static void put_node(struct provcap_store *store,
 
 	provcap_db_run(
 		db_of(store),
-		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		"lbtlllltiltbttlbt", (u64)node->number, &node->key,
+		"REPLACE INTO node VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"lbtlllltiltbttlbtllttt", (u64)node->number, &node->key,
 		sizeof(node->key), node->name, node->born, node->ended,
 		node->received, node->time,
 		container ? container->details[PROVCAP_CONTAINER_ID] : NULL,
@@ -90,7 +95,8 @@ static void put_node(struct provcap_store *store,
 		sizeof(node->program), node->addresses[0], node->addresses[1],
 		node->ended_time,
 		node->unchanged.seen ? &node->unchanged : NULL,
-		sizeof(node->unchanged), node->host_path);
+		sizeof(node->unchanged), node->host_path, (u64)node->uid,
+		(u64)node->session, node->user, node->login, node->domain);
 }
 
 #define NEARBY G_STRINGIFY(PROVCAP_NEARBY)
@@ -191,8 +197,8 @@ static void remove_path(struct provcap_store *store, const char *scope,
  */
 #define OPEN_SERIAL "0x7fffffffffffffff"
 #define CLOSED(more) "SELECT *, rowid AS serial, " more " FROM edge"
-#define OPEN(more)                                                              \
-	"SELECT source, sink, lasting, began, ?3, time, ?4 - time, type, 1, 0," \
+#define OPEN(more)                                                                 \
+	"SELECT source, sink, lasting, began, ?3, time, ?4 - time, type, 1, 0, 0," \
 	" " OPEN_SERIAL ", " more " FROM open_edge"
 
 /* clang-format off */
@@ -217,6 +223,19 @@ static const char *const scans[] = {
 };
 /* clang-format on */
 
+/* An actor is stored as one number. A thread id has at most 22 bits. */
+static u64 pack(struct provcap_actor actor)
+{
+	return (u64)actor.socket << 32 | (u64)(actor.thread & 0xffffff) << 8 |
+	       actor.side << 1 | actor.empties;
+}
+
+static struct provcap_actor unpack(u64 number)
+{
+	return (struct provcap_actor){ (u32)number >> 8, number >> 32,
+				       number >> 1 & 3, number & 1 };
+}
+
 static void scan_edges(struct provcap_store *store,
 		       const struct provcap_edge_query *query)
 {
@@ -239,7 +258,8 @@ static void scan_edges(struct provcap_store *store,
 				    provcap_db_number(row, 6),
 			.type = provcap_db_number(row, 7),
 			.carries_data = provcap_db_number(row, 8),
-			.open = provcap_db_number(row, 10) == PROVCAP_NEVER,
+			.open = provcap_db_number(row, 11) == PROVCAP_NEVER,
+			.actor = unpack(provcap_db_number(row, 10)),
 			.inferred = provcap_db_number(row, 9) %
 				    PROVCAP_INFERENCE_LIMIT,
 		};
@@ -247,8 +267,11 @@ static void scan_edges(struct provcap_store *store,
 		graph->damaged |= !provcap_event_info(edge.type) ||
 				  MAX(edge.from->number, edge.to->number) >
 					  graph->node_count;
+		if (edge.inferred == PROVCAP_REPEATED_READ &&
+		    !query->with_repeats)
+			continue;
 		if (graph->damaged || !query->visit(query->context, &edge,
-						    provcap_db_number(row, 11)))
+						    provcap_db_number(row, 12)))
 			return;
 	}
 }
@@ -267,10 +290,11 @@ static void put_edge(struct provcap_store *store,
 	else
 		provcap_db_run(
 			db_of(store),
-			"INSERT INTO edge VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-			"llilllliii", from, to, edge->lasting, edge->begin,
+			"INSERT INTO edge VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+			"llilllliiil", from, to, edge->lasting, edge->begin,
 			edge->end, edge->time, edge->end_time - edge->time,
-			edge->type, edge->carries_data, edge->inferred);
+			edge->type, edge->carries_data, edge->inferred,
+			pack(edge->actor));
 }
 
 static void remove_open_edge(struct provcap_store *store,

@@ -45,9 +45,10 @@ static json_t *list_items(const struct provcap_view *view, json_t *nodes)
 }
 
 /* Each "<" is escaped, so that no name can end the script element that holds the data. */
-static void print_data(FILE *out, const struct provcap_view *view)
+static void print_data(FILE *out, const struct provcap_view *view,
+		       const struct provcap_story *story)
 {
-	json_auto_t *data = provcap_trace_json(view->trace);
+	json_auto_t *data = provcap_trace_json(view->trace, story);
 	json_t *footnotes = json_array();
 	g_autofree char *text = NULL;
 
@@ -69,7 +70,7 @@ static void print_data(FILE *out, const struct provcap_view *view)
 }
 
 bool provcap_view_print_html(FILE *out, const struct provcap_view *view,
-			     GError **error)
+			     const struct provcap_story *story, GError **error)
 {
 	g_autofree char *svg = provcap_view_draw(view, false, error);
 
@@ -78,7 +79,7 @@ bool provcap_view_print_html(FILE *out, const struct provcap_view *view,
 	fprintf(out,
 		"%s%s</main>\n<script id=\"data\" type=\"application/json\">",
 		page_start, strstr(svg, "<svg"));
-	print_data(out, view);
+	print_data(out, view, story);
 	fprintf(out, "</script>\n<script>\n%s</script>\n", page_script);
 	return true;
 }

@@ -24,6 +24,12 @@ static json_t *node_json(const struct provcap_graph_node *node)
 	if (node->command)
 		provcap_json_set_name(json, "command", node->command,
 				      strlen(node->command));
+	provcap_json_set_text(json, "user", node->user);
+	provcap_json_set_text(json, "login", node->login);
+	if (node->session)
+		json_object_set_new(json, "session",
+				    json_integer(node->session));
+	provcap_json_set_text(json, "domain", node->domain);
 	if (node->sha256)
 		provcap_json_set_name(json, "sha256", node->sha256,
 				      strlen(node->sha256));
@@ -115,7 +121,15 @@ static json_t *periods_json(const struct provcap_trace *trace)
 	return periods;
 }
 
-json_t *provcap_trace_json(const struct provcap_trace *trace)
+static json_t *marked(json_t *json, bool likely)
+{
+	json_object_set_new(json, "likely", json_boolean(likely));
+	return json;
+}
+
+/* @trace is the closure of @story, or the story's own. */
+json_t *provcap_trace_json(const struct provcap_trace *trace,
+			   const struct provcap_story *story)
 {
 	g_autofree char *empty_because =
 		trace->edges->len ? NULL : provcap_explain_emptiness(trace);
@@ -133,11 +147,18 @@ json_t *provcap_trace_json(const struct provcap_trace *trace)
 	for (guint i = 0; i < trace->steps->len; i++) {
 		const struct provcap_step *step = trace->steps->pdata[i];
 
-		json_array_append_new(nodes, node_json(step->node));
+		json_array_append_new(
+			nodes,
+			marked(node_json(step->node),
+			       g_hash_table_contains(story->trace->step_of,
+						     step->node)));
 	}
 	for (guint i = 0; i < trace->edges->len; i++)
-		json_array_append_new(edges, edge_json(trace->edges->pdata[i],
-						       &trace->query));
+		json_array_append_new(
+			edges,
+			marked(edge_json(trace->edges->pdata[i], &trace->query),
+			       g_hash_table_contains(story->edges,
+						     trace->edges->pdata[i])));
 	return json_pack("{sb so so so ss* sb so so}", "complete",
 			 !trace->caveats->len, "incomplete_because", reasons,
 			 "gaps", gaps, "covers", periods_json(trace),

@@ -11,14 +11,15 @@
 #define PROVCAP_NARROWING_ADVICE \
 	"narrow it with --depth, --since, --until or --to"
 
-json_t *provcap_trace_json(const struct provcap_trace *trace);
+json_t *provcap_trace_json(const struct provcap_trace *trace,
+			   const struct provcap_story *story);
 void provcap_view_print_tree(FILE *out, const struct provcap_view *view);
 void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
 			    bool captioned);
 char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 			GError **error);
 bool provcap_view_print_html(FILE *out, const struct provcap_view *view,
-			     GError **error);
+			     const struct provcap_story *story, GError **error);
 
 void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph);
 

@@ -6,12 +6,15 @@
  * compilers have been folded into one item, their 200 source files become one item too.
  */
 #include "caveats.h"
+#include "narration.h"
 #include "routine.h"
 #include "shape.h"
 #include "view.h"
 #include "words.h"
 
 #define FOLD_FROM 5
+/* A story folds the files at which it ends from this many on, and names the first two. */
+#define MIXED_FROM 3
 
 struct folding {
 	struct provcap_view *view;
@@ -29,7 +32,8 @@ static const struct provcap_link *link_at(const GArray *links, guint index)
 
 static bool is_hidden(struct folding *folding, const struct provcap_link *link)
 {
-	if (folding->view->all || !folding->view->trace->query.backward ||
+	if (folding->view->all || folding->view->story ||
+	    !folding->view->trace->query.backward ||
 	    folding->view->trace->query.ends || !link->step->parent ||
 	    !provcap_edge_is_routine(link->edge))
 		return false;
@@ -45,7 +49,8 @@ static struct provcap_link skip_fork_copy(struct folding *folding,
 	const struct provcap_link *next = NULL, *fork, *exec;
 
 	if (folding->view->all || !link->is_child ||
-	    link->step->node->traits & PROVCAP_NEW_CREDENTIALS)
+	    (link->step->node->traits & PROVCAP_NEW_CREDENTIALS &&
+	     !folding->view->story))
 		return *link;
 	for (guint i = 0; i < link->step->links->len; i++) {
 		if (is_hidden(folding, link_at(link->step->links, i)))
@@ -91,7 +96,7 @@ static struct provcap_item *add_item(struct folding *folding,
 	struct provcap_item *item = g_new(struct provcap_item, 1);
 
 	*item = (struct provcap_item){
-		folding->view->items->len, g_ptr_array_new(), parent,
+		folding->view->items->len, g_ptr_array_new(), false, parent,
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_branch))
 	};
 	g_ptr_array_add(folding->view->items, item);
@@ -107,13 +112,35 @@ static void add_step(struct folding *folding, struct provcap_item *item,
 
 struct group {
 	guint size;
+	bool mixed;
 	struct provcap_item *item;
 };
+
+/* A story is about few files, and those at which it ends going backward are only its setting. */
+static bool is_background(const struct folding *folding,
+			  const struct provcap_link *link)
+{
+	return folding->view->story && folding->view->trace->query.backward &&
+	       link->edge && link->step->node->kind == PROVCAP_NODE_FILE &&
+	       !link->step->node->changed;
+}
+
+/* In a story, the clients of one port are alike, wherever they are. */
+static char *shape_for(const struct folding *folding,
+		       const struct provcap_graph_node *node)
+{
+	if (folding->view->story && node->traits & PROVCAP_OVER_IP &&
+	    node->addresses[1])
+		return g_strdup(node->addresses[1]);
+	return provcap_shape_of(node);
+}
 
 static struct group *group_of(struct folding *folding, GHashTable *groups,
 			      const struct provcap_link *link)
 {
-	g_autofree char *shape = provcap_shape_of(link->step->node);
+	bool mixed = is_background(folding, link);
+	g_autofree char *shape = mixed ? g_strdup("") :
+					 shape_for(folding, link->step->node);
 	const char *way = g_hash_table_lookup(folding->protected, link->step);
 	g_autofree char *key = g_strdup_printf(
 		"%d %d %s %s", link->edge ? link->edge->type : 0,
@@ -122,6 +149,7 @@ static struct group *group_of(struct folding *folding, GHashTable *groups,
 
 	if (!group) {
 		group = g_new0(struct group, 1);
+		group->mixed = mixed;
 		g_hash_table_insert(groups, g_steal_pointer(&key), group);
 	}
 	return group;
@@ -144,12 +172,16 @@ static void add_children(struct folding *folding,
 	for (guint i = 0; i < links->len; i++) {
 		struct group single = { 0 };
 		struct group *group =
-			chosen[i] && chosen[i]->size >= FOLD_FROM ? chosen[i] :
-								    &single;
+			chosen[i] && chosen[i]->size >= (chosen[i]->mixed ?
+								 MIXED_FROM :
+								 FOLD_FROM) ?
+				chosen[i] :
+				&single;
 
 		if (!link_at(links, i)->is_child)
 			continue;
 		group->item = group->item ?: add_item(folding, parent);
+		group->item->mixed = group->mixed;
 		add_step(folding, group->item, link_at(links, i)->step);
 	}
 }
@@ -206,9 +238,12 @@ static void add_footnotes(struct folding *folding)
 			g_hash_table_remove(folding->hidden, steps->pdata[j]);
 	}
 	hidden = g_hash_table_size(folding->hidden);
-	if (!trace->edges->len)
+	if (folding->view->story)
+		provcap_story_add_footnotes(folding->view->story, footnotes);
+	if (!(folding->view->story ? folding->view->story->closure : trace)
+		     ->edges->len)
 		g_ptr_array_add(footnotes, provcap_explain_emptiness(trace));
-	if (folded)
+	if (folded && !folding->view->story)
 		g_ptr_array_add(
 			footnotes,
 			g_strdup_printf("Folded: %u like nodes into %u%s.",
@@ -241,12 +276,14 @@ static void free_item(void *data)
 	g_free(item);
 }
 
-struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
-				      bool all)
+static struct provcap_view *new_view(const struct provcap_trace *trace,
+				     const struct provcap_story *story,
+				     bool all)
 {
 	g_autoptr(GArray) targets =
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_link));
-	g_autoptr(GHashTable) protected = provcap_shape_protect(trace);
+	g_autoptr(GHashTable) protected = story ? g_hash_table_new(NULL, NULL) :
+						  provcap_shape_protect(trace);
 	g_autoptr(GHashTable) item_of = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) bypassed = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
@@ -254,7 +291,7 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 	struct folding folding = { view, protected, item_of, bypassed, hidden };
 
 	*view = (struct provcap_view){
-		trace, all, g_ptr_array_new_with_free_func(free_item),
+		trace, story, all, g_ptr_array_new_with_free_func(free_item),
 		g_ptr_array_new_with_free_func(g_free)
 	};
 	for (guint i = 0; i < trace->steps->len; i++) {
@@ -277,11 +314,55 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 	return view;
 }
 
+struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
+				      bool all)
+{
+	return new_view(trace, NULL, all);
+}
+
+struct provcap_view *provcap_view_of_story(const struct provcap_story *story)
+{
+	return new_view(story->trace, story, false);
+}
+
 void provcap_view_free(struct provcap_view *view)
 {
 	g_ptr_array_unref(view->items);
 	g_ptr_array_unref(view->footnotes);
 	g_free(view);
+}
+
+static bool have_one_shape(const struct provcap_item *item)
+{
+	g_autofree char *first = provcap_shape_of(provcap_item_node(item, 0));
+
+	for (guint i = 1; i < item->steps->len; i++) {
+		g_autofree char *shape =
+			provcap_shape_of(provcap_item_node(item, i));
+
+		if (strcmp(shape, first) != 0)
+			return false;
+	}
+	return true;
+}
+
+/* Only a story folds files, or clients, that have no shape in common. */
+static char *label_of_unlike(const struct provcap_item *item)
+{
+	const struct provcap_graph_node *first = provcap_item_node(item, 0);
+	GString *label = g_string_new(NULL);
+
+	if (!item->mixed) {
+		g_string_printf(label, "%u clients of ", item->steps->len);
+		provcap_append_name(label, first->addresses[1] ?: "", -1);
+		provcap_append_location(label, first);
+		return g_string_free(label, FALSE);
+	}
+	provcap_append_name(label, first->name, -1);
+	g_string_append(label, ", ");
+	provcap_append_name(label, provcap_item_node(item, 1)->name, -1);
+	g_string_append_printf(label, " and %u more", item->steps->len - 2);
+	return g_string_free(label, FALSE);
 }
 
 /* @width is as for provcap_node_label(). A command line is shown if all steps share it. */
@@ -293,6 +374,9 @@ char *provcap_item_label(const struct provcap_item *item, long width)
 
 	if (item->steps->len == 1)
 		return provcap_node_label(first, width);
+	if ((item->mixed && item->steps->len < FOLD_FROM) ||
+	    !have_one_shape(item))
+		return label_of_unlike(item);
 	for (guint i = 1; i < item->steps->len; i++) {
 		same_name &=
 			!strcmp(first->name, provcap_item_node(item, i)->name);

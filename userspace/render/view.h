@@ -3,12 +3,13 @@
 #ifndef PROVCAP_VIEW_H
 #define PROVCAP_VIEW_H
 
-#include "trace/trace.h"
+#include "story/story.h"
 
 /* An item is one line or box, and stands for one or more steps. */
 struct provcap_item {
 	guint index; /* in the view's items */
 	GPtrArray *steps;
+	bool mixed; /* its steps are files of different shapes, below which nothing hangs */
 	const struct provcap_item *parent; /* NULL for a target */
 	GArray *branches;
 };
@@ -21,6 +22,8 @@ struct provcap_branch {
 
 struct provcap_view {
 	const struct provcap_trace *trace;
+	const struct provcap_story
+		*story; /* if not NULL, @trace is that of this story */
 	bool all; /* nothing is left out, folded or shortened */
 	GPtrArray *items; /* each before its children */
 	GPtrArray *footnotes; /* sentences that say what is not shown */
@@ -28,6 +31,7 @@ struct provcap_view {
 
 struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 				      bool all);
+struct provcap_view *provcap_view_of_story(const struct provcap_story *story);
 void provcap_view_free(struct provcap_view *view);
 char *provcap_item_label(const struct provcap_item *item, long width);
 

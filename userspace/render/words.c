@@ -185,6 +185,11 @@ char *provcap_node_label(const struct provcap_graph_node *node, long width)
 		provcap_append_name(text, arguments, width);
 	if (node->kind == PROVCAP_NODE_PROCESS)
 		g_string_append_printf(text, " (pid %u)", node->pid);
+	if (node->domain) {
+		g_string_append(text, " (");
+		provcap_append_name(text, node->domain, -1);
+		g_string_append_c(text, ')');
+	}
 	provcap_append_location(text, node);
 	provcap_append_root(text, node, provcap_shown_host_path(node));
 	if (may_have_earlier_identity(node))

@@ -65,6 +65,12 @@ static gboolean edges_alike(const void *first, const void *second)
 	return a->from == b->from && a->to == b->to && a->type == b->type;
 }
 
+/* Returns an empty set of edges, in which those with the same ends and type count as one. */
+GHashTable *provcap_edge_set_new(GDestroyNotify free_edge)
+{
+	return g_hash_table_new_full(hash_edge, edges_alike, free_edge, NULL);
+}
+
 static void free_step(void *data)
 {
 	struct provcap_step *step = data;
@@ -148,6 +154,7 @@ static void follow(struct search *search, const struct visit *visit,
 	 * target itself. Further back it is of no interest, as nothing came along it.
 	 */
 	if ((query->backward && !edge->carries_data && visit->depth) ||
+	    (query->excluded && g_hash_table_contains(query->excluded, far)) ||
 	    !is_on_the_way(search, far, moment))
 		return;
 	if (query->depth && visit->depth == query->depth) {
@@ -286,7 +293,7 @@ provcap_trace_search(const struct provcap_trace_query *query,
 {
 	struct provcap_trace *trace = g_new0(struct provcap_trace, 1);
 	g_autoptr(GSequence) pending = g_sequence_new(g_free);
-	g_autoptr(GHashTable) edges = g_hash_table_new(hash_edge, edges_alike);
+	g_autoptr(GHashTable) edges = provcap_edge_set_new(NULL);
 	struct search search = { .trace = trace,
 				 .query = query,
 				 .guide = guide,

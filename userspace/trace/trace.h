@@ -9,6 +9,8 @@ struct provcap_trace_query {
 	const GPtrArray *graphs;
 	const GPtrArray *targets;
 	const GPtrArray *ends; /* unless NULL, only the paths to these count */
+	GHashTable *
+		excluded; /* unless NULL, the set of nodes that are not gone through */
 	bool backward;
 	u64 since; /* this and @until are compared with each host's own clock */
 	u64 until;
@@ -86,6 +88,8 @@ provcap_edge_predates(const struct provcap_graph_edge *edge,
 }
 
 void provcap_trace_free(struct provcap_trace *trace);
+
+GHashTable *provcap_edge_set_new(GDestroyNotify free_edge);
 
 /* This is in search.c, and only provcap_trace_run() calls it. */
 struct provcap_trace *

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loads the edges of a node from its store, and finds one among them. */
+#include "graph/store.h"
+#include "timeline.h"
+
+/* How many edges are loaded in each direction, and on each side of the moment. */
+#define REACH 20000
+
+struct loading {
+	GArray *acts; /* NULL to count only */
+	bool inward;
+	guint left;
+	u64 until;
+	u64 reached; /* the moment of the last edge */
+};
+
+static bool take(void *context, const struct provcap_graph_edge *edge,
+		 bool ending)
+{
+	struct loading *loading = context;
+	struct provcap_act act = { .edge = *edge,
+				   .inward = loading->inward,
+				   .other = loading->inward ? edge->from :
+							      edge->to };
+
+	loading->reached = loading->inward ? edge->begin : edge->end;
+	if (loading->acts && edge->begin <= loading->until)
+		g_array_append_val(loading->acts, act);
+	return --loading->left;
+}
+
+/* Returns the moment at which the scan stopped, or @whole if it came to its end. */
+static u64 scan(struct provcap_graph_node *node, struct loading loading,
+		u64 moment, u64 whole)
+{
+	provcap_scan_edges(node->graph,
+			   (struct provcap_edge_query){
+				   .scan = loading.inward ?
+						   PROVCAP_EDGES_INTO :
+						   PROVCAP_EDGES_OUT_OF,
+				   .node = node,
+				   .moment = moment,
+				   .with_repeats = true,
+				   .visit = take,
+				   .context = &loading });
+	return loading.left ? whole : loading.reached;
+}
+
+static bool take_lineage(void *acts, const struct provcap_graph_edge *edge,
+			 bool ending)
+{
+	struct provcap_act act = { .edge = *edge,
+				   .inward = true,
+				   .other = edge->from };
+
+	g_array_append_val(acts, act);
+	return true;
+}
+
+static int compare_acts(const void *first, const void *second)
+{
+	const struct provcap_act *a = first, *b = second;
+
+	return COMPARE(a->edge.begin, b->edge.begin) ?:
+		       COMPARE(b->inward, a->inward);
+}
+
+/* However late the stretch that is loaded, the edges from a process's birth are in it too. */
+struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
+					       u64 moment)
+{
+	struct provcap_timeline *timeline = g_new0(struct provcap_timeline, 1);
+	GArray *acts = g_array_new(FALSE, FALSE, sizeof(struct provcap_act));
+	u64 last = scan(node, (struct loading){ .left = REACH }, moment,
+			PROVCAP_NEVER);
+	u64 first = scan(node,
+			 (struct loading){ acts, true, 2 * REACH, last, 0 },
+			 last, 0);
+
+	/* A node that mostly receives can have filled the second scan before it got to @moment. */
+	if (first > moment) {
+		g_array_set_size(acts, 0);
+		last = MIN(last, moment + REACH);
+		first = scan(node,
+			     (struct loading){ acts, true, 2 * REACH, last, 0 },
+			     last, 0);
+	}
+	/* The same goes for one that mostly sends. */
+	if (scan(node, (struct loading){ .left = 3 * REACH }, first,
+		 PROVCAP_NEVER) < MIN(moment, last))
+		first = MAX(first, MIN(moment, node->graph->moment) - REACH);
+	scan(node, (struct loading){ acts, false, 3 * REACH, last, 0 }, first,
+	     0);
+	if (first > node->born && acts->len >= 2 * REACH)
+		provcap_scan_edges(
+			node->graph,
+			(struct provcap_edge_query){ .scan = PROVCAP_EDGES_INTO,
+						     .node = node,
+						     .moment = node->born,
+						     .visit = take_lineage,
+						     .context = acts });
+	g_array_sort(acts, compare_acts);
+	*timeline = (struct provcap_timeline){
+		.node = node, .acts = acts, .first = first, .last = last
+	};
+	return timeline;
+}
+
+void provcap_timeline_free(void *data)
+{
+	struct provcap_timeline *timeline = data;
+
+	g_clear_pointer(&timeline->own_pipes, g_hash_table_unref);
+	g_array_unref(timeline->acts);
+	g_free(timeline);
+}
+
+const struct provcap_act *
+provcap_timeline_find(const struct provcap_timeline *timeline,
+		      const struct provcap_graph_edge *edge)
+{
+	guint low = 0, high = timeline->acts->len;
+
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+
+		if (provcap_act_at(timeline, middle)->edge.begin < edge->begin)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < timeline->acts->len; low++) {
+		const struct provcap_act *act = provcap_act_at(timeline, low);
+
+		if (act->edge.begin != edge->begin)
+			break;
+		if (act->edge.from == edge->from && act->edge.to == edge->to &&
+		    act->edge.type == edge->type)
+			return act;
+	}
+	return NULL;
+}
