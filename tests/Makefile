@@ -12,7 +12,7 @@ FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
 KERNELS := $(CACHE)/kernels
 # Only Debian's own Python sees the modules that apt installs.
-PYTHON := PYTHONPATH=tests/vm:tests/tools PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
+PYTHON := PYTHONPATH=tests/vm:tests/tools:tests/story PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # "make needs-TARGET" installs what TARGET needs, which is these lists of tests/tools/packages.
@@ -23,6 +23,7 @@ LISTS.lint := build kernels guest-programs lint
 LISTS.test-quick := build test-quick
 LISTS.test := $(LISTS.rig) test-quick test filesystems protocols docker logins
 LISTS.test-full := $(LISTS.test) deb test-full
+LISTS.story := $(LISTS.test) story
 LISTS.workloads := $(LISTS.rig) workloads
 LISTS.bench := $(LISTS.workloads) bench
 
@@ -180,7 +181,7 @@ demo: needs-demo
 	@$(call unpack-kernels,$(MAIN))
 	@echo "Building provcap, and its module for Linux $(MAIN)"
 	+@$(call build,programs module-$(MAIN))
-	@$(PYTHON) tests/demo/demo.py $(MAIN) $(BUILD)/demo-journal
+	@$(PYTHON) tests/story/demo.py $(MAIN) $(BUILD)/demo-journal
 
 # $(call bench,SCRIPT,MORE ARGUMENTS) runs a script on each kernel.
 bench = for series in $(or $(K),$(SERIES)); do \
@@ -208,6 +209,12 @@ bench-full: needs-workloads
 bench-latency: needs-workloads
 	@$(MAKE) rig
 	@$(call bench,latency)
+
+# S picks scenarios by name.
+bench-story: needs-story
+	@$(MAKE) rig
+	@rm -rf $(BUILD)/story
+	@$(PYTHON) tests/story/measure.py $(or $(K),$(MAIN)) $(BUILD)/story $(S)
 
 bench-scale: rig
 	@$(PYTHON) tests/bench/scale.py
@@ -242,7 +249,7 @@ lint-types:
 	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror" programs >/dev/null
 	@tests/tools/check-arrows $(USER_SOURCES:%.c=$(BUILD)/strict/objects/%.o)
 	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
-		tests/vm/machine.py tests/vm/guests.py tests/demo tests/bench tests/tools
+		tests/vm/machine.py tests/vm/guests.py tests/story tests/bench tests/tools
 
 $(SERIES:%=lint-module-%): lint-module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/strict/$*,W=1 KCFLAGS=-Werror \
@@ -257,5 +264,5 @@ format:
 
 .PHONY: deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
-	bench-scale fixtures reference lint lint-format lint-scripts lint-types format \
+	bench-story bench-scale fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

@@ -4,6 +4,7 @@
 #include "export/prov.h"
 #include "index/index.h"
 #include "journal/writer.h"
+#include "render/cards.h"
 #include "render/render.h"
 
 #define TARGETS 6
@@ -22,6 +23,14 @@ static void write_journal(const char *folder, const uint8_t *bytes, size_t size)
 	provcap_writer_close(writer);
 }
 
+static void print_view(struct provcap_view *view)
+{
+	provcap_view_print_tree(nowhere(), view);
+	provcap_view_print_dot(nowhere(), view);
+	provcap_view_print_cards(nowhere(), view);
+	provcap_view_free(view);
+}
+
 static void trace_from(struct provcap_graph_node *node, bool backward)
 {
 	struct provcap_trace_query query = {
@@ -32,12 +41,20 @@ static void trace_from(struct provcap_graph_node *node, bool backward)
 		.most_steps = 1000,
 	};
 	struct provcap_trace *trace = provcap_trace_run(&query);
-	struct provcap_view *view = provcap_view_new(trace, false);
+	struct provcap_story *story =
+		provcap_story_tell(trace, node->number % 2);
 
-	json_decref(provcap_trace_json(trace));
-	provcap_view_print_tree(nowhere(), view);
-	provcap_view_print_dot(nowhere(), view, true);
-	provcap_view_free(view);
+	for (guint i = 0; !trace->too_large && i < story->trace->steps->len;
+	     i++) {
+		const struct provcap_step *step = story->trace->steps->pdata[i];
+
+		g_assert_true(
+			g_hash_table_contains(trace->step_of, step->node));
+	}
+	json_decref(provcap_trace_json(trace, story));
+	print_view(provcap_view_new(trace, false));
+	print_view(provcap_view_of_story(story));
+	provcap_story_free(story);
 	provcap_trace_free(trace);
 }
 

@@ -45,7 +45,7 @@ def test_help_and_version():
     (["record", "-o", "/proc/no", "--max-age", "-3d"], "not a duration"),
     (["export", JOURNAL, "--since", "2026-02-30"], "not a time"),
     (["export", JOURNAL, "--type", "file.opne"], "no type of record"),
-    (["export"], "too few arguments"),
+    (["export"], "no journal is given"),
     (["export", JOURNAL, "--format", "xml"], "unknown format 'xml'"),
     (["export", JOURNAL, "--colour"], "--colour"),
     (["trace", JOURNAL], "--backward TARGET"),
@@ -101,7 +101,8 @@ def test_trace_as_json():
 
 
 def test_trace_as_a_tree():
-    tree = provcap("trace", JOURNAL, "--forward", "/home/demo/../demo/secret.txt").stdout
+    tree = provcap("trace", JOURNAL, "--forward", "/home/demo/../demo/secret.txt",
+                   "--possible").stdout
     assert re.sub(r" \(pid \d+\)|(?<=tcp 127.0.0.1):\d+", "", tree) == """\
 /home/demo/secret.txt
 └─ read by /usr/bin/dash tool/setup.sh
@@ -116,7 +117,7 @@ The journal of guest covers 2026-12-26T07:05:00Z to 2026-12-26T07:05:05Z.
 
 
 def test_tree_says_what_it_leaves_out():
-    short = provcap("trace", JOURNAL, "--backward", SCRIPT).stdout
+    short = provcap("trace", JOURNAL, "--backward", SCRIPT, "--possible").stdout
     assert "libc.so" not in short and re.search(r"Not shown: \d+ unchanged system files", short)
     whole = provcap("trace", JOURNAL, "--backward", SCRIPT, "--all").stdout
     assert "libc.so" in whole and "Not shown" not in whole

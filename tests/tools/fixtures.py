@@ -53,7 +53,7 @@ def record_release(release: Release) -> None:
 
 def record_samples() -> None:
     with Machine("6.12") as machine:
-        for name, script in ("odd", ODD), ("build", (TOP / "tests/demo/build").read_text()):
+        for name, script in ("odd", ODD), ("build", ". /usr/local/bin/record-build"):
             folder = TOP / "tests/host" / f"journal-{name}"
             shutil.rmtree(folder, ignore_errors=True)
             shutil.copytree(machine.run(script, seconds=1800).folder / "journal", folder)

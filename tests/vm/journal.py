@@ -35,6 +35,7 @@ class Trace:
         self.nodes = answer["nodes"]
         self.edges = answer["edges"]
         self.names = {node["name"] for node in self.nodes}
+        self.likely = {node["name"] for node in self.nodes if node.get("likely")}
 
     def __contains__(self, name):
         return name in self.names

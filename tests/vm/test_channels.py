@@ -18,10 +18,15 @@ def tags_held(journal, output):
     return {bit for bit in range(64) if word >> bit & 1}
 
 
-def tags_traced(journal, output):
+def tags_among(journal, names):
     prefix = journal.path("xfs/tag-")
-    return {int(name.removeprefix(prefix)) for name in journal.backward(f"xfs/{output}").names
-            if name.startswith(prefix)}
+    return {int(name.removeprefix(prefix)) for name in names if name.startswith(prefix)}
+
+
+def tags_traced(journal, output):
+    """Returns the tags in the closure, and those in the story."""
+    trace = journal.backward(f"xfs/{output}")
+    return tags_among(journal, trace.names), tags_among(journal, trace.likely)
 
 
 def run_plans(guest, mode, names, **options):
@@ -49,25 +54,29 @@ def test_channel_carries_its_own_secret_and_nothing_later(guest, channel):
     assert journal.job.read(f"{channel}/errors") == ""
     for pair in (0, 1):
         output = f"{channel}/out-{pair}"
-        assert tags_traced(journal, output) == tags_held(journal, output) == {pair}
+        possible, likely = tags_traced(journal, output)
+        assert possible == likely == tags_held(journal, output) == {pair}
 
 
 @pytest.mark.parametrize("parameters", [pytest.param("", marks=pytest.mark.smoke), "flow_cache=0"])
 def test_random_plans_miss_no_flow(guest, parameters, report):
     journal = run_plans(guest, "random", SEEDS, parameters=parameters)
-    real = extra = absent = 0
+    real = extra = absent = told = told_extra = 0
     for seed in SEEDS:
         assert journal.job.read(f"{seed}/errors") == ""
         for path in (journal.job.folder / str(seed)).glob("out-*"):
             output = f"{seed}/{path.name}"
-            held, traced = tags_held(journal, output), tags_traced(journal, output)
+            held, (traced, likely) = tags_held(journal, output), tags_traced(journal, output)
             assert held <= traced, output
             real += len(held)
+            told += len(held & likely)
+            told_extra += len(likely - held)
             extra += len(traced - held)
             absent += 40 - len(traced)
     # Otherwise a graph that joins everything would pass.
     assert real > 500 and absent > real
-    report(f"{real} real flows, none missing, {extra} extra")
+    report(f"{real} real flows, none missing, {extra} extra; "
+           f"the story has {told} of them, and {told_extra} extra")
 
 
 PASS_ON = {

@@ -294,7 +294,8 @@ def test_labels_are_those_of_the_pods_sandbox(guest):
         **crio("box", {"io.kubernetes.cri-o.Labels": json.dumps(labels)}),
         **docker("/var/lib/docker", "shim", Name="/k8s_app_web_shop_1_0", Config={"Labels": {
             "io.kubernetes.sandbox.id": hex_id("pause"), "app": "forged"}}),
-        **docker("/var/lib/docker", "pause", Config={"Labels": labels}),
+        **docker("/var/lib/docker", "pause", Name="/k8s_POD_web_shop_1_0",
+                 Config={"Labels": labels}),
         **docker("/var/lib/docker", "podless", Config={"Labels": labels})}
     journal = record(guest, f"""
         enter kubepods/{POD}/crio-{hex_id("member")} member

@@ -2,6 +2,7 @@
 """Tests /dev/provcap, and the commands that use it."""
 
 import json
+import re
 
 import pytest
 
@@ -38,6 +39,8 @@ def test_cat_ends_and_gives_the_lines_of_export(guest, parameters):
     lines = journal.job.read("lines")
     exported = "".join(line for line in provcap("export", journal.folder).stdout.splitlines(True)
                        if line.split()[2] not in ADDED)
+    # The device gives each record alone, without what a reader derives from earlier ones.
+    exported = re.sub(r" process\.parent\.exe=\S+", "", exported)
     assert exported[:exported.index("odd")] in lines
     assert f'file.path="{journal.job.cwd}/odd \\"name\\"\\x0a\\xff"' in lines
     assert journal.job.read("pieces")[:len(lines)] == lines[:21000]

@@ -54,8 +54,10 @@ def test_refused_operations_leave_no_edge(guest):
         mkdir folder full; touch full/file
     """)
     touched = {r["file"]["path"] for r in journal.records
-               if r.get("file", {}).get("path", "").startswith(journal.job.cwd)}
+               if r.get("file", {}).get("path", "").startswith(journal.job.cwd)
+               and r["type"] != "access.denied"}
     assert touched == {journal.path("allowed")}
+    assert not journal.forward("by-mode").edges
     assert not journal.find("file.rename") and not journal.find("file.unlink")
 
 

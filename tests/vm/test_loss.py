@@ -86,8 +86,11 @@ def test_delivered_and_counted_equal_what_happened(guest):
     start = journal.one("file.create", file="start")["seq"]
     opens = len(journal.find("file.open", file="start"))
     assert 0 < opens < 3000
+    # The recorder may have time to answer the loss by describing the running processes again.
+    end = min((r["seq"] for r in journal.find("process.present") if r["seq"] > start),
+              default=float("inf"))
     others = [r for r in journal.records
-              if r["seq"] > start and r["type"] not in ("file.open", "sensor.lost", *ADDED)]
+              if start < r["seq"] < end and r["type"] not in ("file.open", "sensor.lost", *ADDED)]
     assert [(r["type"], r["process"]["comm"]) for r in others
             if r["process"]["comm"] != "provcap"] == [("process.signal", "sh")] * 3
     # The signals fitted in the part of the ring that is reserved for process events. The

@@ -104,13 +104,15 @@ def test_disabled_event_is_not_attached(guest):
                 grep -cwE 'bpf_lsm_capable|security_capable|chmod_common' || true
         }
         attached
-        policy "disable: [capability.use, file.chmod, file.open]"; attached
+        policy "disable: [capability.use, file.chmod]"; attached
+        policy "disable: [capability.use, file.chmod, file.open, access.denied]"; attached
         chown 1 x; chmod 600 x; cat x; echo >new
         policy; attached; chmod 644 x
     """, before="""
         touch x; mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs /sys/kernel/tracing
     """)
-    assert journal.job.read("stdout").split() == ["2", "0", "2"]
+    # A refused chmod is seen at the same site as an allowed one.
+    assert journal.job.read("stdout").split() == ["2", "1", "0", "2"]
     assert not journal.find("capability.use", process_comm="chown")
     assert not journal.find("file.open", file="x")
     assert journal.one("file.chmod", file="x")["file"]["mode"] == "0644"

@@ -120,9 +120,9 @@ static void print(const struct provcap_story *story, enum provcap_format format,
 	if (format == PROVCAP_FORMAT_TEXT)
 		provcap_view_print_tree(stdout, view);
 	else if (format == PROVCAP_FORMAT_DOT)
-		provcap_view_print_dot(stdout, view, true);
+		provcap_view_print_dot(stdout, view);
 	else if (format == PROVCAP_FORMAT_HTML)
-		provcap_view_print_html(stdout, view, story, error);
+		provcap_view_print_html(stdout, view, error);
 	else
 		svg = provcap_view_draw(view, true, error);
 	fputs(svg ?: "", stdout);

@@ -86,6 +86,8 @@ static void set_field(json_t *record, const struct provcap_field *field,
 	char address[PROVCAP_ADDRESS_MAX];
 	json_t *group;
 
+	if (info && field->flags & PROVCAP_VALUE_TRUNCATED)
+		json_object_set_new(record, "truncated", json_true());
 	if (!info || info->value == PROVCAP_VALUE_BYTES)
 		return;
 
@@ -135,8 +137,6 @@ static void set_field(json_t *record, const struct provcap_field *field,
 		json_object_set_new(group, "deleted", json_true());
 	if (field->flags & PROVCAP_VALUE_OTHER_ROOT)
 		json_object_set_new(group, "other_root", json_true());
-	if (field->flags & PROVCAP_VALUE_TRUNCATED)
-		json_object_set_new(record, "truncated", json_true());
 }
 
 static json_t *process_json(const struct provcap_entry *entry, const char *exe)

@@ -4,14 +4,16 @@
 
 #include "caveats.h"
 #include "graph/store.h"
+#include "narration.h"
 #include "render.h"
 #include "words.h"
 
 #define COMMAND_WIDTH 40
 #define LINE_WIDTH 44
 #define LINES_MAX 4
-/* Layout takes minutes beyond this many boxes and arrows. */
-#define DRAWN_MAX 1200
+/* Layout takes minutes beyond this many boxes, or this many arrows besides those of the tree. */
+#define BOXES_MAX 400
+#define CROSS_ARROWS_MAX 400
 
 /* @text has no control characters, but Graphviz gives a meaning to "\\" and to "&". */
 static void print_escaped(FILE *out, const char *text, bool wrap)
@@ -44,7 +46,7 @@ static const char *style_of(const struct provcap_graph_node *node)
 	case PROVCAP_NODE_DIRECTORY:
 		return "shape=note fillcolor=\"#fdf3d0\"";
 	case PROVCAP_NODE_SOCKET:
-		return "shape=octagon fillcolor=\"#fbd9d3\"";
+		return "style=\"filled,diagonals\" fillcolor=\"#fbd9d3\"";
 	default:
 		return "shape=ellipse fillcolor=\"#e3f1dc\"";
 	}
@@ -69,15 +71,51 @@ static void print_node(FILE *out, guint number,
 }
 
 static void print_edge(FILE *out, guint from, guint to,
-		       const struct provcap_graph_edge *edge)
+		       const struct provcap_graph_edge *edge, const char *note)
 {
-	fprintf(out, "n%u -> n%u [label=\" %s\"%s]\n", from, to,
-		provcap_edge_phrase(edge, false),
+	fprintf(out, "n%u -> n%u [label=\" %s%s\"%s]\n", from, to,
+		provcap_edge_phrase(edge, false), note,
 		edge->carries_data ? "" : " style=dashed");
 }
 
-static void print_caption(FILE *out, const struct provcap_view *view)
+guint provcap_view_drawn(const struct provcap_view *view)
 {
+	return MIN(view->items->len, BOXES_MAX);
+}
+
+static guint count_cross_arrows(const struct provcap_view *view)
+{
+	guint count = 0;
+
+	for (guint i = 0; i < provcap_view_drawn(view); i++) {
+		const GArray *branches =
+			((struct provcap_item *)view->items->pdata[i])->branches;
+
+		for (guint j = 0; j < branches->len; j++)
+			count += !g_array_index(branches, struct provcap_branch,
+						j)
+					  .is_child;
+	}
+	return count;
+}
+
+/* Returns a new sentence on what a picture lacks, or NULL if it is whole. */
+char *provcap_view_tell_undrawn(const struct provcap_view *view)
+{
+	if (view->items->len <= BOXES_MAX &&
+	    count_cross_arrows(view) <= CROSS_ARROWS_MAX)
+		return NULL;
+	return g_strdup_printf(
+		"This shows only the %u of %u boxes that are nearest to the target, and not every arrow: " PROVCAP_NARROWING_ADVICE
+		".",
+		provcap_view_drawn(view), view->items->len);
+}
+
+static void print_caption(FILE *out, const struct provcap_view *view,
+			  bool whole)
+{
+	g_autofree char *undrawn = whole ? NULL :
+					   provcap_view_tell_undrawn(view);
 	const GPtrArray *caveats = view->trace->caveats;
 
 	fprintf(out, "fontcolor=\"%s\" label=\"",
@@ -94,36 +132,77 @@ static void print_caption(FILE *out, const struct provcap_view *view)
 		print_escaped(out, view->footnotes->pdata[i], false);
 		fputs("\\n", out);
 	}
-	fputs("\"\n", out);
+	fprintf(out, "%s\"\n", undrawn ?: "");
 }
 
-void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
-			    bool captioned)
+/* On a page, each box is a link to its card. */
+static void print_box(FILE *out, const struct provcap_view *view,
+		      const struct provcap_item *item, bool captioned)
 {
-	bool backward = view->trace->query.backward;
+	g_autofree char *name = provcap_item_label(item, COMMAND_WIDTH);
+	g_autofree char *remarks = provcap_item_remarks(view, item);
+	g_autofree char *label = g_strconcat(name, remarks, NULL);
+	g_autoptr(GString) more =
+		g_string_new(item->parent ? "" : " penwidth=2.5 color=black");
+
+	if (item->steps->len > 1)
+		g_string_append(more, " peripheries=2");
+	if (!captioned)
+		g_string_append_printf(
+			more, " URL=\"#b%u\" tooltip=\"Show the details\"",
+			item->index);
+	print_node(out, item->index, provcap_item_node(item, 0), label,
+		   more->str);
+}
+
+static void print_arrow(FILE *out, const struct provcap_view *view,
+			const struct provcap_item *item,
+			const struct provcap_branch *branch)
+{
+	g_autofree char *share = provcap_branch_share(item, branch);
+	g_autofree char *time = provcap_story_time(branch->edge->time, false);
+	bool timed = view->story &&
+		     branch->edge->type != PROVCAP_EVENT_PROCESS_PRESENT;
+	g_autofree char *note =
+		g_strconcat(share, timed ? ", " : NULL, time, NULL);
+
+	if (view->trace->query.backward)
+		print_edge(out, branch->item->index, item->index, branch->edge,
+			   note);
+	else
+		print_edge(out, item->index, branch->item->index, branch->edge,
+			   note);
+}
+
+static void print_picture(FILE *out, const struct provcap_view *view,
+			  bool captioned, bool whole)
+{
+	guint boxes = whole ? view->items->len : provcap_view_drawn(view),
+	      cross_arrows = 0;
 
 	begin_picture(out);
 	if (captioned)
-		print_caption(out, view);
-	for (guint i = 0; i < view->items->len; i++) {
+		print_caption(out, view, whole);
+	for (guint i = 0; i < boxes; i++) {
 		const struct provcap_item *item = view->items->pdata[i];
-		g_autofree char *label =
-			provcap_item_label(item, COMMAND_WIDTH);
-		g_autofree char *more = g_strconcat(
-			item->parent ? "" : " penwidth=2.5 color=black",
-			item->steps->len > 1 ? " peripheries=2" : "", NULL);
 
-		print_node(out, i, provcap_item_node(item, 0), label, more);
+		print_box(out, view, item, captioned);
 		for (guint j = 0; j < item->branches->len; j++) {
 			const struct provcap_branch *branch = &g_array_index(
 				item->branches, struct provcap_branch, j);
-			guint far = branch->item->index;
 
-			print_edge(out, backward ? far : i, backward ? i : far,
-				   branch->edge);
+			if (branch->item->index < boxes &&
+			    (whole || branch->is_child ||
+			     cross_arrows++ < CROSS_ARROWS_MAX))
+				print_arrow(out, view, item, branch);
 		}
 	}
 	fputs("}\n", out);
+}
+
+void provcap_view_print_dot(FILE *out, const struct provcap_view *view)
+{
+	print_picture(out, view, true, true);
 }
 
 static char *run_graphviz(FILE *source, GError **error)
@@ -152,28 +231,14 @@ static char *run_graphviz(FILE *source, GError **error)
 char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 			GError **error)
 {
-	guint size = view->items->len;
-	FILE *source;
+	FILE *source = fdopen(memfd_create("trace.dot", 0), "w");
 	char *svg;
 
-	for (guint i = 0; i < view->items->len; i++)
-		size += ((struct provcap_item *)view->items->pdata[i])
-				->branches->len;
-	if (size > DRAWN_MAX) {
-		(void)provcap_fail(
-			error,
-			"the trace is too large to draw (%u boxes and arrows; at most %d): " PROVCAP_NARROWING_ADVICE
-			"%s",
-			size, DRAWN_MAX,
-			view->all ? ", or leave out --all" : "");
-		return NULL;
-	}
-	source = fdopen(memfd_create("trace.dot", 0), "w");
 	if (!source) {
 		(void)provcap_fail(error, "cannot make a file in memory: %m");
 		return NULL;
 	}
-	provcap_view_print_dot(source, view, captioned);
+	print_picture(source, view, captioned, false);
 	fflush(source);
 	svg = run_graphviz(source, error);
 	fclose(source);
@@ -183,7 +248,7 @@ char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 static bool print_graph_edge(void *out, const struct provcap_graph_edge *edge,
 			     bool ending)
 {
-	print_edge(out, edge->from->number, edge->to->number, edge);
+	print_edge(out, edge->from->number, edge->to->number, edge, "");
 	provcap_graph_trim(edge->to->graph);
 	return !ferror(out);
 }

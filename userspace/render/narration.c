@@ -83,10 +83,12 @@ static char *peer_of(const struct provcap_graph_node *socket, bool with_port)
 }
 
 static void append_actor(GString *text,
-			 const struct provcap_graph_node *process, u64 time, bool with_person)
+			 const struct provcap_graph_node *process, u64 time,
+			 bool with_person)
 {
 	g_autofree char *label = provcap_node_label(process, 0);
-	g_autofree char *person = provcap_story_person(process, with_person ? NULL : process);
+	g_autofree char *person =
+		provcap_story_person(process, with_person ? NULL : process);
 	g_autofree char *when = provcap_story_time(time, true);
 
 	g_string_append_printf(text, "%s%s%s%s at %s UTC.", label,
@@ -144,7 +146,8 @@ static char *tell_of_peer(const struct provcap_step *step, const char *peer,
 		g_string_append_c(text, ')');
 	}
 	g_string_append(text, " through ");
-	append_actor(text, step->parent->node, step->via.time, step->parent->node->session);
+	append_actor(text, step->parent->node, step->via.time,
+		     step->parent->node->session);
 	return g_string_free(text, FALSE);
 }
 

@@ -1,174 +1,116 @@
 // SPDX-License-Identifier: GPL-2.0
-// The viewer of "trace --format html". Names only ever reach the page as text nodes.
+// Adds searching, zooming and dragging to the page of a trace. All else works without scripts.
 "use strict";
 
-const LIST_MAX = 300, ROW = 24, MEMBER_WIDTH = 420, MEMBER_CHARACTERS = 66;
+const READABLE_SCALE = 0.8, MATCHES_MAX = 200, ZOOM_STEP = 1.25, DRAG_FROM = 4;
 
 const get = (id) => document.getElementById(id);
-const trace = JSON.parse(get("data").textContent);
-const svg = document.querySelector("main svg"), drawing = svg.querySelector("g");
-const view = svg.viewBox.baseVal, details = get("details");
-const nodeById = new Map(trace.nodes.map((node) => [node.id, node]));
-const boxes = trace.items.map((members, index) => ({
-  element: get(`n${index}`),
-  members: members.map((place) => trace.nodes[place]),
-}));
-let expanded = null;
+const all = (selector) => [...document.querySelectorAll(selector)];
+const frame = get("picture"), svg = frame.querySelector("svg");
+const naturalWidth = svg.getBoundingClientRect().width;
+const boxOf = (card) => card && get(`n${card.dataset.box}`);
 
-function add(parent, tag, text = "") {
-  const element = parent.appendChild(document.createElement(tag));
-  element.textContent = text;
-  return element;
+function centreOn(x, y) {
+  const view = frame.getBoundingClientRect();
+  frame.scrollBy(x - view.x - frame.clientWidth / 2, y - view.y - frame.clientHeight / 2);
 }
 
-function draw(parent, tag, attributes) {
-  const element = parent.appendChild(document.createElementNS(svg.namespaceURI, tag));
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return element;
-}
-
-function pointAt(x, y) {
-  return new DOMPoint(x, y).matrixTransform(svg.getScreenCTM().inverse());
-}
-
-// Small things are shown at about their own size, and not blown up.
-function bringIntoView(element) {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
-  const from = pointAt(left, top), to = pointAt(right, bottom);
-  view.width = Math.max(to.x - from.x + 20, svg.clientWidth * 0.7);
-  view.height = Math.max(to.y - from.y + 20, svg.clientHeight * 0.7);
-  view.x = (from.x + to.x - view.width) / 2;
-  view.y = (from.y + to.y - view.height) / 2;
-}
-
-function zoom(factor, centre = { x: view.x + view.width / 2, y: view.y + view.height / 2 }) {
-  view.x = centre.x + (view.x - centre.x) * factor;
-  view.y = centre.y + (view.y - centre.y) * factor;
-  view.width *= factor;
-  view.height *= factor;
-}
-
-function list(title, entries) {
-  if (!entries.length) return;
-  add(details, "h3", `${title} (${entries.length})`);
-  const rows = add(details, "ul");
-  for (const [node, note] of entries.slice(0, LIST_MAX)) {
-    const row = add(rows, "li");
-    add(row, "button", node.label).onclick = () => showNode(node, true);
-    if (note) add(row, "div", note);
-  }
-  if (entries.length > LIST_MAX) add(rows, "li", "Search to find the others.");
-}
-
-function choose(element, title) {
-  for (const old of svg.querySelectorAll(".chosen")) old.classList.remove("chosen");
-  if (element) element.classList.add("chosen");
-  details.replaceChildren();
-  add(details, "h2", title);
-}
-
-function elementOf(node) {
-  const box = boxes.find((each) => each.members.includes(node));
-  if (box && box === expanded) return get("members").children[box.members.indexOf(node) + 1];
-  return box && box.element;
-}
-
-function showNode(node, reveal) {
-  const element = elementOf(node);
-  choose(element, node.label);
-  if (element && reveal) bringIntoView(element);
-  const facts = add(details, "dl");
-  for (const key of ["kind", "sha256", "container", "host", "id"].filter((each) => node[each])) {
-    add(facts, "dt", key);
-    add(facts, "dd", key === "container" ? Object.values(node[key]).join(", ") : node[key]);
-  }
-  for (const [title, near, far] of [["Came from", "to", "from"], ["Went to", "from", "to"]]) {
-    list(title, trace.edges.filter((edge) => edge[near] === node.id)
-      .map((edge) => [nodeById.get(edge[far]), `${edge.type}, ${edge.time}`]));
+function reveal(box) {
+  const own = box.getBoundingClientRect(), view = frame.getBoundingClientRect();
+  if (own.top < view.top || own.bottom > view.bottom || own.left < view.left || own.right > view.right) {
+    centreOn(own.x + own.width / 2, own.y + own.height / 2);
   }
 }
 
-// The layout is fixed, so the members of a box go in a column beside the picture.
-function expand(box) {
-  if (expanded) get("members").remove();
-  expanded = box;
+// What is in the middle of the frame stays there.
+function zoom(factor) {
+  const view = frame.getBoundingClientRect(), before = svg.getBoundingClientRect();
+  svg.style.cssText = `width: ${before.width * factor}px; height: ${before.height * factor}px`;
+  const after = svg.getBoundingClientRect();
+  centreOn(after.x + (view.x + frame.clientWidth / 2 - before.x) * factor,
+    after.y + (view.y + frame.clientHeight / 2 - before.y) * factor);
+}
+
+// A finger scrolls and pinches as on any page, so only a mouse needs this.
+function drag(down) {
+  const { scrollLeft, scrollTop } = frame;
+  let moved = false;
+  down.preventDefault();
+  window.onmousemove = (move) => {
+    moved = moved || Math.hypot(move.x - down.x, move.y - down.y) > DRAG_FROM;
+    frame.scrollTo(scrollLeft + down.x - move.x, scrollTop + down.y - move.y);
+  };
+  window.onmouseup = () => { window.onmousemove = null; };
+  frame.onclick = (click) => { if (moved) click.preventDefault(); moved = false; };
+}
+
+function markChosen() {
+  const box = boxOf(document.querySelector(".card:target"));
+  for (const old of all(".chosen")) old.classList.remove("chosen");
   if (!box) return;
-  const whole = drawing.getBBox(), own = box.element.getBBox();
-  const x = whole.x + whole.width + 30, middle = own.y + own.height / 2;
-  const top = middle - box.members.length * ROW / 2;
-  const column = draw(drawing, "g", { id: "members" });
-  draw(column, "path", {
-    d: `M${own.x + own.width} ${middle}H${x - 8}M${x - 8} ${top}v${box.members.length * ROW}`,
-    stroke: "#1457b8", "stroke-dasharray": "4 3", fill: "none",
-  });
-  box.members.forEach((node, row) => {
-    const member = draw(column, "g", { class: "member" });
-    draw(member, "rect", { x, y: top + row * ROW, width: MEMBER_WIDTH, height: ROW - 4 });
-    draw(member, "text", { x: x + 6, y: top + row * ROW + 14 }).textContent =
-      node.label.length > MEMBER_CHARACTERS ? `${node.label.slice(0, MEMBER_CHARACTERS)}...` : node.label;
-    member.onclick = () => showNode(node, false);
-  });
+  box.classList.add("chosen");
+  reveal(box);
 }
 
-function showBox(box) {
-  if (box.members.length === 1) {
-    showNode(box.members[0], false);
-    return;
-  }
-  choose(box.element, `${box.members.length} like nodes, folded`);
-  const toggle = add(details, "button", box === expanded ? "Fold" : "Expand");
-  toggle.id = "expand";
-  toggle.onclick = () => {
-    expand(box === expanded ? null : box);
-    bringIntoView(drawing);
-    showBox(box);
+// A "*" stands for any text.
+function matcher(query) {
+  const pieces = query.toLowerCase().split("*");
+  return (text) => {
+    const lower = text.toLowerCase();
+    let at = 0;
+    return pieces.every((piece) => {
+      const found = lower.indexOf(piece, at);
+      at = found + piece.length;
+      return found >= 0;
+    });
   };
-  list("Members", box.members.map((node) => [node]));
 }
 
-function showIntroduction() {
-  choose(null, "Arrows point the way that data moved");
-  add(details, "p", "Click a box for its details. One with a double border is folded, and can be expanded.");
-  add(details, "p", "Drag to pan, and scroll to zoom.");
-  for (const note of trace.notes) add(details, "p", note);
+function addMatch(text, href) {
+  if (get("matches").childElementCount === MATCHES_MAX) return;
+  const row = get("matches").appendChild(document.createElement("li"));
+  const link = row.appendChild(document.createElement("a"));
+  link.textContent = text;
+  link.href = href;
+  if (href === "#possible") link.onclick = () => { get("possible").open = true; };
 }
 
-// Nodes that are folded or left out are found too.
 function search() {
-  const words = get("search").value.toLowerCase();
-  const found = new Set(words ? trace.nodes.filter((node) => node.label.toLowerCase().includes(words)) : []);
-  for (const box of boxes) box.element.classList.toggle("match", box.members.some((node) => found.has(node)));
-  get("found").textContent = words && `${found.size} found`;
-  if (!words) {
-    showIntroduction();
-    return;
+  const query = get("search").value.trim(), matches = matcher(query);
+  const cards = query ? all(".card").filter((card) =>
+    [...card.querySelectorAll("h2, dd")].some((part) => matches(part.textContent))) : [];
+  const tree = document.querySelector("#possible pre");
+  const lines = query && tree ? tree.textContent.split("\n").filter(matches) : [];
+
+  for (const old of all(".match")) old.classList.remove("match");
+  get("matches").replaceChildren();
+  // The list has a limit, and the shortest names are the closest matches.
+  cards.sort((a, b) => a.querySelector("h2").textContent.length - b.querySelector("h2").textContent.length);
+  for (const card of cards) {
+    if (boxOf(card)) boxOf(card).classList.add("match");
+    addMatch(card.querySelector("h2").textContent, `#${card.id}`);
   }
-  choose(null, "Search");
-  list("Matches", [...found].map((node) => [node]));
+  for (const line of cards.length ? [] : lines) addMatch(`Only possible: ${line.replace(/^[ │├└─]*/, "")}`, "#possible");
+  get("found").textContent = query && `${cards.length} found${tree ? `, and ${lines.length} in the possible set` : ""}`;
 }
 
-document.title = document.querySelector("h1").textContent =
-  trace.backward ? `Where ${trace.nodes[0].label} came from` : `Where ${trace.nodes[0].label} went`;
-get("banner").hidden = trace.complete;
-get("banner").textContent = `Incomplete: ${trace.incomplete_because.join("; ")}. That could have changed this answer.`;
 for (const title of svg.querySelectorAll("title")) title.remove();
-for (const box of boxes) box.element.onclick = () => showBox(box);
 get("search").oninput = search;
-get("in").onclick = () => zoom(0.8);
-get("out").onclick = () => zoom(1.25);
-get("fit").onclick = () => bringIntoView(drawing);
-svg.onwheel = (event) => {
-  event.preventDefault();
-  zoom(event.deltaY > 0 ? 1.15 : 1 / 1.15, pointAt(event.clientX, event.clientY));
+get("in").onclick = () => zoom(ZOOM_STEP);
+get("out").onclick = () => zoom(1 / ZOOM_STEP);
+get("fit").onclick = () => {
+  const { width, height } = svg.getBoundingClientRect();
+  zoom(Math.min(frame.clientWidth / width, innerHeight * 0.84 / height, naturalWidth / width));
 };
-svg.onpointerdown = (down) => {
-  const held = pointAt(down.clientX, down.clientY);
-  window.onpointermove = (move) => {
-    const now = pointAt(move.clientX, move.clientY);
-    view.x += held.x - now.x;
-    view.y += held.y - now.y;
-  };
+get("actual").onclick = () => zoom(naturalWidth / svg.getBoundingClientRect().width);
+frame.onmousedown = drag;
+frame.onwheel = (wheel) => {
+  if (!wheel.ctrlKey) return;
+  wheel.preventDefault();
+  zoom(wheel.deltaY < 0 ? ZOOM_STEP : 1 / ZOOM_STEP);
 };
-window.onpointerup = () => { window.onpointermove = null; };
-showIntroduction();
-bringIntoView(drawing);
+window.onhashchange = markChosen;
+window.onkeydown = (key) => { if (key.key === "Escape" && document.querySelector(".card:target")) location.hash = "closed"; };
+zoom(Math.max(READABLE_SCALE, Math.min(1, frame.clientWidth / naturalWidth)));
+reveal(get("n0"));
+markChosen();

@@ -14,12 +14,14 @@
 json_t *provcap_trace_json(const struct provcap_trace *trace,
 			   const struct provcap_story *story);
 void provcap_view_print_tree(FILE *out, const struct provcap_view *view);
-void provcap_view_print_dot(FILE *out, const struct provcap_view *view,
-			    bool captioned);
+void provcap_view_print_dot(FILE *out, const struct provcap_view *view);
 char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 			GError **error);
+/* A picture has only so many of the first items, which are those nearest to the target. */
+guint provcap_view_drawn(const struct provcap_view *view);
+char *provcap_view_tell_undrawn(const struct provcap_view *view);
 bool provcap_view_print_html(FILE *out, const struct provcap_view *view,
-			     const struct provcap_story *story, GError **error);
+			     GError **error);
 
 void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph);
 

@@ -97,31 +97,13 @@ static void print_ancestors(struct tree *tree, const struct provcap_item *item)
 		fprintf(tree->out, " and %u more", count - ANCESTORS_NAMED);
 }
 
-/* What a story says after the name of @item: who it ran as, and why it is in or ends there. */
 static void print_remarks(struct tree *tree, const struct provcap_item *item)
 {
 	const struct provcap_story_step *step = item->steps->pdata[0];
-	const struct provcap_item *above = item->parent;
-	g_autofree char *person = NULL;
+	g_autofree char *remarks = provcap_item_remarks(tree->view, item);
 
-	if (!tree->view->story)
-		return;
-	while (above &&
-	       provcap_item_node(above, 0)->kind != PROVCAP_NODE_PROCESS)
-		above = above->parent;
-	person = provcap_story_person(
-		step->step.node, above ? provcap_item_node(above, 0) : NULL);
-	for (guint i = 1; *person && i < item->steps->len; i++) {
-		if (provcap_item_node(item, i)->uid != step->step.node->uid ||
-		    provcap_item_node(item, i)->session !=
-			    step->step.node->session)
-			*person = '\0';
-	}
-	if (*person)
-		fprintf(tree->out, " %s", person);
-	if (step->end)
-		fprintf(tree->out, " (%s)", provcap_story_end_note(step));
-	if (tree->view->story->explains && item->parent) {
+	fputs(remarks, tree->out);
+	if (tree->view->story && tree->view->story->explains && item->parent) {
 		fprintf(tree->out, " [%s]",
 			provcap_story_rule_info(step->rule)->name);
 		tree->rules_used[step->rule] = true;
@@ -174,6 +156,7 @@ static void print_branches(struct tree *tree, const struct provcap_item *item,
 	for (guint i = 0; i < item->branches->len; i++) {
 		const struct provcap_branch *branch = &g_array_index(
 			item->branches, struct provcap_branch, i);
+		g_autofree char *share = provcap_branch_share(item, branch);
 		bool last = i + 1 == item->branches->len;
 
 		begin_line(tree, branch->edge);
@@ -181,6 +164,7 @@ static void print_branches(struct tree *tree, const struct provcap_item *item,
 			provcap_edge_phrase(branch->edge,
 					    tree->view->trace->query.backward));
 		print_item(tree, branch->item, branch->is_child);
+		fputs(share, tree->out);
 		if (provcap_edge_predates(branch->edge,
 					  &tree->view->trace->query))
 			fputs(" (first before the window)", tree->out);

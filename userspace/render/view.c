@@ -12,7 +12,6 @@
 #include "view.h"
 #include "words.h"
 
-#define FOLD_FROM 5
 /* A story folds the files at which it ends from this many on, and names the first two. */
 #define MIXED_FROM 3
 
@@ -23,6 +22,8 @@ struct folding {
 	GHashTable *
 		bypassed; /* for each step that is passed over, the step after it */
 	GHashTable *hidden; /* the steps that routine edges lead to */
+	GHashTable *
+		joined; /* for each node, the set of the nodes that lead on to it; made on demand */
 };
 
 static const struct provcap_link *link_at(const GArray *links, guint index)
@@ -172,9 +173,10 @@ static void add_children(struct folding *folding,
 	for (guint i = 0; i < links->len; i++) {
 		struct group single = { 0 };
 		struct group *group =
-			chosen[i] && chosen[i]->size >= (chosen[i]->mixed ?
-								 MIXED_FROM :
-								 FOLD_FROM) ?
+			chosen[i] && chosen[i]->size >=
+						(chosen[i]->mixed ?
+							 MIXED_FROM :
+							 PROVCAP_FOLD_FROM) ?
 				chosen[i] :
 				&single;
 
@@ -204,6 +206,48 @@ static const struct provcap_item *find_item(struct folding *folding,
 	return found;
 }
 
+static void join(struct folding *folding, const struct provcap_graph_edge *edge)
+{
+	bool backward = folding->view->trace->query.backward;
+	void *far = backward ? edge->from : edge->to;
+
+	if (!g_hash_table_contains(folding->joined, far))
+		g_hash_table_insert(folding->joined, far,
+				    g_hash_table_new(NULL, NULL));
+	g_hash_table_add(g_hash_table_lookup(folding->joined, far),
+			 backward ? edge->to : edge->from);
+}
+
+static void join_all(struct folding *folding)
+{
+	const struct provcap_view *view = folding->view;
+	g_autoptr(GList) told =
+		view->story ? g_hash_table_get_keys(view->story->edges) : NULL;
+
+	for (const GList *edge = told; edge; edge = edge->next)
+		join(folding, edge->data);
+	for (guint i = 0; i < view->trace->edges->len; i++)
+		join(folding, view->trace->edges->pdata[i]);
+}
+
+static guint count_sharers(struct folding *folding,
+			   const struct provcap_item *item,
+			   const struct provcap_item *far)
+{
+	GHashTable *near;
+	guint count = 0;
+
+	if (item->steps->len == 1 || far->steps->len > 1)
+		return 0;
+	if (!g_hash_table_size(folding->joined))
+		join_all(folding);
+	near = g_hash_table_lookup(folding->joined, provcap_item_node(far, 0));
+	for (guint i = 0; near && i < item->steps->len; i++)
+		count +=
+			g_hash_table_contains(near, provcap_item_node(item, i));
+	return count;
+}
+
 static void add_branches(struct folding *folding, struct provcap_item *item)
 {
 	g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
@@ -214,10 +258,12 @@ static void add_branches(struct folding *folding, struct provcap_item *item)
 		const struct provcap_item *far =
 			find_item(folding, item, link->step);
 		struct provcap_branch branch = { link->edge, far,
-						 far->parent == item };
+						 far->parent == item, 0 };
 
-		if (far != item && g_hash_table_add(linked, (void *)far))
-			g_array_append_val(item->branches, branch);
+		if (far == item || !g_hash_table_add(linked, (void *)far))
+			continue;
+		branch.sharers = count_sharers(folding, item, far);
+		g_array_append_val(item->branches, branch);
 	}
 }
 
@@ -287,8 +333,11 @@ static struct provcap_view *new_view(const struct provcap_trace *trace,
 	g_autoptr(GHashTable) item_of = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) bypassed = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) hidden = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) joined = g_hash_table_new_full(
+		NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 	struct provcap_view *view = g_new(struct provcap_view, 1);
-	struct folding folding = { view, protected, item_of, bypassed, hidden };
+	struct folding folding = { view,     protected, item_of,
+				   bypassed, hidden,	joined };
 
 	*view = (struct provcap_view){
 		trace, story, all, g_ptr_array_new_with_free_func(free_item),
@@ -330,71 +379,4 @@ void provcap_view_free(struct provcap_view *view)
 	g_ptr_array_unref(view->items);
 	g_ptr_array_unref(view->footnotes);
 	g_free(view);
-}
-
-static bool have_one_shape(const struct provcap_item *item)
-{
-	g_autofree char *first = provcap_shape_of(provcap_item_node(item, 0));
-
-	for (guint i = 1; i < item->steps->len; i++) {
-		g_autofree char *shape =
-			provcap_shape_of(provcap_item_node(item, i));
-
-		if (strcmp(shape, first) != 0)
-			return false;
-	}
-	return true;
-}
-
-/* Only a story folds files, or clients, that have no shape in common. */
-static char *label_of_unlike(const struct provcap_item *item)
-{
-	const struct provcap_graph_node *first = provcap_item_node(item, 0);
-	GString *label = g_string_new(NULL);
-
-	if (!item->mixed) {
-		g_string_printf(label, "%u clients of ", item->steps->len);
-		provcap_append_name(label, first->addresses[1] ?: "", -1);
-		provcap_append_location(label, first);
-		return g_string_free(label, FALSE);
-	}
-	provcap_append_name(label, first->name, -1);
-	g_string_append(label, ", ");
-	provcap_append_name(label, provcap_item_node(item, 1)->name, -1);
-	g_string_append_printf(label, " and %u more", item->steps->len - 2);
-	return g_string_free(label, FALSE);
-}
-
-/* @width is as for provcap_node_label(). A command line is shown if all steps share it. */
-char *provcap_item_label(const struct provcap_item *item, long width)
-{
-	const struct provcap_graph_node *first = provcap_item_node(item, 0);
-	bool same_name = true, same_command = first->command && width;
-	GString *label;
-
-	if (item->steps->len == 1)
-		return provcap_node_label(first, width);
-	if ((item->mixed && item->steps->len < FOLD_FROM) ||
-	    !have_one_shape(item))
-		return label_of_unlike(item);
-	for (guint i = 1; i < item->steps->len; i++) {
-		same_name &=
-			!strcmp(first->name, provcap_item_node(item, i)->name);
-		same_command &= !g_strcmp0(first->command,
-					   provcap_item_node(item, i)->command);
-	}
-	label = g_string_new(NULL);
-	if (same_name && *first->name) {
-		provcap_append_name(label, first->name, -1);
-		if (same_command)
-			provcap_append_name(
-				label, strchrnul(first->command, ' '), width);
-		provcap_append_location(label, first);
-	} else {
-		g_autofree char *shape = provcap_shape_of(first);
-
-		g_string_append(label, shape);
-	}
-	g_string_append_printf(label, " x%u", item->steps->len);
-	return g_string_free(label, FALSE);
 }

@@ -5,6 +5,9 @@
 
 #include "story/story.h"
 
+/* Like nodes are folded from this many on. */
+#define PROVCAP_FOLD_FROM 5
+
 /* An item is one line or box, and stands for one or more steps. */
 struct provcap_item {
 	guint index; /* in the view's items */
@@ -18,6 +21,7 @@ struct provcap_branch {
 	const struct provcap_graph_edge *edge;
 	const struct provcap_item *item;
 	bool is_child; /* if not, @item is elsewhere in the tree */
+	guint sharers; /* of a folded item's steps, those with an edge to @item; 0 if not known */
 };
 
 struct provcap_view {
@@ -34,6 +38,11 @@ struct provcap_view *provcap_view_new(const struct provcap_trace *trace,
 struct provcap_view *provcap_view_of_story(const struct provcap_story *story);
 void provcap_view_free(struct provcap_view *view);
 char *provcap_item_label(const struct provcap_item *item, long width);
+/* These two return new text, which is empty or begins with a space. */
+char *provcap_item_remarks(const struct provcap_view *view,
+			   const struct provcap_item *item);
+char *provcap_branch_share(const struct provcap_item *item,
+			   const struct provcap_branch *branch);
 
 static inline const struct provcap_graph_node *
 provcap_item_node(const struct provcap_item *item, guint index)

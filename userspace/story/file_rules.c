@@ -23,21 +23,22 @@ static const char *const logs[] = {
 
 /* Programs read these by habit, and the system rewrites them in its ordinary course. */
 static const char *const databases[] = {
-	"/etc/passwd",	    "/etc/shadow",    "/etc/group",
-	"/etc/gshadow",	    "/etc/sub[ug]id", LOADER_CACHE, "/etc/resolv.conf", "/proc/*", "/sys/*", "/run/*", NULL,
+	"/etc/passwd",	  "/etc/shadow", "/etc/group",	     "/etc/gshadow",
+	"/etc/sub[ug]id", LOADER_CACHE,	 "/etc/resolv.conf", "/etc/hosts",
+	"/proc/*",	  "/sys/*",	 "/run/*",	     NULL,
 };
 
 /* What is unchanged there is part of the system. */
 static const char *const system_files[] = {
 	"/usr/*",	   "/lib*/*",	     "/bin/*",		"/sbin/*",
 	"/dev/*",	   "/etc/*.conf",    "/etc/ssl/*",	"/etc/pam.d/*",
-	"/etc/default/*",  "/etc/python3*",  "/etc/hosts",	"/etc/locale*",
+	"/etc/default/*",  "/etc/python3*",  "/etc/*/config",	"/etc/locale*",
 	"/etc/login.defs", "/etc/localtime", "/etc/mime.types", NULL,
 };
 
 /* What is unchanged there is a setting, which matters only on the path of the data itself. */
-static const char *const settings[] = { "/etc/*", "/var/lib/*", "/var/cache/*", "*/.*",
-					NULL };
+static const char *const settings[] = { "/etc/*", "/var/lib/*", "/var/cache/*",
+					"*/.*", NULL };
 
 static bool is_among(const char *const *patterns,
 		     const struct provcap_graph_node *file)
@@ -164,7 +165,8 @@ provcap_judge_file(GHashTable *cache, const struct provcap_graph_edge *edge,
 	    (for_data || !is_among(databases, file)))
 		return PROVCAP_BY_FLOW;
 	habits = provcap_file_habits(cache, file);
-	if (habits->changed && provcap_is_code(edge) && strcmp(file->name, LOADER_CACHE) != 0)
+	if (habits->changed && provcap_is_code(edge) &&
+	    strcmp(file->name, LOADER_CACHE) != 0)
 		return PROVCAP_BY_CHANGED_CODE;
 	if (habits->changed && habits->shared)
 		return PROVCAP_BY_SHARED;
@@ -173,14 +175,18 @@ provcap_judge_file(GHashTable *cache, const struct provcap_graph_edge *edge,
 		return PROVCAP_BY_ROUTINE;
 	if (habits->changed)
 		return PROVCAP_BY_FLOW;
-	return is_program || is_among(system_files, file) ||
-			       (!for_data && is_among(settings, file)) ?
-		       PROVCAP_BY_ROUTINE :
-		       PROVCAP_BY_FLOW;
+	if (is_program || is_among(system_files, file))
+		return PROVCAP_BY_ROUTINE;
+	if (!for_data && (is_among(settings, file) ||
+			  edge->type == PROVCAP_EVENT_FILE_GETXATTR))
+		return PROVCAP_BY_ROUTINE;
+	return PROVCAP_BY_FLOW;
 }
 
 /* What a process writes to its own folder in /proc only sets up that process. */
-enum provcap_story_rule provcap_judge_written_file(GHashTable *cache, const struct provcap_graph_edge *edge)
+enum provcap_story_rule
+provcap_judge_written_file(GHashTable *cache,
+			   const struct provcap_graph_edge *edge)
 {
 	if (!fnmatch("/proc/[0-9]*", edge->to->name, 0))
 		return PROVCAP_BY_ROUTINE;

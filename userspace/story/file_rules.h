@@ -34,7 +34,9 @@ provcap_judge_file(GHashTable *cache, const struct provcap_graph_edge *edge,
 		   bool for_data);
 
 /* The same for the file that @edge writes. */
-enum provcap_story_rule provcap_judge_written_file(GHashTable *cache, const struct provcap_graph_edge *edge);
+enum provcap_story_rule
+provcap_judge_written_file(GHashTable *cache,
+			   const struct provcap_graph_edge *edge);
 
 /* The moments between which @file held what it held at @moment, since and until it was emptied. */
 void provcap_file_version(struct provcap_graph_node *file, u64 moment,

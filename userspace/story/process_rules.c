@@ -164,7 +164,9 @@ judge_units(const struct provcap_question *question)
 		if (output->unit == PROVCAP_NO_UNIT)
 			return judge_setting(question,
 					     PROVCAP_BY_OTHER_REQUEST);
-		return together || output->last_input == input ? PROVCAP_BY_REQUEST : PROVCAP_BY_OTHER_REQUEST;
+		return together || output->last_input == input ?
+			       PROVCAP_BY_REQUEST :
+			       PROVCAP_BY_OTHER_REQUEST;
 	case PROVCAP_SHELL:
 		if (together ||
 		    (!is_stream &&

@@ -20,6 +20,7 @@ struct request {
 	u64 unit;
 	u64 time;
 	u32 thread; /* the last to receive for it */
+	guint work; /* how many acts it has besides those on the client's connection */
 	bool accepted, has_output, answered;
 	const struct provcap_act *giver;
 };
@@ -34,6 +35,7 @@ struct channel {
 struct thread {
 	struct request *request; /* or NULL */
 	u64 time; /* of its last act */
+	GSList *recent; /* its acts since it last used a client's connection, all for @request */
 };
 
 struct server {
@@ -81,7 +83,8 @@ static struct request *begin_request(struct server *server,
 
 	*request = (struct request){ .unit = act->edge.begin,
 				     .time = act->edge.time,
-				     .accepted = channel->accepted, .giver = channel->giver };
+				     .accepted = channel->accepted,
+				     .giver = channel->giver };
 	g_ptr_array_add(server->requests, request);
 	g_queue_push_tail(&server->open, request);
 	return request;
@@ -95,13 +98,16 @@ static struct request *follow_input(struct server *server,
 	struct channel *channel = channel_of(server, act);
 
 	if (act->edge.type == PROVCAP_EVENT_SOCKET_ACCEPT) {
-		*channel = (struct channel){ .from_client = true, .accepted = true };
+		*channel = (struct channel){ .from_client = true,
+					     .accepted = true };
 		server->last_accept = act;
 	} else if (!channel->request && act->other->kind == PROVCAP_NODE_PIPE) {
 		channel->request = thread->request;
 	} else if (!channel->request) {
 		channel->from_client = true;
-		channel->giver = provcap_is_keyboard(act->other) ? server->last_accept : NULL;
+		channel->giver = provcap_is_keyboard(act->other) ?
+					 server->last_accept :
+					 NULL;
 	}
 	if (channel->from_client &&
 	    (!channel->request || channel->request->has_output))
@@ -109,6 +115,25 @@ static struct request *follow_input(struct server *server,
 	if (channel->request)
 		channel->request->thread = act->edge.actor.thread;
 	return channel->request;
+}
+
+/*
+ * An event loop may read several requests before it works on any. So if a thread answers a
+ * request that has had no work yet, its latest work was for that one.
+ */
+static void claim_recent_work(struct thread *thread, struct request *request)
+{
+	if (request->work || request->answered)
+		return;
+	for (const GSList *link = thread->recent; link; link = link->next) {
+		struct provcap_act *act = link->data;
+
+		if (act->edge.begin < request->unit)
+			continue;
+		act->unit = request->unit;
+		request->work++;
+		thread->request->work--;
+	}
 }
 
 static struct request *follow_output(struct server *server,
@@ -120,6 +145,7 @@ static struct request *follow_output(struct server *server,
 
 	if (!channel->from_client)
 		return channel->request = thread->request;
+	claim_recent_work(thread, request);
 	if (!request->answered) {
 		server->answers++;
 		server->handoffs += request->thread != act->edge.actor.thread;
@@ -139,7 +165,7 @@ static bool is_over(const struct thread *thread, u64 now)
 /* Returns the request of @act, or NULL. *@certain says whether a client's connection shows it. */
 static struct request *follow(struct server *server,
 			      const struct provcap_timeline *timeline,
-			      const struct provcap_act *act, bool *certain)
+			      struct provcap_act *act, bool *certain)
 {
 	struct thread *thread = find_or_add(
 		server->threads, GUINT_TO_POINTER(act->edge.actor.thread),
@@ -147,9 +173,12 @@ static struct request *follow(struct server *server,
 	bool is_channel =
 		provcap_is_stream(act->other) &&
 		!g_hash_table_contains(timeline->own_pipes, act->other);
+	const struct request *before = thread->request;
 
-	if (is_over(thread, act->edge.time))
+	if (is_over(thread, act->edge.time)) {
 		thread->request = NULL;
+		g_clear_slist(&thread->recent, NULL);
+	}
 	thread->time = act->edge.time;
 	if (is_channel)
 		thread->request = (act->inward ? follow_input : follow_output)(
@@ -157,7 +186,19 @@ static struct request *follow(struct server *server,
 	if (thread->request && !act->inward)
 		thread->request->has_output = true;
 	*certain = is_channel && channel_of(server, act)->from_client;
+	if (*certain || thread->request != before)
+		g_clear_slist(&thread->recent, NULL);
+	if (!*certain && thread->request) {
+		thread->recent = g_slist_prepend(thread->recent, act);
+		thread->request->work++;
+	}
 	return thread->request;
+}
+
+static void free_thread(void *thread)
+{
+	g_slist_free(((struct thread *)thread)->recent);
+	g_free(thread);
 }
 
 /* The unit of the only request that is open at @time, if there is exactly one. */
@@ -179,13 +220,13 @@ void provcap_requests_divide(struct provcap_timeline *timeline)
 {
 	g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) threads =
-		g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		g_hash_table_new_full(NULL, NULL, NULL, free_thread);
 	g_autoptr(GHashTable) channels =
 		g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GHashTable) inodes = g_hash_table_new(NULL, NULL);
 	g_autofree u64 *cautious = g_new(u64, timeline->acts->len);
 	struct server server = { requests,     threads, channels, inodes,
-				 G_QUEUE_INIT, NULL, 0, 0 };
+				 G_QUEUE_INIT, NULL,	0,	  0 };
 
 	for (guint i = 0; i < timeline->acts->len; i++) {
 		struct provcap_act *act = provcap_act_at(timeline, i);

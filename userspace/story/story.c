@@ -524,7 +524,8 @@ static bool is_detour(const struct teller *teller,
 			g_hash_table_contains(joining, node));
 	return node->kind == PROVCAP_NODE_PROCESS &&
 	       !(node->traits & PROVCAP_RAN_PROGRAM) && teller->backward &&
- (provcap_is_stream(step->step.via.to) || step->step.via.type == PROVCAP_EVENT_PROCESS_EXEC);
+	       (provcap_is_stream(step->step.via.to) ||
+		step->step.via.type == PROVCAP_EVENT_PROCESS_EXEC);
 }
 
 static int compare_links(const void *first, const void *second)

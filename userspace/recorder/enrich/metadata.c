@@ -94,7 +94,10 @@ static const json_t *docker_labels(const json_t *state)
 	return json_object_get(json_object_get(state, "Config"), "Labels");
 }
 
-/* cri-dockerd sets the label that names the sandbox, over any that the image has. */
+/*
+ * cri-dockerd sets the label that names the sandbox, over any that the image has. Only a
+ * sandbox has its pod's labels, and its name shows that it is one.
+ */
 static void read_docker_sandbox(const struct lookup *lookup, const char *folder,
 				const json_t *state)
 {
@@ -106,7 +109,10 @@ static void read_docker_sandbox(const struct lookup *lookup, const char *folder,
 					  folder, id) :
 		     NULL;
 
-	set_labels(lookup, provcap_pod_labels_text(docker_labels(sandbox)));
+	if (g_str_has_prefix(provcap_string_at(sandbox, "Name") ?: "",
+			     "/k8s_POD_"))
+		set_labels(lookup,
+			   provcap_pod_labels_text(docker_labels(sandbox)));
 }
 
 /* Docker merges the image's labels into the container's, so no name is taken from those. */
