@@ -5,7 +5,7 @@
 #include "file_rules.h"
 #include "graph/store.h"
 
-/* A file is shared from this many writers on, or from this many that have it mapped. */
+/* A file is shared from this many writers on, or this many that map it with a server among them. */
 #define SHARED_WRITERS 5
 #define SHARED_MAPPERS 3
 /* It is widely read from this many different programs on. */
@@ -51,8 +51,33 @@ static bool is_among(const char *const *patterns,
 struct survey {
 	struct provcap_file_habits habits;
 	GHashTable *seen;
-	guint mappers, left;
+	GHashTable *mappers;
+	guint left;
+	bool accepted;
 };
+
+static bool find_accept(void *context, const struct provcap_graph_edge *edge,
+			bool ending)
+{
+	struct survey *survey = context;
+
+	survey->accepted = edge->type == PROVCAP_EVENT_SOCKET_ACCEPT;
+	return --survey->left && !survey->accepted;
+}
+
+static gboolean has_accepted(void *key, void *value, void *unused)
+{
+	struct provcap_graph_node *process = key;
+	struct survey survey = { .left = SAMPLE };
+
+	provcap_scan_edges(process->graph, (struct provcap_edge_query){
+						   .scan = PROVCAP_EDGES_INTO,
+						   .node = process,
+						   .moment = PROVCAP_NEVER,
+						   .visit = find_accept,
+						   .context = &survey });
+	return survey.accepted;
+}
 
 static bool count_writer(void *context, const struct provcap_graph_edge *edge,
 			 bool ending)
@@ -65,8 +90,11 @@ static bool count_writer(void *context, const struct provcap_graph_edge *edge,
 		survey->habits.writer = edge->from->uid;
 	survey->habits.changed = true;
 	survey->habits.replaces |= edge->type == PROVCAP_EVENT_FILE_RENAME;
-	if (g_hash_table_add(survey->seen, GUINT_TO_POINTER(edge->from->pid)))
-		survey->mappers += !!edge->lasting;
+	if (edge->lasting)
+		g_hash_table_add(survey->mappers, edge->from);
+	else
+		g_hash_table_add(survey->seen,
+				 GUINT_TO_POINTER(edge->from->pid));
 	return --survey->left && !edge->actor.empties;
 }
 
@@ -84,7 +112,7 @@ const struct provcap_file_habits *
 provcap_file_habits(GHashTable *cache, struct provcap_graph_node *file)
 {
 	struct provcap_file_habits *habits = g_hash_table_lookup(cache, file);
-	g_autoptr(GHashTable) writers = NULL, programs = NULL;
+	g_autoptr(GHashTable) writers = NULL, mappers = NULL, programs = NULL;
 	struct survey survey = { .left = SAMPLE };
 	struct provcap_edge_query query = { .scan = PROVCAP_EDGES_INTO,
 					    .node = file,
@@ -95,11 +123,14 @@ provcap_file_habits(GHashTable *cache, struct provcap_graph_node *file)
 	if (habits)
 		return habits;
 	survey.seen = writers = g_hash_table_new(NULL, NULL);
+	survey.mappers = mappers = g_hash_table_new(NULL, NULL);
 	provcap_scan_edges(file->graph, query);
 	survey.habits.replaces |= !file->born;
-	survey.habits.shared = g_hash_table_size(writers) >= SHARED_WRITERS ||
-			       survey.mappers >= SHARED_MAPPERS ||
-			       is_among(logs, file);
+	survey.habits.shared =
+		g_hash_table_size(writers) >= SHARED_WRITERS ||
+		(g_hash_table_size(mappers) >= SHARED_MAPPERS &&
+		 g_hash_table_find(mappers, has_accepted, NULL)) ||
+		is_among(logs, file);
 
 	survey.seen = programs = g_hash_table_new(g_str_hash, g_str_equal);
 	survey.left = SAMPLE;

@@ -97,6 +97,16 @@ static void free_step(void *data)
 	g_free(step);
 }
 
+/* Of two edges between the same steps, a line shows the one that moved the data. */
+static bool says_more(const struct provcap_graph_edge *edge,
+		      const struct provcap_graph_edge *than)
+{
+	return edge->carries_data &&
+	       (!than->carries_data ||
+		(than->type == PROVCAP_EVENT_FILE_CREATE &&
+		 edge->type == PROVCAP_EVENT_FILE_WRITE));
+}
+
 static struct provcap_story_step *find_or_add(struct teller *teller,
 					      struct provcap_story_step offer)
 {
@@ -105,8 +115,16 @@ static struct provcap_story_step *find_or_add(struct teller *teller,
 	struct provcap_story_step *step =
 		g_hash_table_lookup(teller->steps, key);
 
-	if (step)
+	if (step) {
+		if (step->step.parent &&
+		    step->step.parent == offer.step.parent &&
+		    says_more(&offer.step.via, &step->step.via)) {
+			offer.step.links = step->step.links;
+			step->step = offer.step;
+			step->rule = offer.rule;
+		}
 		return step;
+	}
 	offer.step.links =
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_link));
 	step = g_memdup2(&offer, sizeof(offer));
