@@ -31,6 +31,29 @@ static void print_view(struct provcap_view *view)
 	provcap_view_free(view);
 }
 
+/*
+ * A story is held to a closure that is known. Without one it must keep within it by itself, so
+ * that is what this checks.
+ */
+static void check_unguided_story(const struct provcap_trace *closure)
+{
+	struct provcap_trace_query query = closure->query;
+	struct provcap_story *story;
+	struct provcap_trace *start;
+
+	query.most_steps = 1;
+	start = provcap_trace_run(&query);
+	story = provcap_story_tell(start, false);
+	for (guint i = 0; i < story->trace->steps->len; i++) {
+		const struct provcap_step *step = story->trace->steps->pdata[i];
+
+		g_assert_true(
+			g_hash_table_contains(closure->step_of, step->node));
+	}
+	provcap_story_free(story);
+	provcap_trace_free(start);
+}
+
 static void trace_from(struct provcap_graph_node *node, bool backward)
 {
 	struct provcap_trace_query query = {
@@ -44,13 +67,8 @@ static void trace_from(struct provcap_graph_node *node, bool backward)
 	struct provcap_story *story =
 		provcap_story_tell(trace, node->number % 2);
 
-	for (guint i = 0; !trace->too_large && i < story->trace->steps->len;
-	     i++) {
-		const struct provcap_step *step = story->trace->steps->pdata[i];
-
-		g_assert_true(
-			g_hash_table_contains(trace->step_of, step->node));
-	}
+	if (!trace->too_large)
+		check_unguided_story(trace);
 	json_decref(provcap_trace_json(trace, story));
 	print_view(provcap_view_new(trace, false));
 	print_view(provcap_view_of_story(story));

@@ -132,7 +132,7 @@ def test_empty_answer_says_why(journal, options, reason):
 
 
 def test_trace_with_an_empty_window_says_why(journal):
-    trace = ["trace", journal, "--backward", "/srv/releases/7/app"]
+    trace = ["trace", journal, "--possible", "--backward", "/srv/releases/7/app"]
     assert "Nothing" not in provcap(*trace, "--until", "2026-01-31").stdout
     _, reason, period = provcap(*trace, "--until", "2026-01-30").stdout.splitlines()
     assert "within the window. Nothing was recorded in that time." in reason

@@ -31,8 +31,9 @@ def test_hostile_names_stay_text_in_dot_and_svg():
 
 def test_large_trace_is_drawn_in_part_and_says_so(tmp_path):
     journal = synthesize(tmp_path, 11000)
-    for target, option in ("pid:1", "--possible"), ("/include/1.h", "--all"):
-        drawn = provcap("trace", journal, "--forward", target, "-f", "svg", option).stdout
+    assert " x11000" in provcap("trace", journal, "--forward", "pid:1", "-f", "svg", "-p").stdout
+    for target in "pid:1", "/include/1.h":
+        drawn = provcap("trace", journal, "--forward", target, "-f", "svg", "--all").stdout
         assert drawn.count('class="node"') == 400
         assert re.search(r"only the 400 of \d+ boxes .* narrow it with", drawn)
     drawn = provcap("trace", journal, "--forward", "/include/1.h", "-f", "svg", "-p").stdout

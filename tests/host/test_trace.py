@@ -18,12 +18,12 @@ def trace(journal, *options):
 
 
 def test_demo_fits_one_screen():
-    lines = text(DEMO, "--backward", "/home/demo/tool/setup.sh").splitlines()
+    lines = text(DEMO, "--backward", "/home/demo/tool/setup.sh", "--possible").splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 100
 
 
 def test_build_folds_tenfold_and_still_leads_to_the_download(report):
-    folded, whole = (text(BUILD, "--backward", "/home/dev/app", *more) for more in ([], ["--all"]))
+    folded, whole = (text(BUILD, "--backward", "/home/dev/app", how) for how in ("-p", "--all"))
     nodes, lines = len(trace(BUILD, "--backward", "/home/dev/app").nodes), folded.count("\n")
     assert nodes >= 10 * lines and " x60" not in whole and "Folded" not in whole
     assert re.search(r"cc1 x\d\d\b", folded) and re.search(r"Folded: \d+ like nodes", folded)
@@ -33,7 +33,7 @@ def test_build_folds_tenfold_and_still_leads_to_the_download(report):
 
 
 def test_folding_spares_a_change_of_credentials():
-    tree = text(ODD, "--backward", "whole")
+    tree = text(ODD, "--backward", "whole", "--possible")
     assert re.search(r"read /\S+/\*\.txt x8\n", tree) and "/usr/bin/cp x8" in tree
     assert all(f"setpriv --reuid {n}" in tree and f"part{n}.txt" in tree for n in (9, 10))
 

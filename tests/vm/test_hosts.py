@@ -84,6 +84,6 @@ def test_secret_is_followed_to_the_other_host(own_guest):
 @pytest.mark.full
 def test_real_build_folds_tenfold(guest):
     journal = Journal(guest.run((TOP / "tests/vm/guest/record-build").read_text(), seconds=1800))
-    tree = provcap("trace", journal.folder, "--backward", "/home/dev/app").stdout
+    tree = provcap("trace", journal.folder, "--backward", "/home/dev/app", "--possible").stdout
     assert len(journal.backward("/home/dev/app").nodes) >= 10 * tree.count("\n")
     assert "/home/dev/include/limits.h" in tree and "-> 127.0.0.1:8000" in tree

@@ -104,10 +104,10 @@ static bool shows_story(enum provcap_format format)
 	       !end_target;
 }
 
-static void print(const struct provcap_story *story, enum provcap_format format,
+static void print(const struct provcap_trace *trace,
+		  const struct provcap_story *story, enum provcap_format format,
 		  GError **error)
 {
-	const struct provcap_trace *trace = story->closure;
 	struct provcap_view *view;
 	g_autofree char *svg = NULL;
 
@@ -170,10 +170,11 @@ static void answer(struct inquiry *inquiry, GError **error)
 			error,
 			"the trace is too large to hold (over %u nodes): " PROVCAP_NARROWING_ADVICE,
 			query->most_steps);
-	else
+	else if (shows_story(inquiry->format) ||
+		 inquiry->format == PROVCAP_FORMAT_JSON)
 		story = provcap_story_tell(trace, explain);
 	if (check_indexes(inquiry, error))
-		print(story, inquiry->format, error);
+		print(trace, story, inquiry->format, error);
 	provcap_story_free(story);
 	provcap_trace_free(trace);
 }

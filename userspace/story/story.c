@@ -84,7 +84,9 @@ static void leave_out(struct teller *teller, struct provcap_story_step *step,
 	if (!step->left_out)
 		step->left_out =
 			g_new0(struct provcap_left_out, PROVCAP_STORY_RULES);
-	if (!step->left_out[rule].count++)
+	/* A peer is the example that a reader most wants to see. */
+	if (!step->left_out[rule].count++ ||
+	    (edge->from->traits | edge->to->traits) & PROVCAP_OVER_IP)
 		step->left_out[rule].example = *edge;
 }
 
@@ -103,7 +105,8 @@ static bool says_more(const struct provcap_graph_edge *edge,
 {
 	return edge->carries_data &&
 	       (!than->carries_data ||
-		(than->type == PROVCAP_EVENT_FILE_CREATE &&
+		((than->type == PROVCAP_EVENT_FILE_CREATE ||
+		  than->type == PROVCAP_EVENT_FILE_TRUNCATE) &&
 		 edge->type == PROVCAP_EVENT_FILE_WRITE));
 }
 
@@ -208,6 +211,7 @@ static bool offer(struct teller *teller, struct visit next,
 			act && timeline->role == PROVCAP_SERVER ? act->unit : 0;
 	}
 	next.step = find_or_add(teller, step);
+	next.step->on_path_of_data |= next.for_data;
 	if (!g_hash_table_contains(story->edges, edge))
 		g_hash_table_add(story->edges, g_memdup2(edge, sizeof(*edge)));
 	if (edge->carries_data)
@@ -526,7 +530,8 @@ static void search(struct teller *teller)
 
 /*
  * Whether @step, below which nothing hangs, only joins two processes that the story has: it is
- * a local channel, or a fork that has only talked to its parent or called exec.
+ * a local channel, a fork that has only talked to its parent or called exec, or a helper whose
+ * output a shell has read on the way to a command.
  */
 static bool is_detour(const struct teller *teller,
 		      const struct provcap_story_step *step,
@@ -540,9 +545,12 @@ static bool is_detour(const struct teller *teller,
 		return !(node->traits & PROVCAP_OVER_IP) &&
 		       (teller->backward ||
 			g_hash_table_contains(joining, node));
-	return node->kind == PROVCAP_NODE_PROCESS &&
-	       !(node->traits & PROVCAP_RAN_PROGRAM) && teller->backward &&
-	       (provcap_is_stream(step->step.via.to) ||
+	if (node->kind != PROVCAP_NODE_PROCESS || !teller->backward)
+		return false;
+	if (node->traits & PROVCAP_RAN_PROGRAM)
+		return !step->on_path_of_data &&
+		       step->step.via.type == PROVCAP_EVENT_PIPE_WRITE;
+	return (provcap_is_stream(step->step.via.to) ||
 		step->step.via.type == PROVCAP_EVENT_PROCESS_EXEC);
 }
 

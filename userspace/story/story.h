@@ -24,6 +24,7 @@ struct provcap_story_step {
 	u64 unit;
 	enum provcap_story_rule rule; /* the one that put @step.via in */
 	enum provcap_story_end end;
+	bool on_path_of_data; /* if not, it only led to a process being started */
 	/* With --explain: for each rule, how many edges it left out here, and one of them. */
 	struct provcap_left_out {
 		guint count;
