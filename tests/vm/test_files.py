@@ -3,7 +3,7 @@
 
 import pytest
 
-from journal import python, record
+from journal import provcap, python, record
 
 
 @pytest.mark.smoke
@@ -57,7 +57,8 @@ def test_refused_operations_leave_no_edge(guest):
                if r.get("file", {}).get("path", "").startswith(journal.job.cwd)
                and r["type"] != "access.denied"}
     assert touched == {journal.path("allowed")}
-    assert not journal.forward("by-mode").edges
+    assert "nothing in the journal is called" in provcap(
+        "trace", journal.folder, "--forward", journal.path("by-mode"), status=1).stderr
     assert not journal.find("file.rename") and not journal.find("file.unlink")
 
 

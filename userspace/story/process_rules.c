@@ -201,6 +201,8 @@ provcap_judge_process(const struct provcap_question *question)
 								   input;
 	enum provcap_story_rule rule = PROVCAP_BY_FLOW, alone;
 
+	g_assert(far);
+
 	if (input && provcap_is_lineage(&input->edge))
 		rule = judge_ancestor(question);
 	else if (input && input->other->kind == PROVCAP_NODE_FILE &&

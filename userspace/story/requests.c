@@ -209,7 +209,8 @@ static u64 only_open_unit(struct server *server, u64 time)
 	while ((oldest = g_queue_peek_head(&server->open)) &&
 	       time > oldest->time + OPEN_MAX)
 		g_queue_pop_head(&server->open);
-	return server->open.length == 1 ? oldest->unit : PROVCAP_NO_UNIT;
+	return oldest && server->open.length == 1 ? oldest->unit :
+						    PROVCAP_NO_UNIT;
 }
 
 /*
