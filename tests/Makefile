@@ -82,11 +82,12 @@ sgx-%:
 		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
+HOST_PROGRAMS := $(addprefix $(BUILD)/,synthesize rewrite multiply)
 TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
 
 guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
 	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so manual-example window) \
-	$(BUILD)/synthesize $(BUILD)/tally
+	$(HOST_PROGRAMS) $(BUILD)/tally
 
 $(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
 	@mkdir -p $(@D)
@@ -113,10 +114,12 @@ $(BUILD)/guest/select-shim.so: tests/bench/select-shim.c
 # Test programs that are linked with the library.
 $(BUILD)/synthesize: $(call objects,tests/host/synthesize.c)
 $(BUILD)/tally: $(call objects,tests/host/tally.c)
+$(BUILD)/rewrite: $(call objects,tests/host/rewrite.c)
 $(BUILD)/guest/window: $(call objects,tests/bench/window.c)
 $(BUILD)/seeds: $(call objects,tests/fuzz/seeds.c)
 $(BUILD)/contention: $(call objects,tests/bench/contention.c)
-$(addprefix $(BUILD)/,synthesize tally guest/window seeds contention): $(BUILD)/libprovcap.a
+$(BUILD)/multiply: $(call objects,tests/bench/multiply.c)
+$(addprefix $(BUILD)/,synthesize tally guest/window seeds contention multiply rewrite): $(BUILD)/libprovcap.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 
@@ -155,7 +158,7 @@ ALL_TESTS := tests/vm $(HOST_TESTS) tests/model tests/fuzz
 
 test-quick: needs-test-quick
 	@echo "Building provcap, with and without sanitizers"
-	+@$(call build,programs $(BUILD)/synthesize sanitized)
+	+@$(call build,programs $(HOST_PROGRAMS) sanitized)
 	@$(PYTEST) -m "not full and not heavy" $(HOST_TESTS)
 
 # Earlier releases are built once, from git history, for the tests in tests/compat.

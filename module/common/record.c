@@ -116,27 +116,6 @@ bool provcap_record_valid(const struct provcap_record *record, size_t room)
 	return offset == record->size;
 }
 
-/* The first field of @record that has @id, or NULL. */
-const struct provcap_field *
-provcap_record_find(const struct provcap_record *record, u16 id)
-{
-	const struct provcap_field *field;
-
-	provcap_for_each_field(field, record) {
-		if (field->id == id)
-			return field;
-	}
-	return NULL;
-}
-
-/* The value of a number field, or zero if the record has none. */
-s64 provcap_record_number(const struct provcap_record *record, u16 id)
-{
-	const struct provcap_field *field = provcap_record_find(record, id);
-
-	return field ? *(const s64 *)provcap_field_value(field) : 0;
-}
-
 /* Whether any field has @flag, one of PROVCAP_VALUE_*. */
 bool provcap_record_has_flag(const struct provcap_record *record, u16 flag)
 {

@@ -46,9 +46,6 @@ void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
  */
 bool provcap_record_valid(const struct provcap_record *record, size_t room);
 
-const struct provcap_field *
-provcap_record_find(const struct provcap_record *record, u16 id);
-s64 provcap_record_number(const struct provcap_record *record, u16 id);
 bool provcap_record_has_flag(const struct provcap_record *record, u16 flag);
 u64 provcap_record_next_seq(const struct provcap_record *record);
 
@@ -99,6 +96,28 @@ static inline const void *provcap_field_value(const struct provcap_field *field)
 	     (const void *)(field) < (const void *)(record) + (record)->size; \
 	     (field) = (const void *)(field) +                                \
 		       provcap_field_span((field)->size))
+
+/* The first field of @record that has @id, or NULL. */
+static inline const struct provcap_field *
+provcap_record_find(const struct provcap_record *record, u16 id)
+{
+	const struct provcap_field *field;
+
+	provcap_for_each_field(field, record) {
+		if (field->id == id)
+			return field;
+	}
+	return NULL;
+}
+
+/* The value of a number field, or zero if the record has none. */
+static inline s64 provcap_record_number(const struct provcap_record *record,
+					u16 id)
+{
+	const struct provcap_field *field = provcap_record_find(record, id);
+
+	return field ? *(const s64 *)provcap_field_value(field) : 0;
+}
 
 const char *provcap_list_next(const struct provcap_field *field, size_t *offset,
 			      size_t *length);

@@ -221,6 +221,18 @@ void provcap_text_time(char *text, u64 time)
 		 (u32)(time % NSEC_PER_SEC));
 }
 
+/* Readers print several addresses for each record of a socket, and snprintf() is slow. */
+static char *put_decimal(char *text, unsigned int number)
+{
+	char *end = text + 1;
+
+	for (unsigned int rest = number / 10; rest; rest /= 10)
+		end++;
+	for (char *at = end; at > text; number /= 10)
+		*--at = (char)('0' + number % 10);
+	return end;
+}
+
 /*
  * Write @address as "192.0.2.1:80" or "[2001:db8::1]:80" to PROVCAP_ADDRESS_MAX
  * bytes at @text.
@@ -236,6 +248,9 @@ void provcap_text_address(char *text, const struct provcap_address *address)
 			 address->port);
 		return;
 	}
-	snprintf(text, PROVCAP_ADDRESS_MAX, "%u.%u.%u.%u:%u", bytes[0],
-		 bytes[1], bytes[2], bytes[3], address->port);
+	for (int i = 0; i < 4; i++) {
+		text = put_decimal(text, bytes[i]);
+		*text++ = i < 3 ? '.' : ':';
+	}
+	*put_decimal(text, address->port) = '\0';
 }

@@ -69,7 +69,7 @@ static void trace_from(struct provcap_graph_node *node, bool backward)
 
 	if (!trace->too_large)
 		check_unguided_story(trace);
-	json_decref(provcap_trace_json(trace, story));
+	provcap_trace_print_json(nowhere(), trace, story);
 	print_view(provcap_view_new(trace, false));
 	print_view(provcap_view_of_story(story));
 	provcap_story_free(story);

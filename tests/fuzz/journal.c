@@ -15,10 +15,11 @@ static void forge_digests(u8 *bytes, size_t size)
 	struct provcap_batch_header batch;
 	size_t length;
 
-	if (size < sizeof(*segment))
+	if (size < sizeof(*segment) || segment->header_size > size ||
+	    segment->header_size < PROVCAP_FORMAT_1_HEADER)
 		return;
-	provcap_segment_digest(segment->id, segment, sizeof(*segment));
-	for (size_t at = sizeof(*segment); size - at >= sizeof(batch);
+	provcap_segment_digest(segment->id, segment, segment->header_size);
+	for (size_t at = segment->header_size; size - at >= sizeof(batch);
 	     at += length) {
 		memcpy(&batch, bytes + at, sizeof(batch));
 		length = (size_t)batch.header_size + batch.stored_size;
@@ -67,7 +68,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	 * Few mutations get through zstd, so also feed the delta decoder
 	 * directly.
 	 */
-	provcap_delta_decode(records, sizeof(records), bytes, size);
+	provcap_delta_decode(&(struct provcap_delta_history){ 0 }, records,
+			     sizeof(records), bytes, size);
 	forge_digests(segment, size);
 	g_file_set_contents_full(path, segment ?: "", (gssize)size,
 				 G_FILE_SET_CONTENTS_NONE, 0600, NULL);

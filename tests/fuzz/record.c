@@ -12,9 +12,11 @@ static void check_round_trip(const uint8_t *bytes, size_t size)
 	g_autofree void *records = g_memdup2(bytes, size);
 	g_autofree void *decoded = g_malloc(size);
 	g_autofree u8 *delta = g_malloc(PROVCAP_DELTA_BOUND(size));
-	size_t length = provcap_delta_encode(delta, records, size);
+	size_t length = provcap_delta_encode(
+		&(struct provcap_delta_history){ 0 }, delta, records, size);
 
-	g_assert_true(provcap_delta_decode(decoded, size, delta, length));
+	g_assert_true(provcap_delta_decode(&(struct provcap_delta_history){ 0 },
+					   decoded, size, delta, length));
 	g_assert_cmpmem(decoded, size, records, size);
 }
 

@@ -7,11 +7,17 @@ from hashlib import blake2b
 
 from machine import BUILD
 
-SEGMENT_HEADER, BATCH_HEADER = 152, 136
+SEGMENT_HEADER, BATCH_HEADER = 168, 136
+SHORT_HEADERS = {0x8a: 32, 0x8b: 12}
 
 
 def synthesize(folder, *numbers):
     subprocess.run([BUILD / "synthesize", folder, *map(str, numbers)], check=True)
+    return folder
+
+
+def rewrite(source, folder, *records_a_segment):
+    subprocess.run([BUILD / "rewrite", source, folder, *map(str, records_a_segment)], check=True)
     return folder
 
 
@@ -27,12 +33,36 @@ class Segment:
     @classmethod
     def read(cls, path):
         data = path.read_bytes()
-        segment, offset = cls(data[:SEGMENT_HEADER], []), SEGMENT_HEADER
+        offset, = struct.unpack_from("<I", data, 12)
+        segment = cls(data[:offset], [])
         while offset < len(data):
-            end = offset + BATCH_HEADER + struct.unpack_from("<I", data, offset + 64)[0]
+            if data[offset] in SHORT_HEADERS:
+                end = offset + SHORT_HEADERS[data[offset]]
+                end += struct.unpack_from("<H", data, offset + 6)[0]
+            else:
+                end = offset + BATCH_HEADER + struct.unpack_from("<I", data, offset + 64)[0]
             segment.batches.append(data[offset:end])
             offset = end
         return segment
+
+    def whole_batches(self):
+        """Yields each batch with the whole header that it has, or that its short one stands for."""
+        whole, next_seq = b"", 0
+        for batch in self.batches:
+            if size := SHORT_HEADERS.get(batch[0]):
+                stored, records, count = struct.unpack_from("<HHH", batch, 6)
+                body = struct.pack("<HHIIIQQ", 136, 2, 0, stored, records,
+                                   count and next_seq + count,
+                                   serial_of(whole) and serial_of(whole) + 1)
+                body += whole[88:104] + digest_of(whole) + batch[size:]
+                digest = blake2b(body, digest_size=32).digest()
+                assert digest.startswith(batch[1:6])
+                whole = b"\x89PCB" + batch[12:size].ljust(20, b"\0") + digest + body
+                next_seq += count
+            else:
+                whole = batch
+                next_seq, = struct.unpack_from("<Q", batch, 72)
+            yield whole
 
     def __bytes__(self):
         return self.header + b"".join(self.batches)

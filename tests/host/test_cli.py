@@ -158,6 +158,6 @@ def test_damaged_header_costs_no_batch(segment, at):
 
 def test_newer_format_is_refused_by_name(segment):
     data = bytearray(segment.read_bytes())
-    data[8] = 2
+    data[8] = 3
     segment.write_bytes(data)
-    assert "format 2" in error_of("export", segment.parent)
+    assert "format 3" in error_of("export", segment.parent)

@@ -2,11 +2,12 @@
 """The index is only a cache: whatever has happened to it, the answer is the journal's."""
 import contextlib
 import os
+import random
 import select
 import shutil
 import signal
-import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -26,9 +27,12 @@ def ask(journal, index="index", target="/include/1.h"):
     return result.stdout, [line for line in result.stderr.splitlines() if "indexing" not in line]
 
 
-def file_of(journal):
-    path, = (journal.parent / "index").iterdir()
-    return path
+def files_of(journal):
+    return sorted((journal.parent / "index").glob("*/*.stretch"))
+
+
+def versions_of(journal):
+    return {path.name: (path.stat().st_ino, path.stat().st_mtime_ns) for path in files_of(journal)}
 
 
 @pytest.mark.parametrize("name", ["odd", "build"])
@@ -43,28 +47,76 @@ def test_extending_batch_by_batch_gives_the_same_graph(tmp_path, name):
             segment.write(b"".join(whole.batches[at:at + step]))
             graph = provcap("export", journal, "-f", "dot", "--index", tmp_path / "index").stdout
     assert graph == provcap("export", source, "-f", "dot").stdout
+    assert len(files_of(journal)) <= 6
 
 
 def test_it_is_extended_and_not_rebuilt(journal):
     ask(journal)
-    with sqlite3.connect(file_of(journal)) as index:
-        index.execute("INSERT INTO warning VALUES('the same index')")
-    os.utime(file_of(journal), ns=(0, 2 * 10 ** 18 + 1 + file_of(journal).stat().st_size))
+    before = versions_of(journal)
+    assert len(before) == len(segments_of(journal)) > 2
     synthesize(journal, 100, 50000, 20, 2000)
-    assert ask(journal) == (ask(journal, "fresh")[0], ["provcap: the same index"])
-    assert "/out/2043.o" in ask(journal)[0]
+    assert ask(journal) == ask(journal, "fresh") and "/out/2043.o" in ask(journal)[0]
+    assert before.items() < versions_of(journal).items()
 
 
-@pytest.mark.parametrize("harm", ["emptied", "cut", "edited", "rotten"])
-def test_damaged_index_is_rebuilt(journal, harm):
-    answer, path = ask(journal), file_of(journal)
+def test_it_expires_with_the_journal_and_the_rest_is_kept(journal):
+    ask(journal)
+    rest = dict(list(versions_of(journal).items())[1:])
+    segments_of(journal)[0].unlink()
+    assert ask(journal) == ask(journal, "fresh") and versions_of(journal) == rest
+    provcap("trace", journal, "--index", journal.parent / "index", "--backward", "/out/1.o",
+            status=1)
+
+
+@pytest.mark.parametrize("which", [0, 1, -1])
+@pytest.mark.parametrize("harm", ["emptied", "cut", "rotten", "removed", "swapped"])
+def test_damaged_index_is_mended(journal, harm, which):
+    answer, path = ask(journal), files_of(journal)[which]
     data, before = path.read_bytes(), path.stat()
-    path.write_bytes({"emptied": b"junk", "cut": data[:len(data) // 2],
-                      "edited": data.replace(b"/out/", b"/bad/"),
-                      "rotten": data[:100000] + bytes(len(data) - 100000)}[harm])
-    if harm == "rotten":
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    path.write_bytes({"emptied": b"junk", "cut": data[:len(data) // 2], "removed": b"",
+                      "swapped": files_of(journal)[2].read_bytes(),
+                      "rotten": data[:1000] + bytes(len(data) - 5000) + data[-4000:]}[harm])
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    if harm == "removed":
+        path.unlink()
     assert ask(journal) == answer
+    assert len(files_of(journal)) == len(segments_of(journal))
+
+
+def test_no_flipped_bit_changes_an_answer(journal):
+    chance = random.Random(1)
+    export = "export", journal, "-f", "dot", "--index", journal.parent / "index"
+    answer, graph = ask(journal), provcap(*export).stdout
+    for round_number in range(8):
+        path = chance.choice(files_of(journal))
+        data = bytearray(path.read_bytes())
+        data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
+        path.write_bytes(data)
+        assert provcap(*export).stdout == graph if round_number % 2 else ask(journal) == answer
+
+
+def test_killed_indexing_goes_on_from_its_last_stretch(tmp_path):
+    journal = synthesize(tmp_path / "journal", 20000, 50000, 20)
+    kept = {}
+    for count in 2, 5, 9:
+        with subprocess.Popen([PROVCAP, "index", journal, "--index", tmp_path / "index"]) as index:
+            while len(files_of(journal)) < count and index.poll() is None:
+                time.sleep(0.001)
+            index.kill()
+        assert kept.items() <= versions_of(journal).items()
+        kept = versions_of(journal)
+    assert ask(journal) == ask(journal, "fresh")
+
+
+def test_index_that_comes_with_a_copy_is_not_used(journal, tmp_path):
+    provcap("index", journal, "--index", journal / "index")
+    copy = shutil.copytree(journal, tmp_path / "copy")
+    planted, = (copy / "index").iterdir()
+    provcap("index", copy, "--index", tmp_path / "named")
+    planted.rename(planted.with_name(next((tmp_path / "named").iterdir()).name))
+    before = {path.read_bytes() for path in copy.glob("index/*/*.stretch")}
+    assert ask(copy, copy / "index") == ask(journal)
+    assert before and not before & {path.read_bytes() for path in copy.glob("index/*/*.stretch")}
 
 
 @pytest.mark.parametrize("change", ["removed", "flipped", "replaced"])
@@ -81,13 +133,13 @@ def test_stale_index_is_rebuilt(journal, change):
 
 
 def test_building_shows_progress_and_can_be_interrupted(tmp_path):
-    journal = synthesize(tmp_path / "journal", 20000)
+    journal = synthesize(tmp_path / "journal", 100000)
     with subprocess.Popen([PROVCAP, "trace", journal, "--forward", "/src/19999.c", "--index",
                            tmp_path / "index"], stderr=subprocess.PIPE, text=True) as trace:
         assert "indexing, " in trace.stderr.readline()
         trace.send_signal(signal.SIGINT)
         assert "interrupted" in trace.stderr.read()
-    assert trace.returncode == 1 and file_of(journal).stat().st_size > 100000
+    assert trace.returncode == 1 and files_of(journal)[0].stat().st_size > 100000
     assert ask(journal, target="/src/19999.c")[0].count("/out/") == 1
 
 
@@ -131,19 +183,35 @@ def test_open_pager_holds_up_nobody(journal, start, paged, change):
     elif change == "expired":
         segments_of(journal)[0].unlink()
     answer = finish(start("trace", journal, "--forward", "/include/1.h", "-f", "json"))
-    assert answer == ask(journal, "fresh")[0] == ask(journal)[0] and file_of(journal)
+    assert answer == ask(journal, "fresh")[0] == ask(journal)[0] and files_of(journal)
     assert pager.poll() is None and finish(pager) == whole
 
 
-def test_waiting_for_indexing_is_said_and_never_deadlocks(journal, start, tmp_path):
-    slow = synthesize(tmp_path / "slow", 20000)
-    target = "--forward", "/src/7.c"
-    first = start("trace", slow, journal, *target)
+def test_command_that_is_indexing_holds_up_nobody(start, tmp_path):
+    slow = synthesize(tmp_path / "slow", 100000)
+    target = "--forward", "/src/99999.c"
+    first = start("trace", slow, *target)
     assert "indexing, " in first.stderr.readline()
     first.send_signal(signal.SIGSTOP)
-    second = start("trace", journal, slow, *target)
-    said = subprocess.run(["timeout", "30", "grep", "-m1", "waiting"], stdin=second.stderr,
-                          capture_output=True, text=True).stdout
-    assert said == f"provcap: waiting for another command to finish indexing {slow}\n"
+    assert "/out/99999.o" in finish(start("trace", slow, *target))
     first.send_signal(signal.SIGCONT)
-    assert "/out/7.o" in finish(first) and "/out/7.o" in finish(second)
+    assert "/out/99999.o" in finish(first)
+
+
+def test_kept_index_follows_the_journal_and_serves_others(journal, start):
+    def wait_for_last_segment():
+        deadline = time.monotonic() + 120
+        while [path.name[:10] for path in files_of(journal)] != [
+                path.stem for path in segments_of(journal)]:
+            assert keeper.poll() is None and time.monotonic() < deadline
+            time.sleep(0.05)
+
+    keeper = start("index", journal, "--follow")
+    wait_for_last_segment()
+    assert "another command is keeping" in provcap(
+        "index", journal, "--index", journal.parent / "index", status=1).stderr
+    synthesize(journal, 100, 50000, 20, 2000)
+    segments_of(journal)[0].unlink()
+    assert ask(journal) == ask(journal, "fresh") and "/out/2043.o" in ask(journal)[0]
+    wait_for_last_segment()
+    assert ask(journal) == ask(journal, "fresh")

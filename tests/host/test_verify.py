@@ -161,7 +161,8 @@ def test_fault_says_where(sealed):
     segment = Segment.read(path)
     del segment.batches[1]
     path.write_bytes(bytes(segment))
-    assert f"{path}: the batch at byte {152 + len(segment.batches[0])} " in sealed.verify(1)
+    offset = len(segment.header) + len(segment.batches[0])
+    assert f"{path}: the batch at byte {offset} " in sealed.verify(1)
 
 
 def test_cut_tail_shows_in_the_key_state(sealed):

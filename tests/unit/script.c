@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns scripts into records, gives them to two builders, and prints their graphs. */
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "graph/builder.h"
-#include "index/sqlite_store.h"
+#include "graph/edges.h"
+#include "index/stack.h"
 #include "memory_store.h"
 #include "script.h"
 
 #define STORES 2
 
-static struct provcap_sqlite_store sqlite;
+static struct provcap_stack stack;
+static struct provcap_stretch_summary last_stretch;
 static struct provcap_graph *graphs[STORES];
 static struct provcap_builder *builders[STORES];
 static struct provcap_origin origin;
@@ -140,16 +143,17 @@ void start_script(const char *script)
 {
 	if (graphs[0]) {
 		memory_store_free(graphs[0]->store);
-		provcap_db_close(sqlite.db);
+		provcap_stack_clear(&stack);
 		for (int i = 0; i < STORES; i++) {
 			provcap_builder_free(builders[i]);
 			provcap_graph_free(graphs[i]);
 		}
 	}
 	origin = (struct provcap_origin){ .boot_id = { 1 } };
-	provcap_sqlite_store_init(&sqlite, provcap_db_open(":memory:"));
+	provcap_stack_init(&stack);
+	last_stretch = (struct provcap_stretch_summary){ 0 };
 	graphs[0] = provcap_graph_new(memory_store_new());
-	graphs[1] = provcap_graph_new(&sqlite.store);
+	graphs[1] = provcap_graph_new(&stack.store);
 	for (int i = 0; i < STORES; i++)
 		builders[i] = provcap_builder_new(graphs[i]);
 	continue_script(script);
@@ -157,15 +161,24 @@ void start_script(const char *script)
 
 void restart_builders(void)
 {
-	for (int i = 0; i < STORES; i++) {
-		g_autoptr(GVariant) state = NULL;
+	struct provcap_new_file file = { memfd_create("stretch", 0), NULL,
+					 NULL };
 
+	for (int i = 0; i < STORES; i++) {
 		provcap_builder_flush(builders[i]);
-		state = g_variant_ref_sink(provcap_builder_save(builders[i]));
 		provcap_builder_free(builders[i]);
-		builders[i] = provcap_builder_new(graphs[i]);
-		provcap_builder_restore(builders[i], state);
 	}
+	last_stretch = (struct provcap_stretch_summary){
+		.id = last_stretch.id + 1,
+		.first_moment = last_stretch.last_moment + 1,
+		.last_moment = graphs[1]->moment,
+		.first_node = last_stretch.node_count + 1,
+		.node_count = graphs[1]->node_count,
+		.edges = { graphs[1]->earliest_edge, graphs[1]->latest_edge },
+	};
+	provcap_stack_write(&stack, file, &last_stretch, 0);
+	for (int i = 0; i < STORES; i++)
+		builders[i] = provcap_builder_new(graphs[i]);
 }
 
 static const char *ask_both(void (*ask)(struct provcap_graph *graph,
@@ -181,7 +194,7 @@ static const char *ask_both(void (*ask)(struct provcap_graph *graph,
 		ask(graphs[i], answers[i], question);
 		ck_assert(!graphs[i]->damaged);
 	}
-	ck_assert(provcap_db_check(sqlite.db, NULL));
+	ck_assert(!stack.failure && !provcap_stack_is_damaged(&stack));
 	ck_assert_str_eq(answers[0]->str, answers[1]->str);
 	return g_strstrip(answers[0]->str);
 }

@@ -6,7 +6,7 @@
  * capital letter is a process, a small one is a file, and a digit is a TCP connection.
  * script.c lists the verbs. Record N is moment N, and its time is N too.
  *
- * Each script is built in memory and in SQLite. Each answer is asked of both, and the
+ * Each script is built in a plain store and in that of an index. Each answer is asked of both, and the
  * test fails if they differ.
  */
 #ifndef SCRIPT_H
@@ -18,7 +18,7 @@
 /* Start again with empty graphs, and add @script to them. */
 void start_script(const char *script);
 void continue_script(const char *script);
-/* Replace the builders by new ones that have only the saved state of the old. */
+/* Replace the builders by new ones that have only the store. This ends a stretch. */
 void restart_builders(void);
 
 /* These return text that lasts until the next call. */

@@ -17,7 +17,8 @@ struct provcap_source {
 	/* These describe the record that was returned last. */
 	struct provcap_entry entry;
 	const struct provcap_described *described;
-	char *json;
+	struct provcap_json_writer *writer;
+	const char *json;
 	u64 record[PROVCAP_RECORD_MAX / sizeof(u64)];
 };
 
@@ -26,6 +27,7 @@ static struct provcap_source *new_source(void)
 	struct provcap_source *source = g_new0(struct provcap_source, 1);
 
 	source->context = provcap_context_new(NULL);
+	source->writer = provcap_json_writer_new();
 	if (sodium_init() < 0)
 		g_error("cannot start libsodium");
 	return source;
@@ -65,7 +67,7 @@ void provcap_source_close(struct provcap_source *source)
 	provcap_context_free(source->context);
 	g_clear_error(&source->error);
 	g_free(source->warning);
-	free(source->json);
+	provcap_json_writer_free(source->writer);
 	g_free(source);
 }
 
@@ -89,7 +91,7 @@ static struct provcap_entry next_entry(struct provcap_source *source)
 const struct provcap_record *provcap_source_next(struct provcap_source *source)
 {
 	g_clear_pointer(&source->warning, g_free);
-	g_clear_pointer(&source->json, free);
+	source->json = NULL;
 	source->entry = next_entry(source);
 	if (source->entry.record)
 		source->described =
@@ -99,12 +101,10 @@ const struct provcap_record *provcap_source_next(struct provcap_source *source)
 
 const char *provcap_source_json(struct provcap_source *source)
 {
-	if (source->entry.record && !source->json) {
-		json_auto_t *json = provcap_record_json(source->described);
-
+	if (source->entry.record && !source->json)
 		source->json =
-			json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII);
-	}
+			provcap_record_json(source->writer, source->described)
+				->str;
 	return source->json;
 }
 

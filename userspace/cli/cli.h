@@ -14,7 +14,7 @@
 extern const struct command record_command, tail_command, export_command,
 	trace_command, status_command, doctor_command, policy_command,
 	keygen_command, verify_command, sessions_command, ps_command,
-	sgx_command, release_command;
+	index_command, sgx_command, release_command;
 
 extern struct provcap_selectors selectors;
 extern const GOptionEntry selection_options[];
@@ -33,8 +33,9 @@ extern char *index_folder;
 			"The same as --format json", NULL     \
 	}
 
-struct provcap_index *
-open_index(const char *folder, struct provcap_printer *filter, GError **error);
+struct provcap_index *open_index(const char *folder,
+				 struct provcap_indexing *indexing,
+				 GError **error);
 const char *journal_or_default(const char *given, GError **error);
 bool read_described(const char *folder, struct provcap_redactor *redactor,
 		    void (*visit)(void *context,
@@ -45,7 +46,7 @@ struct provcap_printer *open_printer(const char *name, const char *choices,
 				     enum provcap_format *format,
 				     GError **error);
 struct provcap_redactor *printer_redactor(void);
-void start_selecting(const char *folder);
+void start_selecting(const char *folder, struct provcap_journal *journal);
 bool finish_selecting(GError **error);
 bool check_window_is_open(GError **error);
 void warn_of_unseen_containers(void);

@@ -43,6 +43,14 @@ void survey_add(struct survey *survey, const struct provcap_record *record,
 		add_container(survey, record);
 }
 
+void survey_add_unread(struct survey *survey, u64 first_time, u64 last_time)
+{
+	if (!survey->records++ || first_time < survey->first_time)
+		survey->first_time = first_time;
+	survey->last_time = MAX(survey->last_time, last_time);
+	survey->is_partial = true;
+}
+
 void survey_clear(struct survey *survey)
 {
 	g_clear_pointer(&survey->containers, g_ptr_array_unref);
@@ -160,7 +168,10 @@ bool explain_selection(const struct provcap_selection *selection,
 		return false;
 	if (survey->selected)
 		return true;
-	if (!selection->passed)
+	if (survey->is_partial && has_filters(selection))
+		say("nothing is selected: each filter matches some records, but none matches them all and lies in the window; the journal covers %s",
+		    covered);
+	else if (!selection->passed && has_filters(selection))
 		say("nothing is selected: each filter matches some records, but no record matches them all; the journal covers %s",
 		    covered);
 	else if (has_filters(selection))

@@ -10,6 +10,7 @@
 #include "render/render.h"
 
 #define FORMATS "text|table|json|ocsf|prov-json|dot|pidsmaker"
+#define OUTPUT_BUFFER (64 << 10)
 
 static char *format_name;
 
@@ -18,11 +19,14 @@ static void export_records(const char *folder, enum provcap_format format,
 {
 	struct provcap_journal *journal =
 		provcap_journal_open(folder, warn_of_journal, NULL, error);
+	static char buffer[OUTPUT_BUFFER];
 	const struct provcap_entry *entry;
 
 	if (!journal)
 		return;
-	start_selecting(folder);
+	start_selecting(folder, journal);
+	if (!isatty(STDOUT_FILENO))
+		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	if (format == PROVCAP_FORMAT_PIDSMAKER)
 		provcap_pidsmaker_begin(stdout);
 	while (!ferror(stdout) &&
@@ -36,15 +40,25 @@ static void export_records(const char *folder, enum provcap_format format,
 	provcap_journal_close(journal);
 }
 
+static bool passes(void *printer, const struct provcap_entry *entry)
+{
+	return select_record(printer, entry, NULL);
+}
+
 static void export_graph(const char *folder, enum provcap_format format,
 			 struct provcap_printer *printer, GError **error)
 {
 	bool filtered = memcmp(&selectors, &(struct provcap_selectors){ 0 },
 			       sizeof(selectors));
+	struct provcap_indexing indexing = { .home.temporary = filtered,
+					     .select = filtered ? passes : NULL,
+					     .context = printer,
+					     .warn = say_line,
+					     .verifies = true };
 	struct provcap_index *index;
 
-	start_selecting(folder);
-	index = open_index(folder, filtered ? printer : NULL, error);
+	start_selecting(folder, NULL);
+	index = open_index(folder, &indexing, error);
 	if (!finish_selecting(error)) {
 		provcap_index_close(index);
 		return;

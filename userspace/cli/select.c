@@ -6,6 +6,7 @@
 #include "cli.h"
 #include "explain.h"
 #include "export/earlier_flows.h"
+#include "export/shortcut.h"
 #include "records/repeats.h"
 
 struct provcap_selectors selectors;
@@ -14,6 +15,7 @@ static struct provcap_selection *selection; /* the printer owns it */
 static struct provcap_earlier_flows *earlier_flows;
 static struct provcap_redactor *redactor;
 static struct survey survey;
+static struct provcap_shortcut *shortcut;
 
 #define VALUES(kind) (&selectors.values[PROVCAP_FILTER_##kind])
 
@@ -83,20 +85,64 @@ static bool selects_repeating_type(void)
 	return !filters->len;
 }
 
-/* Call this before the journal in @folder is read, and finish_selecting() after. */
-void start_selecting(const char *folder)
+/*
+ * Call this before the journal in @folder is read, and finish_selecting() after. If the caller
+ * gives the @journal, segments that cannot match are passed over in it.
+ */
+void start_selecting(const char *folder, struct provcap_journal *journal)
 {
+	shortcut = journal ? provcap_shortcut_new(folder, index_folder,
+						  selection) :
+			     NULL;
+	if (shortcut)
+		provcap_journal_choose(journal, provcap_shortcut_needs,
+				       shortcut);
 	if (selection->since && selects_repeating_type())
-		earlier_flows =
-			provcap_earlier_flows_find(folder, selection->since);
+		earlier_flows = provcap_earlier_flows_find(
+			folder, selection->since,
+			shortcut ? provcap_shortcut_may_reach_window : NULL,
+			shortcut);
+}
+
+static void ignore_warning(void *context, const char *message, bool damage)
+{
+}
+
+/* Show the filters every record, to learn whether they match any. */
+static void survey_again(const char *folder)
+{
+	struct provcap_journal *journal =
+		provcap_journal_open(folder, ignore_warning, NULL, NULL);
+	struct provcap_context *context = provcap_context_new(redactor);
+	const struct provcap_entry *entry;
+
+	while (journal && (entry = provcap_journal_next(journal, NULL))) {
+		provcap_selection_has(selection,
+				      provcap_context_follow(context, entry));
+		survey_add(&survey, entry->record, false);
+	}
+	provcap_context_free(context);
+	provcap_journal_close(journal);
+}
+
+static void allow_for_shortcut(void)
+{
+	if (provcap_shortcut_may_hide_match(shortcut))
+		survey_again(shortcut->index->folder);
+	else
+		survey_add_unread(&survey, shortcut->times.since,
+				  shortcut->times.until);
 }
 
 /* Unless *@error is set already, reports on filters that matched nothing. */
 bool finish_selecting(GError **error)
 {
+	if (!*error && shortcut && shortcut->reasons)
+		allow_for_shortcut();
 	if (!*error && survey.records)
 		explain_selection(selection, &survey, error);
 	g_clear_pointer(&earlier_flows, provcap_earlier_flows_free);
+	g_clear_pointer(&shortcut, provcap_shortcut_free);
 	survey_clear(&survey);
 	return !*error;
 }
@@ -154,7 +200,8 @@ void print_selected(struct provcap_printer *printer,
 {
 	const struct provcap_record *record = entry->record;
 
-	if (!select_record(printer, entry, stdout) && survey.records > 1 &&
+	if (!select_record(printer, entry, stdout) &&
+	    (survey.records > 1 || (shortcut && shortcut->reasons)) &&
 	    record->type == PROVCAP_EVENT_SENSOR_LOST)
 		say("%lld records from number %llu on were lost",
 		    provcap_record_number(record, PROVCAP_FIELD_COUNT),

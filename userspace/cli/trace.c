@@ -12,6 +12,9 @@
 
 #define FORMATS "text|json|dot|svg|html"
 #define NODES_MAX 500000
+/* A story only says how much else is possible, and it is not worth waiting long for that. */
+#define NODES_BESIDE_STORY 20000
+#define EDGES_BESIDE_STORY 500000
 
 static char *format_name, *backward_target, *forward_target, *end_target,
 	*since, *until;
@@ -23,6 +26,7 @@ struct inquiry {
 	enum provcap_format format;
 	struct provcap_trace_query query;
 	struct provcap_redactor *redactor;
+	struct provcap_indexing indexing;
 	char **folders;
 	GPtrArray *indexes;
 	GPtrArray *graphs;
@@ -44,7 +48,7 @@ static bool open_journals(struct inquiry *inquiry, char **folders,
 			return provcap_fail_usage(
 				error, "the journal %s is given twice",
 				folders[i]);
-		index = open_index(folders[i], NULL, error);
+		index = open_index(folders[i], &inquiry->indexing, error);
 		if (!index)
 			return false;
 		index->graph->position = folders[1] ? i + 1 : 0;
@@ -112,7 +116,7 @@ static void print(const struct provcap_trace *trace,
 	g_autofree char *svg = NULL;
 
 	if (format == PROVCAP_FORMAT_JSON) {
-		provcap_json_print(stdout, provcap_trace_json(trace, story));
+		provcap_trace_print_json(stdout, trace, story);
 		return;
 	}
 	view = shows_story(format) ? provcap_view_of_story(story) :
@@ -197,7 +201,8 @@ static int run(char **folders, GError **error)
 {
 	struct inquiry inquiry = {
 		.query = { .backward = backward_target,
-			   .depth = depth == G_MAXINT ? 0 : depth }
+			   .depth = depth == G_MAXINT ? 0 : depth },
+		.indexing.warn = say_line,
 	};
 	char *only[] = { NULL, NULL };
 
@@ -224,9 +229,14 @@ static int run(char **folders, GError **error)
 			error,
 			"--explain explains the story as text, so it cannot go with --possible, --all, --to or another format");
 	inquiry.query.most_steps = NODES_MAX;
+	if (shows_story(inquiry.format)) {
+		inquiry.query.most_steps = NODES_BESIDE_STORY;
+		inquiry.query.most_edges = EDGES_BESIDE_STORY;
+	}
 	inquire(inquiry, folders, error);
 	if (g_error_matches(*error, PROVCAP_ERROR, PROVCAP_ERROR_BAD_INDEX)) {
 		g_clear_error(error);
+		inquiry.indexing.verifies = true;
 		inquire(inquiry, folders, error);
 	}
 	return EXIT_SUCCESS;

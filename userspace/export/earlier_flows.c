@@ -257,8 +257,9 @@ static void ignore_warning(void *context, const char *message, bool damage)
 {
 }
 
-struct provcap_earlier_flows *provcap_earlier_flows_find(const char *folder,
-							 u64 since)
+struct provcap_earlier_flows *
+provcap_earlier_flows_find(const char *folder, u64 since,
+			   provcap_segment_choice *wanted, void *context)
 {
 	struct provcap_journal *journal =
 		provcap_journal_open(folder, ignore_warning, NULL, NULL);
@@ -269,6 +270,8 @@ struct provcap_earlier_flows *provcap_earlier_flows_find(const char *folder,
 				 .processes = processes };
 	const struct provcap_entry *entry;
 
+	if (journal)
+		provcap_journal_choose(journal, wanted, context);
 	search.found->since = since;
 	search.found->stretches =
 		g_array_new(FALSE, FALSE, sizeof(struct stretch));

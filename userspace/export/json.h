@@ -7,9 +7,19 @@
 
 #include "records/context.h"
 
-json_t *provcap_record_json(const struct provcap_described *described);
+struct provcap_json_writer;
+
+struct provcap_json_writer *provcap_json_writer_new(void);
+void provcap_json_writer_free(struct provcap_json_writer *writer);
+
+/* Returns one line of ASCII without its newline. It is the caller's until the next call. */
+GString *provcap_record_json(struct provcap_json_writer *writer,
+			     const struct provcap_described *described);
+/* Returns a new tree of the same. */
+json_t *provcap_record_json_tree(struct provcap_json_writer *writer,
+				 const struct provcap_described *described);
 /*
- * Returns the OCSF event for @record. @json is what provcap_record_json() returned
+ * Returns the OCSF event for @record. @json is what provcap_record_json_tree() returned
  * for it, and this function takes ownership of it.
  */
 json_t *provcap_record_ocsf(const struct provcap_record *record, json_t *json);

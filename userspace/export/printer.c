@@ -12,6 +12,7 @@ struct provcap_printer {
 	struct provcap_selection *selection;
 	struct provcap_context *context;
 	struct provcap_table_printer *table; /* from its first row on */
+	struct provcap_json_writer *json;
 	char line[PROVCAP_LINE_MAX];
 };
 
@@ -51,6 +52,7 @@ struct provcap_printer *provcap_printer_new(enum provcap_format format,
 	printer->selection = selection;
 	printer->context = provcap_context_new(redactor);
 	printer->table = NULL;
+	printer->json = provcap_json_writer_new();
 	return printer;
 }
 
@@ -64,6 +66,7 @@ void provcap_printer_free(struct provcap_printer *printer)
 	provcap_selection_free(printer->selection);
 	provcap_printer_finish(printer);
 	provcap_context_free(printer->context);
+	provcap_json_writer_free(printer->json);
 	g_free(printer);
 }
 
@@ -73,7 +76,7 @@ bool provcap_printer_print(struct provcap_printer *printer,
 	const struct provcap_described *described =
 		provcap_context_follow(printer->context, entry);
 	const struct provcap_record *record = described->entry.record;
-	json_t *json;
+	GString *line;
 
 	if (printer->selection &&
 	    !provcap_selection_has(printer->selection, described))
@@ -94,11 +97,17 @@ bool provcap_printer_print(struct provcap_printer *printer,
 	case PROVCAP_FORMAT_PIDSMAKER:
 		provcap_pidsmaker_print(out, &described->entry, described->exe);
 		break;
+	case PROVCAP_FORMAT_OCSF:
+		provcap_json_print(
+			out,
+			provcap_record_ocsf(
+				record, provcap_record_json_tree(printer->json,
+								 described)));
+		break;
 	default:
-		json = provcap_record_json(described);
-		if (printer->format == PROVCAP_FORMAT_OCSF)
-			json = provcap_record_ocsf(record, json);
-		provcap_json_print(out, json);
+		line = g_string_append_c(
+			provcap_record_json(printer->json, described), '\n');
+		fwrite(line->str, 1, line->len, out);
 	}
 	return true;
 }

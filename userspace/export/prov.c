@@ -5,8 +5,8 @@
  * through the versions is one that time allows.
  */
 #include "common/text.h"
-#include "graph/open_edges.h"
-#include "graph/store.h"
+#include "graph/edges.h"
+#include "open_edges.h"
 #include "prov.h"
 #include "records/escape.h"
 #include "util/error.h"
@@ -177,7 +177,7 @@ static void repeat_upstream(struct document *document,
 {
 	GQueue stack = G_QUEUE_INIT;
 
-	provcap_open_edges_walk_upstream(document->open, node->number, 0, push,
+	provcap_open_edges_walk_upstream(document->open, node->number, push,
 					 &stack);
 	while (stack.length)
 		repeat(document, g_queue_pop_head(&stack));

@@ -2,7 +2,7 @@
 /* Keeps two tables: the name of each uid, and when each server last read each file. */
 #include "actors.h"
 #include "common/text.h"
-#include "store.h"
+#include "edges.h"
 
 #define NAME_SIZE 64
 
@@ -13,8 +13,8 @@ void provcap_actors_name_user(struct provcap_graph *graph,
 		provcap_record_dup_text(record, PROVCAP_FIELD_USER_NAME);
 	u32 uid = provcap_record_number(record, PROVCAP_FIELD_USER_ID);
 
-	provcap_store_call(graph, put_value, PROVCAP_TABLE_USERS, &uid,
-			   sizeof(uid), name ?: "", strlen(name ?: "") + 1);
+	provcap_store_put(graph, PROVCAP_TABLE_USERS, provcap_bytes_of(uid),
+			  provcap_bytes_at(name ?: "", strlen(name ?: "")));
 }
 
 /* A uid in a container is not given the host's name for it. */
@@ -25,8 +25,9 @@ static const char *name_of(struct provcap_graph *graph, u32 uid, bool is_hosts)
 	if (!uid)
 		strcpy(name, "root");
 	else if (is_hosts)
-		provcap_store_call(graph, get_value, PROVCAP_TABLE_USERS, &uid,
-				   sizeof(uid), name, sizeof(name) - 1);
+		provcap_store_copy(graph, PROVCAP_TABLE_USERS,
+				   provcap_bytes_of(uid), name,
+				   sizeof(name) - 1);
 	if (!*name)
 		snprintf(name, sizeof(name), "uid %u", uid);
 	return provcap_graph_intern(graph, name, strlen(name));
@@ -81,7 +82,8 @@ struct provcap_actor provcap_actor_of(const struct provcap_resolved *event)
 static void follow_reads(const struct provcap_resolved *event)
 {
 	struct provcap_graph *graph = event->graph;
-	const u32 key[] = { event->process->number, event->object->number };
+	const u32 key[] = { GUINT32_TO_BE(event->object->number),
+			    GUINT32_TO_BE(event->process->number) };
 	struct provcap_graph_edge repeat = {
 		.from = event->object,
 		.to = event->process,
@@ -97,16 +99,16 @@ static void follow_reads(const struct provcap_resolved *event)
 	u64 last_read = 0;
 
 	if (event->record->type == PROVCAP_EVENT_FILE_READ) {
-		provcap_store_call(graph, put_value, PROVCAP_TABLE_READS, key,
-				   sizeof(key), &graph->moment,
-				   sizeof(graph->moment));
+		provcap_store_put(graph, PROVCAP_TABLE_READS,
+				  provcap_bytes_of(key),
+				  provcap_bytes_of(graph->moment));
 		return;
 	}
-	provcap_store_call(graph, get_value, PROVCAP_TABLE_READS, key,
-			   sizeof(key), &last_read, sizeof(last_read));
+	provcap_store_copy(graph, PROVCAP_TABLE_READS, provcap_bytes_of(key),
+			   &last_read, sizeof(last_read));
 	if (last_read > event->object->received &&
 	    !provcap_record_has_text(event->record, PROVCAP_FIELD_ACCESS, "w"))
-		provcap_store_call(graph, put_edge, &repeat);
+		provcap_put_edge(&repeat);
 }
 
 /* sudo changes its uid back and forth, so only what makes an edge says who a process is. */

@@ -5,48 +5,89 @@
  */
 #include "actors.h"
 #include "builder.h"
+#include "cache.h"
 #include "channels.h"
-#include "describe.h"
+#include "commands.h"
+#include "edges.h"
 #include "files.h"
 #include "joins.h"
+#include "lasting.h"
+#include "lookups.h"
 #include "names.h"
-#include "records/domains.h"
-#include "store.h"
+#include "nodes.h"
+#include "open_lists.h"
+#include "sensor_log.h"
 #include "util/variant.h"
+#include "waits.h"
 
-#define STATE_FORMAT                                             \
-	"(@ay@ay@" PROVCAP_WAITS_STATE "@" PROVCAP_LASTING_STATE \
-	"@" PROVCAP_CONTAINERS_STATE ")"
+/* What the builder remembers is the only value of the table STATE. */
+#define STATE "(tayay" PROVCAP_WAITS_STATE PROVCAP_CONTAINERS_STATE ")"
+#define STATE_FORMAT \
+	"(t@ay@ay@" PROVCAP_WAITS_STATE "@" PROVCAP_CONTAINERS_STATE ")"
 
 struct provcap_builder {
 	struct provcap_graph *graph;
-	struct provcap_lasting_edges *lasting;
 	struct provcap_containers *running;
 	struct provcap_waits *waits;
-	/* This is not saved, so a lookup from before the index was extended names nothing. */
 	struct provcap_domains *domains;
 	struct provcap_sensor_state sensor;
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
+	u64 segment_start; /* the first moment of the current segment */
+	/* The current record. Only its own fields have nodes, and the rest stay NULL. */
+	struct provcap_resolved event;
 };
+
+static void restore(struct provcap_builder *builder, struct provcap_bytes bytes)
+{
+	g_autoptr(GBytes) copy = g_bytes_new(bytes.data, bytes.size);
+	g_autoptr(GVariant) state = g_variant_ref_sink(
+		g_variant_new_from_bytes(G_VARIANT_TYPE(STATE), copy, FALSE));
+	g_autoptr(GVariant) sensor = NULL, boot_id = NULL;
+	g_autoptr(GVariant) waits = NULL, running = NULL;
+
+	g_variant_get(state, STATE_FORMAT, &builder->segment_start, &sensor,
+		      &boot_id, &waits, &running);
+	if (!provcap_variant_copy(sensor, builder->sensor) ||
+	    !provcap_variant_copy(boot_id, builder->boot_id))
+		builder->graph->damaged = true;
+	provcap_waits_restore(builder->waits, waits);
+	provcap_containers_restore(builder->running, running);
+}
+
+static void save(const struct provcap_builder *builder)
+{
+	g_autoptr(GVariant) state = g_variant_ref_sink(
+		g_variant_new(STATE_FORMAT, builder->segment_start,
+			      provcap_variant_of(builder->sensor),
+			      provcap_variant_of(builder->boot_id),
+			      provcap_waits_save(builder->waits),
+			      provcap_containers_save(builder->running)));
+
+	provcap_store_put(builder->graph, PROVCAP_TABLE_STATE, PROVCAP_NO_BYTES,
+			  provcap_bytes_at(g_variant_get_data(state),
+					   g_variant_get_size(state)));
+}
 
 struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 {
 	struct provcap_builder *builder = g_new0(struct provcap_builder, 1);
+	struct provcap_bytes state;
 
-	builder->graph = graph;
-	builder->lasting = provcap_lasting_new(graph);
+	builder->graph = builder->event.graph = graph;
 	builder->running = provcap_containers_new();
 	builder->waits = provcap_waits_new();
-	builder->domains = provcap_domains_new();
+	builder->domains = provcap_lookups_new(graph, builder->boot_id);
+	if (provcap_store_get(graph, PROVCAP_TABLE_STATE, PROVCAP_NO_BYTES,
+			      &state))
+		restore(builder, state);
 	return builder;
 }
 
 void provcap_builder_free(struct provcap_builder *builder)
 {
-	provcap_lasting_free(builder->lasting);
 	provcap_containers_free(builder->running);
 	provcap_waits_free(builder->waits);
-	provcap_domains_free(builder->domains);
+	provcap_lookups_free(builder->domains);
 	g_free(builder);
 }
 
@@ -56,36 +97,11 @@ void provcap_builder_free(struct provcap_builder *builder)
  */
 void provcap_builder_flush(struct provcap_builder *builder)
 {
-	provcap_lasting_flush(builder->lasting);
-	provcap_graph_write_back(builder->graph);
-}
-
-/*
- * Returns a floating value of type PROVCAP_BUILDER_STATE, with which another builder can
- * go on with the same store. Flush first.
- */
-GVariant *provcap_builder_save(const struct provcap_builder *builder)
-{
-	return g_variant_new(STATE_FORMAT, provcap_variant_of(builder->sensor),
-			     provcap_variant_of(builder->boot_id),
-			     provcap_waits_save(builder->waits),
-			     provcap_lasting_save(builder->lasting),
-			     provcap_containers_save(builder->running));
-}
-
-void provcap_builder_restore(struct provcap_builder *builder, GVariant *state)
-{
-	g_autoptr(GVariant) sensor = NULL, boot_id = NULL, waits = NULL;
-	g_autoptr(GVariant) lasting = NULL, running = NULL;
-
-	g_variant_get(state, STATE_FORMAT, &sensor, &boot_id, &waits, &lasting,
-		      &running);
-	if (!provcap_variant_copy(sensor, builder->sensor) ||
-	    !provcap_variant_copy(boot_id, builder->boot_id))
-		builder->graph->damaged = true;
-	provcap_waits_restore(builder->waits, waits);
-	provcap_lasting_restore(builder->lasting, lasting);
-	provcap_containers_restore(builder->running, running);
+	provcap_open_lists_write_back(builder->graph);
+	provcap_nodes_write_back(builder->graph);
+	provcap_cache_empty(builder->graph);
+	builder->event.process = NULL;
+	save(builder);
 }
 
 /*
@@ -99,7 +115,7 @@ static void add_late_details(struct provcap_graph *graph,
 		graph, announced->details[PROVCAP_CONTAINER_ID]);
 
 	if (known && provcap_container_merge(known, announced))
-		provcap_store_call(graph, put_container, known);
+		provcap_container_put(graph, known);
 }
 
 static const struct provcap_container *
@@ -116,7 +132,7 @@ find_container(struct provcap_builder *builder,
 	if (announced)
 		add_late_details(builder->graph, announced);
 	if (id && !provcap_graph_container(builder->graph, id))
-		provcap_store_call(builder->graph, put_container, running);
+		provcap_container_put(builder->graph, running);
 	return provcap_graph_container(builder->graph, id);
 }
 
@@ -147,11 +163,29 @@ find_node(const struct provcap_resolved *event,
 	}
 }
 
+/* Most records are by the same process as the one before, which is of the same boot. */
+static bool is_process_of(const struct provcap_graph_node *node,
+			  const struct provcap_process *process)
+{
+	return node->pid == process->pid &&
+	       node->key.identity.volume == process->start_time &&
+	       node->key.identity.generation == process->exec_count;
+}
+
+static void list_field(struct provcap_resolved *event, u16 id)
+{
+	int at = event->node_count++;
+
+	for (; at && event->node_fields[at - 1] > id; at--)
+		event->node_fields[at] = event->node_fields[at - 1];
+	event->node_fields[at] = id;
+}
+
 /* Find, or add, the node of the record's process and that of each of its node fields. */
 static void resolve(struct provcap_builder *builder,
-		    const struct provcap_entry *entry,
-		    struct provcap_resolved *event)
+		    const struct provcap_entry *entry)
 {
+	struct provcap_resolved *event = &builder->event;
 	const struct provcap_process *process = &entry->record->process;
 	struct provcap_node identity = provcap_process_node(process);
 	const struct provcap_container *container =
@@ -159,15 +193,16 @@ static void resolve(struct provcap_builder *builder,
 	struct provcap_graph *graph = builder->graph;
 	const struct provcap_field *field;
 
-	*event = (struct provcap_resolved){
-		.graph = graph,
-		.record = entry->record,
-		.before_recording = builder->sensor.load.moment > 1 ?
-					    builder->sensor.load.moment :
-					    0,
-		.process = find_or_add(graph, provcap_node_key(&identity,
-							       entry->origin)),
-	};
+	while (event->node_count)
+		event->nodes[event->node_fields[--event->node_count]] = NULL;
+	event->record = entry->record;
+	event->object = NULL;
+	event->before_recording = builder->sensor.load.moment > 1 ?
+					  builder->sensor.load.moment :
+					  0;
+	if (!event->process || !is_process_of(event->process, process))
+		event->process = find_or_add(
+			graph, provcap_node_key(&identity, entry->origin));
 	if (!*event->process->name)
 		event->process->name = provcap_graph_intern(
 			graph, process->comm, sizeof(process->comm));
@@ -179,6 +214,8 @@ static void resolve(struct provcap_builder *builder,
 
 		if (!info || info->value != PROVCAP_VALUE_NODE)
 			continue;
+		if (!event->nodes[field->id])
+			list_field(event, field->id);
 		event->nodes[field->id] = find_node(event, entry, field);
 		event->object = event->object ?: event->nodes[field->id];
 	}
@@ -208,7 +245,7 @@ static void add_edge(const struct provcap_resolved *event,
 		edge.begin = edge.end = event->before_recording;
 	else if (carries_data)
 		to->received = graph->moment;
-	provcap_store_call(graph, put_edge, &edge);
+	provcap_put_edge(&edge);
 }
 
 static enum provcap_lasting lasting_kind(const struct provcap_resolved *event)
@@ -222,8 +259,7 @@ static enum provcap_lasting lasting_kind(const struct provcap_resolved *event)
 }
 
 /* Add the edges that the event table gives for the record's type. */
-static void add_edges(struct provcap_builder *builder,
-		      const struct provcap_resolved *event)
+static void add_edges(const struct provcap_resolved *event)
 {
 	enum provcap_edge edge = provcap_event_info(event->record->type)->edge;
 	struct provcap_graph_node *process = event->process;
@@ -231,8 +267,9 @@ static void add_edges(struct provcap_builder *builder,
 
 	switch (edge) {
 	case PROVCAP_EDGE_IN:
-		for (int id = 0; id < PROVCAP_FIELD_LIMIT; id++)
-			add_edge(event, event->nodes[id], process, true);
+		for (int i = 0; i < event->node_count; i++)
+			add_edge(event, event->nodes[event->node_fields[i]],
+				 process, true);
 		break;
 	case PROVCAP_EDGE_OUT:
 	case PROVCAP_EDGE_MARK:
@@ -243,17 +280,14 @@ static void add_edges(struct provcap_builder *builder,
 			 true);
 		break;
 	case PROVCAP_EDGE_LASTING:
-		provcap_lasting_open(builder->lasting, object, process,
-				     lasting_kind(event));
+		provcap_lasting_open(object, process, lasting_kind(event));
 		if (event->record->flags & PROVCAP_RECORD_TWO_WAY)
-			provcap_lasting_open(builder->lasting, process, object,
+			provcap_lasting_open(process, object,
 					     lasting_kind(event));
 		break;
 	case PROVCAP_EDGE_ENDS:
-		provcap_lasting_close(builder->lasting, object, process,
-				      lasting_kind(event));
-		provcap_lasting_close(builder->lasting, process, object,
-				      lasting_kind(event));
+		provcap_lasting_close(object, process, lasting_kind(event));
+		provcap_lasting_close(process, object, lasting_kind(event));
 		break;
 	case PROVCAP_EDGE_NONE:
 		break;
@@ -261,32 +295,29 @@ static void add_edges(struct provcap_builder *builder,
 }
 
 /* Fork, exec and exit open and close lasting edges that have no records of their own. */
-static void follow_address_space(struct provcap_lasting_edges *lasting,
-				 const struct provcap_resolved *event)
+static void follow_address_space(const struct provcap_resolved *event)
 {
-	const struct provcap_graph_node *previous =
+	struct provcap_graph_node *previous =
 		event->nodes[PROVCAP_FIELD_PREVIOUS];
-	const struct provcap_graph_node *child =
-		event->nodes[PROVCAP_FIELD_CHILD];
-	const struct provcap_graph_node *process = event->process;
+	struct provcap_graph_node *child = event->nodes[PROVCAP_FIELD_CHILD];
+	struct provcap_graph_node *process = event->process;
 
 	if (child) {
-		provcap_lasting_fork(lasting, process, child);
+		provcap_lasting_fork(process, child);
 		if (!provcap_record_find(event->record, PROVCAP_FIELD_SHARING))
 			return;
-		provcap_lasting_imply(lasting, process, child,
+		provcap_lasting_imply(process, child,
 				      PROVCAP_SHARED_ADDRESS_SPACE);
-		provcap_lasting_imply(lasting, child, process,
+		provcap_lasting_imply(child, process,
 				      PROVCAP_SHARED_ADDRESS_SPACE);
 	} else if (previous) {
-		provcap_lasting_end_process(lasting, previous, process);
-		provcap_lasting_imply(lasting, event->nodes[PROVCAP_FIELD_FILE],
-				      process, PROVCAP_PRIVATE_MAPPING);
-		provcap_lasting_imply(lasting,
-				      event->nodes[PROVCAP_FIELD_LOADER],
+		provcap_lasting_end_process(previous, process);
+		provcap_lasting_imply(event->nodes[PROVCAP_FIELD_FILE], process,
+				      PROVCAP_PRIVATE_MAPPING);
+		provcap_lasting_imply(event->nodes[PROVCAP_FIELD_LOADER],
 				      process, PROVCAP_PRIVATE_MAPPING);
 	} else if (event->record->type == PROVCAP_EVENT_PROCESS_EXIT) {
-		provcap_lasting_end_process(lasting, process, NULL);
+		provcap_lasting_end_process(process, NULL);
 	}
 }
 
@@ -316,6 +347,45 @@ static bool is_outside_graph(const struct provcap_record *record)
 	       record->type == PROVCAP_EVENT_SESSION_PRESENT;
 }
 
+/* Keep what the record would add if the graph began with its segment, as one day it will. */
+static void restate_process(const struct provcap_resolved *event,
+			    u64 segment_start)
+{
+	struct provcap_graph_edge edge = {
+		.to = event->process,
+		.time = event->graph->time,
+		.end_time = event->graph->time,
+		.type = event->record->type,
+		.carries_data = true,
+		.actor = provcap_actor_of(event),
+		.restated = segment_start,
+	};
+
+	g_free(provcap_command_keep(event->graph, event->record));
+	for (int i = 0; segment_start > 1 && i < event->node_count; i++) {
+		edge.from = event->nodes[event->node_fields[i]];
+		if (edge.from != edge.to)
+			provcap_put_edge(&edge);
+	}
+}
+
+static void advance(struct provcap_graph *graph)
+{
+	graph->moment++;
+	graph->puts = graph->path_puts = 0;
+}
+
+/*
+ * Call this where a part of the store begins that can outlive all before it, and then add its
+ * @first record.
+ */
+void provcap_builder_begin_segment(struct provcap_builder *builder,
+				   const struct provcap_entry *first)
+{
+	builder->segment_start = builder->graph->moment + 1;
+	provcap_sensor_begin_segment(&builder->sensor, builder->graph, first);
+}
+
 /*
  * Add the next record of the journal. One that is not @selected adds no node or edge,
  * but still tells of the sensor and of which containers are running.
@@ -324,14 +394,14 @@ void provcap_builder_add(struct provcap_builder *builder,
 			 const struct provcap_entry *entry, bool selected)
 {
 	struct provcap_graph *graph = builder->graph;
-	struct provcap_resolved event;
+	struct provcap_resolved *event = &builder->event;
 	const char *domain;
 
 	if (provcap_entry_starts_boot(entry, builder->boot_id)) {
-		provcap_lasting_close_all(builder->lasting);
-		provcap_domains_clear(builder->domains);
+		provcap_lasting_close_all(graph);
+		event->process = NULL;
 	}
-	graph->moment++;
+	advance(graph);
 	graph->time = entry->record->time;
 	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
 	if (provcap_sensor_follow(&builder->sensor, graph, entry))
@@ -344,33 +414,35 @@ void provcap_builder_add(struct provcap_builder *builder,
 		return;
 	}
 
-	resolve(builder, entry, &event);
+	resolve(builder, entry);
 	if (builder->sensor.repeat_seconds)
-		provcap_waits_follow(builder->waits, &event,
+		provcap_waits_follow(builder->waits, event,
 				     builder->sensor.repeat_seconds);
 	/* Each segment lists the running processes, most of which are already known. */
 	if (entry->record->type == PROVCAP_EVENT_PROCESS_PRESENT &&
-	    (event.process->born ||
-	     event.process->traits & PROVCAP_RAN_PROGRAM))
+	    (event->process->born ||
+	     event->process->traits & PROVCAP_RAN_PROGRAM)) {
+		restate_process(event, builder->segment_start);
 		return;
+	}
 
-	provcap_name_files(&event);
-	provcap_describe_nodes(&event);
-	provcap_actors_follow(&event);
-	if (domain && event.nodes[PROVCAP_FIELD_SOCKET])
-		event.nodes[PROVCAP_FIELD_SOCKET]->domain =
+	provcap_name_files(event);
+	provcap_describe_nodes(event);
+	provcap_actors_follow(event);
+	if (domain && event->nodes[PROVCAP_FIELD_SOCKET])
+		event->nodes[PROVCAP_FIELD_SOCKET]->domain =
 			provcap_graph_intern(graph, domain, strlen(domain));
-	if (event.nodes[PROVCAP_FIELD_SOCKET])
-		provcap_joins_follow(&event);
-	if (event.object)
-		add_edges(builder, &event);
-	follow_address_space(builder->lasting, &event);
+	if (event->nodes[PROVCAP_FIELD_SOCKET])
+		provcap_joins_follow(event);
+	if (event->object)
+		add_edges(event);
+	follow_address_space(event);
 }
 
 /* The part of the journal that follows the last record added cannot be read. */
 void provcap_builder_add_damage(struct provcap_builder *builder)
 {
-	builder->graph->moment++;
+	advance(builder->graph);
 	provcap_sensor_log(&builder->sensor, builder->graph,
 			   PROVCAP_JOURNAL_DAMAGED);
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses the node for a record about a socket or a terminal. */
 #include "channels.h"
-#include "store.h"
+#include "nodes.h"
+
+#define KEY_MAX (PROVCAP_PACKED_KEY_MAX + PROVCAP_PACKED_MAX)
 
 /*
  * The table of channels has an entry for each identity. It also has one for each TCP or
@@ -19,21 +21,35 @@ struct channel {
 	u32 awaits;
 };
 
+static struct provcap_bytes pack(u8 *packed, const struct channel_key *key)
+{
+	u8 *end = provcap_pack(provcap_pack_key(packed, &key->identity),
+			       key->inode);
+
+	return provcap_bytes_between(packed, end);
+}
+
 static struct channel load(struct provcap_graph *graph,
 			   const struct channel_key *key)
 {
 	struct channel channel = { 0 };
+	u8 packed[KEY_MAX];
 
-	provcap_store_call(graph, get_value, PROVCAP_TABLE_CHANNELS, key,
-			   sizeof(*key), &channel, sizeof(channel));
+	provcap_store_copy(graph, PROVCAP_TABLE_CHANNELS, pack(packed, key),
+			   &channel, sizeof(channel));
+	if (channel.node && channel.node < graph->first_node &&
+	    !provcap_graph_surviving_node(graph, channel.node))
+		channel.node = 0;
 	return channel;
 }
 
 static void save(struct provcap_graph *graph, const struct channel_key *key,
 		 const struct channel *channel)
 {
-	provcap_store_call(graph, put_value, PROVCAP_TABLE_CHANNELS, key,
-			   sizeof(*key), channel, sizeof(*channel));
+	u8 packed[KEY_MAX];
+
+	provcap_store_put(graph, PROVCAP_TABLE_CHANNELS, pack(packed, key),
+			  provcap_bytes_of(*channel));
 }
 
 static bool has_protocol(const struct provcap_record *record, const char *name)
@@ -77,7 +93,10 @@ static bool starts_connection(struct channel *channel,
 static void begin_use(struct provcap_graph *graph, struct channel *channel,
 		      struct provcap_node_key key)
 {
-	key.reuse = channel->uses++;
+	/* The entry for the identity may have expired while one of its sockets stayed in use. */
+	do
+		key.reuse = channel->uses++;
+	while (graph->first_moment > 1 && provcap_graph_find(graph, &key));
 	channel->node = provcap_graph_add_node(graph, &key)->number;
 }
 

@@ -4,24 +4,15 @@
  * always that is at each space. For any other line, a table has a bit for each byte, which
  * is set for a space inside an argument. Its key is a hash of the line.
  */
-#include <sodium.h>
 #include <sys/param.h>
 
 #include "commands.h"
 #include "records/redact.h"
 #include "store.h"
 
-struct line_key {
-	u8 hash[crypto_generichash_BYTES_MIN];
-};
-
-static struct line_key key_of(const char *command)
+static XXH128_hash_t key_of(const char *command)
 {
-	struct line_key key;
-
-	crypto_generichash(key.hash, sizeof(key.hash), (const u8 *)command,
-			   strlen(command), NULL, 0);
-	return key;
+	return XXH3_128bits(command, strlen(command));
 }
 
 char *provcap_command_keep(struct provcap_graph *graph,
@@ -31,7 +22,7 @@ char *provcap_command_keep(struct provcap_graph *graph,
 		provcap_record_find(record, PROVCAP_FIELD_ARGV);
 	char *command = provcap_record_join(record, PROVCAP_FIELD_ARGV);
 	g_autofree u8 *inner_spaces = NULL;
-	struct line_key key;
+	XXH128_hash_t key;
 	const char *list;
 	size_t size;
 
@@ -46,9 +37,9 @@ char *provcap_command_keep(struct provcap_graph *graph,
 				setbit(inner_spaces, i);
 		}
 		key = key_of(command);
-		provcap_store_call(graph, put_value, PROVCAP_TABLE_ARGUMENTS,
-				   &key, sizeof(key), inner_spaces,
-				   howmany(size, NBBY));
+		provcap_store_put(
+			graph, PROVCAP_TABLE_ARGUMENTS, provcap_bytes_of(key),
+			provcap_bytes_at(inner_spaces, howmany(size, NBBY)));
 	}
 	return command;
 }
@@ -58,11 +49,12 @@ static char *mask(struct provcap_graph *graph, const char *command)
 	size_t size = strlen(command);
 	g_autofree u8 *inner_spaces = g_malloc0(size / NBBY + 1);
 	g_autofree char *list = g_strdup(command);
-	struct line_key key = key_of(command);
+	XXH128_hash_t key = key_of(command);
 	GString *masked;
 
-	provcap_store_call(graph, get_value, PROVCAP_TABLE_ARGUMENTS, &key,
-			   sizeof(key), inner_spaces, howmany(size, NBBY));
+	provcap_store_copy(graph, PROVCAP_TABLE_ARGUMENTS,
+			   provcap_bytes_of(key), inner_spaces,
+			   howmany(size, NBBY));
 	for (size_t i = 0; i < size; i++) {
 		if (list[i] == ' ' && isclr(inner_spaces, i))
 			list[i] = '\0';

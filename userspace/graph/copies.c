@@ -7,7 +7,7 @@
  * reached the original by that time, and the edge is put at that moment in the past.
  */
 #include "copies.h"
-#include "store.h"
+#include "edges.h"
 
 #define FAMILY_MAX 8
 /* The kernel stamps files with a clock that only moves at each tick. */
@@ -45,7 +45,7 @@ void provcap_infer_edge(struct provcap_graph_node *from,
 
 	if (from->received && moment)
 		to->received = graph->moment;
-	provcap_store_call(graph, put_edge, &edge);
+	provcap_put_edge(&edge);
 }
 
 static bool find_last_write(void *context,
@@ -76,6 +76,8 @@ static bool have_one_name(const char *path, const char *other)
 static void consider(struct search *search, struct provcap_graph_node *member,
 		     const char *path)
 {
+	if (!member)
+		return;
 	provcap_scan_edges(member->graph, (struct provcap_edge_query){
 						  .scan = PROVCAP_EDGES_INTO,
 						  .node = member,
@@ -101,11 +103,11 @@ static void join(const struct provcap_resolved *event, bool is_object,
 	struct search search = { changed ? changed + COARSE_CLOCK_NS : U64_MAX,
 				 NULL, 0 };
 
-	if (plain)
-		consider(&search, plain, path);
+	consider(&search, plain, path);
 	for (int i = 0; i < FAMILY_MAX && family->members[i]; i++)
 		consider(&search,
-			 provcap_graph_node(file->graph, family->members[i]),
+			 provcap_graph_surviving_node(file->graph,
+						      family->members[i]),
 			 path);
 	if (search.original)
 		provcap_infer_edge(search.original, file, PROVCAP_COPIED_FILE,
@@ -141,8 +143,8 @@ void provcap_copies_add(const struct provcap_resolved *event,
 	key.identity.flags = PROVCAP_NODE_PERSISTENT;
 	key.identity.device = 0;
 	key.identity.generation = (u32)identity->generation;
-	provcap_store_call(graph, get_value, PROVCAP_TABLE_FAMILIES, &key,
-			   sizeof(key), &family, sizeof(family));
+	provcap_store_copy(graph, PROVCAP_TABLE_FAMILIES, provcap_bytes_of(key),
+			   &family, sizeof(family));
 
 	if (!created) {
 		struct provcap_graph_node *plain =
@@ -154,6 +156,6 @@ void provcap_copies_add(const struct provcap_resolved *event,
 	if (!is_member)
 		return;
 	enrol(&family, file->number);
-	provcap_store_call(graph, put_value, PROVCAP_TABLE_FAMILIES, &key,
-			   sizeof(key), &family, sizeof(family));
+	provcap_store_put(graph, PROVCAP_TABLE_FAMILIES, provcap_bytes_of(key),
+			  provcap_bytes_of(family));
 }

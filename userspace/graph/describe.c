@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "commands.h"
 #include "describe.h"
-#include "store.h"
+#include "hashes.h"
 
 /* Returns the graph's copy of a text field, or NULL if it is missing or empty. */
 const char *provcap_resolved_text(const struct provcap_resolved *event, u16 id)
@@ -16,6 +16,12 @@ const char *provcap_resolved_text(const struct provcap_resolved *event, u16 id)
 
 	if (!field || !field->size)
 		return NULL;
+	/* Most records only repeat the name that their object has. */
+	if (id == PROVCAP_FIELD_PATH && event->object && *event->object->name &&
+	    strlen(event->object->name) == field->size &&
+	    !memcmp(event->object->name, provcap_field_value(field),
+		    field->size))
+		return event->object->name;
 	return provcap_graph_intern(event->graph, provcap_field_value(field),
 				    field->size);
 }
@@ -38,12 +44,11 @@ static const char *end_of(const struct provcap_resolved *event, u16 address_id,
 		provcap_record_find(event->record, address_id);
 	const struct provcap_field *name =
 		provcap_record_find(event->record, name_id);
-	char *text;
+	char plain[PROVCAP_ADDRESS_MAX], *text;
 
 	if (address) {
-		text = g_malloc(PROVCAP_ADDRESS_MAX);
-		provcap_text_address(text, provcap_field_value(address));
-		return intern_and_free(event, text);
+		provcap_text_address(plain, provcap_field_value(address));
+		return provcap_graph_intern(event->graph, plain, sizeof(plain));
 	}
 	if (!name)
 		return "";
@@ -81,8 +86,8 @@ static void name_socket(const struct provcap_resolved *event,
 									  "other";
 	socket->name = intern_and_free(
 		event, *ends[0] && *ends[1] ?
-			       g_strdup_printf("%s %s -> %s", protocol, ends[0],
-					       ends[1]) :
+			       g_strconcat(protocol, " ", ends[0], " -> ",
+					   ends[1], NULL) :
 			       g_strdup_printf("%s %s", protocol,
 					       *ends[0] ? ends[0] :
 					       *ends[1] ? ends[1] :
@@ -124,9 +129,7 @@ static void follow_hash(const struct provcap_resolved *event)
 	struct provcap_program_version version = version_of(event);
 
 	if (hash)
-		provcap_store_call(event->graph, put_value,
-				   PROVCAP_TABLE_HASHES, &version,
-				   sizeof(version), hash, strlen(hash));
+		provcap_hash_put(event->graph, &version, hash);
 }
 
 static void end_process(struct provcap_graph_node *process)
@@ -233,12 +236,11 @@ static void follow_change_time(const struct provcap_resolved *event,
 			       u16 node_id, u16 time_id)
 {
 	struct provcap_graph_node *file = event->nodes[node_id];
-	u64 since = provcap_record_number(event->record, time_id);
+	u64 since = file ? provcap_record_number(event->record, time_id) : 0;
 	u64 now = event->graph->time;
 
 	/* A hash is recorded some time after the version was seen. */
-	if (file && since && since <= now &&
-	    now - since >= file->unchanged.duration &&
+	if (since && since <= now && now - since >= file->unchanged.duration &&
 	    event->record->type != PROVCAP_EVENT_FILE_HASH)
 		file->unchanged =
 			(struct provcap_unchanged){ since, event->graph->moment,

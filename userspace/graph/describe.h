@@ -18,6 +18,8 @@ struct provcap_resolved {
 	struct provcap_graph_node *process;
 	struct provcap_graph_node *object; /* of the first node field, or NULL */
 	struct provcap_graph_node *nodes[PROVCAP_FIELD_LIMIT]; /* by field */
+	u16 node_fields[PROVCAP_FIELD_LIMIT]; /* those that have a node, in order */
+	int node_count;
 };
 
 const char *provcap_resolved_text(const struct provcap_resolved *event, u16 id);

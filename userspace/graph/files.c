@@ -26,9 +26,9 @@ static u64 count_reuses(const struct provcap_graph_node *first)
 	u64 count = 0;
 
 	if (first->traits & PROVCAP_REUSED)
-		provcap_store_call(first->graph, get_value,
-				   PROVCAP_TABLE_REUSES, &first->key,
-				   sizeof(first->key), &count, sizeof(count));
+		provcap_store_copy(first->graph, PROVCAP_TABLE_REUSES,
+				   provcap_number_key(first->number), &count,
+				   sizeof(count));
 	return count;
 }
 
@@ -45,9 +45,9 @@ static struct provcap_graph_node *begin_use(struct provcap_graph_node *first)
 
 	key.reuse = count_reuses(first) + 1;
 	first->traits |= PROVCAP_REUSED;
-	provcap_store_call(first->graph, put_value, PROVCAP_TABLE_REUSES,
-			   &first->key, sizeof(first->key), &key.reuse,
-			   sizeof(key.reuse));
+	provcap_store_put(first->graph, PROVCAP_TABLE_REUSES,
+			  provcap_number_key(first->number),
+			  provcap_bytes_of(key.reuse));
 	return provcap_graph_add_node(first->graph, &key);
 }
 

@@ -7,13 +7,16 @@
  * address while it is in use.
  *
  * Order is given by moments: the first record of the journal is moment 1, the next is
- * moment 2, and so on. A clock can be set back, so times never decide the order.
+ * moment 2, and so on. A clock can be set back, so times never decide the order. Moments and
+ * the numbers of nodes do not change when the oldest part of a graph expires.
  */
 #ifndef PROVCAP_GRAPH_H
 #define PROVCAP_GRAPH_H
 
 #include "key.h"
 #include "records/containers.h"
+#include "util/arena.h"
+#include "util/hash_index.h"
 
 /* A moment that is later than all others. */
 #define PROVCAP_NEVER ((u64)G_MAXINT64)
@@ -52,6 +55,9 @@ enum provcap_trait {
 	PROVCAP_OTHER_ROOT = 1 << 13,
 	/* The process has received on a socket, and so may serve requests. */
 	PROVCAP_RECEIVES = 1 << 14,
+	/* These spare a look into the store, for the many nodes that have no such entries. */
+	PROVCAP_HAS_OPEN_LIST = 1 << 15,
+	PROVCAP_HAS_MAPPERS = 1 << 16,
 };
 
 /* One version of a program's file. The recorder hashes each version once. */
@@ -106,6 +112,11 @@ struct provcap_graph_node {
 	const char *addresses[2];
 	const char *domain; /* the name that the client looked up, or NULL */
 
+	/* The last move of a large folder that its names have followed. See moves.h. */
+	u64 moved;
+	struct provcap_open_list
+		*open; /* NULL until it is needed; see open_lists.h */
+
 	/* These are not stored. provcap_graph_describe() sets them. */
 	const char *sha256; /* of @program, or NULL */
 	bool changed; /* some edge leads to the node */
@@ -159,6 +170,11 @@ struct provcap_graph_edge {
 	/* An inferred edge has the type of a copy-up, which also leads from file to file. */
 	enum provcap_inference inferred;
 	struct provcap_actor actor; /* only a momentary edge has one */
+	/*
+	 * If this is not zero, the edge stands in for the exec of a process, and counts only
+	 * once that has expired. This is the first moment of the segment that restated it.
+	 */
+	u64 restated;
 };
 
 struct provcap_graph {
@@ -169,27 +185,40 @@ struct provcap_graph {
 	u64 moment; /* of the last record */
 	u64 time; /* of that record */
 	guint node_count;
-	size_t cached_bytes; /* an estimate */
+	guint puts; /* counts edges and log entries within the last moment, to keep them in order */
+	guint path_puts; /* the same for paths */
+	/* Earlier moments have expired, and so have earlier nodes, unless they came up again. */
+	u64 first_moment;
+	guint first_node;
+	/* The times that the edges span which were put since someone last reset these. */
+	u64 earliest_edge;
+	u64 latest_edge;
 	/* The store lacks a node that it should have, so no answer can be trusted. */
 	bool damaged;
 
 	/* If a reader sets this, the command lines of the nodes that it gets are masked. */
 	const struct provcap_redactor *redactor;
 
-	/* The cache, which is private to graph.c, paths.c and commands.c. */
-	GHashTable *by_number;
-	GHashTable *by_key;
+	/* The cache, which is private to this folder. */
+	struct provcap_arena arena; /* has the nodes and the strings */
+	GPtrArray *nodes;
+	struct provcap_hash_index by_number;
+	struct provcap_hash_index by_key;
+	GPtrArray *strings;
+	struct provcap_hash_index by_text;
 	GHashTable *containers; /* by id */
 	GHashTable *holders; /* the node that has a path */
 	GHashTable *masked; /* each command line without its secrets */
-	GStringChunk *strings;
+	GArray *moves; /* NULL until they are read from the store */
+	GByteArray *scratch; /* see provcap_graph_scratch() */
+	size_t listed_bytes; /* in the open lists, roughly */
 };
 
 struct provcap_graph *provcap_graph_new(struct provcap_store *store);
 void provcap_graph_free(struct provcap_graph *graph);
 
-/* These two empty the cache: pointers to nodes, containers and strings become invalid. */
-void provcap_graph_write_back(struct provcap_graph *graph);
+size_t provcap_graph_cached_bytes(const struct provcap_graph *graph);
+/* This may empty the cache, and then pointers to nodes, containers and strings are invalid. */
 void provcap_graph_trim(struct provcap_graph *graph);
 
 const char *provcap_graph_intern(struct provcap_graph *graph, const char *bytes,
@@ -198,16 +227,15 @@ const struct provcap_container *
 provcap_graph_container(struct provcap_graph *graph, const char *id);
 
 struct provcap_graph_node *provcap_graph_node(struct provcap_graph *graph,
-					      u64 number);
+					      guint number);
+struct provcap_graph_node *
+provcap_graph_surviving_node(struct provcap_graph *graph, guint number);
 struct provcap_graph_node *
 provcap_graph_find(struct provcap_graph *graph,
 		   const struct provcap_node_key *key);
 struct provcap_graph_node *
 provcap_graph_add_node(struct provcap_graph *graph,
 		       const struct provcap_node_key *key);
-struct provcap_graph_node *
-provcap_graph_cache_node(struct provcap_graph *graph,
-			 const struct provcap_graph_node *stored);
 
 void provcap_graph_describe(struct provcap_graph_node *node);
 bool provcap_leaves_host(const struct provcap_graph_node *socket);

@@ -14,17 +14,16 @@ struct set {
 };
 
 static struct set load(struct provcap_graph *graph, enum provcap_table table,
-		       u64 key)
+		       struct provcap_bytes key)
 {
 	struct set set = { 0 };
 
-	provcap_store_call(graph, get_value, table, &key, sizeof(key), &set,
-			   sizeof(set));
+	provcap_store_copy(graph, table, key, &set, sizeof(set));
 	return set;
 }
 
-static void add(struct provcap_graph *graph, enum provcap_table table, u64 key,
-		u64 member)
+static void add(struct provcap_graph *graph, enum provcap_table table,
+		struct provcap_bytes key, u64 member)
 {
 	struct set old = load(graph, table, key), new = { { member } };
 	int count = 1;
@@ -33,14 +32,16 @@ static void add(struct provcap_graph *graph, enum provcap_table table, u64 key,
 		if (old.members[i] != member)
 			new.members[count++] = old.members[i];
 	}
-	provcap_store_call(graph, put_value, table, &key, sizeof(key), &new,
-			   count * sizeof(*new.members));
+	provcap_store_put(graph, table, key,
+			  provcap_bytes_at(&new, count * sizeof(*new.members)));
 }
 
 static void give_token(const struct provcap_graph_node *node, u64 token)
 {
-	add(node->graph, PROVCAP_TABLE_TOKENS, node->number, token);
-	add(node->graph, PROVCAP_TABLE_JOINED, token, node->number);
+	add(node->graph, PROVCAP_TABLE_TOKENS, provcap_number_key(node->number),
+	    token);
+	add(node->graph, PROVCAP_TABLE_JOINED, provcap_bytes_of(token),
+	    node->number);
 }
 
 void provcap_joins_follow(const struct provcap_resolved *event)
@@ -63,25 +64,27 @@ void provcap_joins_follow(const struct provcap_resolved *event)
 
 bool provcap_joins_has_token(const struct provcap_graph_node *socket)
 {
-	return load(socket->graph, PROVCAP_TABLE_TOKENS, socket->number)
+	return load(socket->graph, PROVCAP_TABLE_TOKENS,
+		    provcap_number_key(socket->number))
 		.members[0];
 }
 
 void provcap_joins_find(const struct provcap_graph_node *socket,
 			struct provcap_graph *graph, GPtrArray *nodes)
 {
-	struct set tokens =
-		load(socket->graph, PROVCAP_TABLE_TOKENS, socket->number);
+	struct set tokens = load(socket->graph, PROVCAP_TABLE_TOKENS,
+				 provcap_number_key(socket->number));
 
 	for (int i = 0; i < SET_MAX && tokens.members[i]; i++) {
-		struct set numbers =
-			load(graph, PROVCAP_TABLE_JOINED, tokens.members[i]);
+		struct set numbers = load(graph, PROVCAP_TABLE_JOINED,
+					  provcap_bytes_of(tokens.members[i]));
 
 		for (int j = 0; j < SET_MAX && numbers.members[j]; j++) {
 			struct provcap_graph_node *node =
-				provcap_graph_node(graph, numbers.members[j]);
+				provcap_graph_surviving_node(
+					graph, numbers.members[j]);
 
-			if (!g_ptr_array_find(nodes, node, NULL))
+			if (node && !g_ptr_array_find(nodes, node, NULL))
 				g_ptr_array_add(nodes, node);
 		}
 	}

@@ -6,38 +6,6 @@
 #define ID_PARTS 6
 #define PERSISTENT_ID_PARTS 4
 
-/* The key of the first node with @identity, in a record that came from @origin. */
-struct provcap_node_key provcap_node_key(const struct provcap_node *identity,
-					 const struct provcap_origin *origin)
-{
-	struct provcap_node_key key = { .identity = *identity };
-
-	key.identity.flags &= PROVCAP_NODE_PERSISTENT;
-	if (key.identity.flags)
-		key.identity.device = 0;
-	else
-		memcpy(&key.boot, origin->boot_id, sizeof(key.boot));
-	return key;
-}
-
-guint provcap_node_key_hash(const void *data)
-{
-	const struct provcap_node_key *key = data;
-	const u64 odd = 0x9e3779b97f4a7c15;
-	u64 hash = key->identity.number;
-
-	hash = hash * odd + key->identity.generation;
-	hash = hash * odd + key->identity.volume;
-	hash = hash * odd + key->identity.device;
-	hash = hash * odd + key->boot + key->reuse;
-	return hash * odd >> 32;
-}
-
-gboolean provcap_node_key_equal(const void *first, const void *second)
-{
-	return !memcmp(first, second, sizeof(struct provcap_node_key));
-}
-
 /* The id that exported records give, with "~2" after it for the second use, and so on. */
 char *provcap_node_key_text(const struct provcap_node_key *key)
 {

@@ -20,11 +20,32 @@ struct provcap_node_key {
 	u64 reuse;
 };
 
-struct provcap_node_key provcap_node_key(const struct provcap_node *identity,
-					 const struct provcap_origin *origin);
+/* The key of the first node with @identity, in a record that came from @origin. */
+static inline struct provcap_node_key
+provcap_node_key(const struct provcap_node *identity,
+		 const struct provcap_origin *origin)
+{
+	struct provcap_node_key key = { .identity = *identity };
 
-guint provcap_node_key_hash(const void *key);
-gboolean provcap_node_key_equal(const void *first, const void *second);
+	key.identity.flags &= PROVCAP_NODE_PERSISTENT;
+	if (key.identity.flags)
+		key.identity.device = 0;
+	else
+		memcpy(&key.boot, origin->boot_id, sizeof(key.boot));
+	return key;
+}
+
+static inline u32 provcap_node_key_hash(const struct provcap_node_key *key)
+{
+	const u64 odd = 0x9e3779b97f4a7c15;
+	u64 hash = key->identity.number;
+
+	hash = hash * odd + key->identity.generation;
+	hash = hash * odd + key->identity.volume;
+	hash = hash * odd + key->identity.device;
+	hash = hash * odd + key->boot + key->reuse;
+	return hash * odd >> 32;
+}
 
 char *provcap_node_key_text(const struct provcap_node_key *key);
 bool provcap_node_key_parse(struct provcap_node_key *key, const char *text);

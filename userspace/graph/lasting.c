@@ -1,158 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows lasting edges through mappings, ptrace, forks, execs and exits. */
+#include "edges.h"
 #include "lasting.h"
-#include "open_edges.h"
-#include "store.h"
+#include "open_lists.h"
 
-struct lasting_edge {
-	struct provcap_open_edge open;
-	/* How often it was opened. ptrace attaches to each thread, and detaches from each. */
-	guint holds;
-	bool implied;
-	bool stored;
-};
-
-struct provcap_lasting_edges {
-	struct provcap_graph *graph;
-	struct provcap_open_edges *open;
-	guint shared_address_spaces; /* how many open edges are of that kind */
-};
-
-struct provcap_lasting_edges *provcap_lasting_new(struct provcap_graph *graph)
+static struct provcap_open_end *open_edge(struct provcap_graph_node *from,
+					  struct provcap_graph_node *to,
+					  enum provcap_lasting kind,
+					  bool implied)
 {
-	struct provcap_lasting_edges *edges =
-		g_new0(struct provcap_lasting_edges, 1);
+	struct provcap_graph *graph = to->graph;
+	struct provcap_open_end *end;
 
-	edges->graph = graph;
-	edges->open = provcap_open_edges_new(sizeof(struct lasting_edge));
-	return edges;
-}
-
-/* The edges that are open stay open in the store. */
-void provcap_lasting_free(struct provcap_lasting_edges *edges)
-{
-	provcap_open_edges_free(edges->open);
-	g_free(edges);
-}
-
-/* The question whether nodes have received data after the moment @since. */
-struct quiet_test {
-	struct provcap_graph *graph;
-	const struct provcap_open_edges *open;
-	GHashTable *
-		receiving; /* NULL, or nodes that count as receiving right now */
-	u64 since;
-};
-
-static bool source_is_quiet(void *context, void *element)
-{
-	const struct provcap_open_key *key = element;
-	const struct quiet_test *test = context;
-
-	if (test->receiving &&
-	    g_hash_table_contains(test->receiving, GUINT_TO_POINTER(key->from)))
-		return test->graph->moment <= test->since;
-	return provcap_graph_node(test->graph, key->from)->received <=
-	       test->since;
-}
-
-/*
- * Whether the source of @edge may have received data since the edge began, either by a
- * record or along other open edges. What came from the edge's own sink does not count.
- */
-static bool carried_new_data(struct quiet_test test,
-			     struct provcap_open_edge *edge)
-{
-	test.since = edge->begin;
-	return !source_is_quiet(&test, edge) ||
-	       !provcap_open_edges_walk_upstream(test.open, edge->key.from,
-						 edge->key.to, source_is_quiet,
-						 &test);
-}
-
-/* Put @edge into the store as an open edge, or take it out. */
-static void set_stored(struct provcap_lasting_edges *edges,
-		       struct lasting_edge *edge, bool stored)
-{
-	struct provcap_graph_edge open;
-
-	if (edge->stored == stored)
-		return;
-	open = provcap_open_edge_expand(edges->graph, &edge->open);
-	if (stored)
-		provcap_store_call(edges->graph, put_edge, &open);
-	else
-		provcap_store_call(edges->graph, remove_open_edge, &open);
-	edge->stored = stored;
-}
-
-static struct lasting_edge *open_edge(struct provcap_lasting_edges *edges,
-				      struct provcap_open_key key, bool implied)
-{
-	struct provcap_graph *graph = edges->graph;
-	struct lasting_edge *edge = provcap_open_edges_add(
-		edges->open, key, graph->moment, graph->time);
-
-	if (!edge->holds++) {
-		edge->implied = implied;
-		edges->shared_address_spaces += key.lasting ==
-						PROVCAP_SHARED_ADDRESS_SPACE;
+	if (from == to)
+		return NULL;
+	if (from->kind == PROVCAP_NODE_PROCESS)
+		provcap_open_add(graph, &provcap_open_list(from)->out_of,
+				 to->number, kind);
+	end = provcap_open_add(graph, &provcap_open_list(to)->into,
+			       from->number, kind);
+	if (!end->holds++) {
+		end->implied = implied;
+		end->begin = graph->moment;
+		end->time = graph->time;
 		if (!implied)
-			provcap_graph_node(graph, key.to)->received =
-				graph->moment;
+			to->received = graph->moment;
 	}
-	if (!implied) {
-		edge->implied = false;
-		set_stored(edges, edge, true);
-	}
-	return edge;
+	end->implied &= implied;
+	return end;
 }
 
-static void close_edge(struct provcap_lasting_edges *edges,
-		       struct lasting_edge *edge)
+/* Returns how often the edge had been opened, which is zero if it was not open. */
+static guint close_edge(struct provcap_graph_node *from,
+			struct provcap_graph_node *to,
+			enum provcap_lasting kind)
 {
-	struct provcap_graph_edge closed =
-		provcap_open_edge_expand(edges->graph, &edge->open);
-	struct quiet_test test = { .graph = edges->graph, .open = edges->open };
-	bool carried = carried_new_data(test, &edge->open);
+	struct provcap_open_ends *ends;
+	struct provcap_graph_edge closed;
+	struct provcap_open_end *end, was;
+	bool carried;
 
-	closed.open = false;
-	set_stored(edges, edge, false);
+	if (from->kind == PROVCAP_NODE_PROCESS) {
+		ends = &provcap_open_list(from)->out_of;
+		end = provcap_open_find(ends, to->number, kind);
+		if (end)
+			provcap_open_remove(to->graph, ends, end);
+	}
+	ends = &provcap_open_list(to)->into;
+	end = provcap_open_find(ends, from->number, kind);
+	if (!end)
+		return 0;
+	was = *end;
+	provcap_open_remove(to->graph, ends, end);
+	carried = provcap_open_has_carried(from, to, was.begin);
 	if (carried)
-		closed.to->received = edges->graph->moment;
-	if (carried || !edge->implied)
-		provcap_store_call(edges->graph, put_edge, &closed);
-	edges->shared_address_spaces -= closed.lasting ==
-					PROVCAP_SHARED_ADDRESS_SPACE;
-	provcap_open_edges_remove(edges->open, edge);
-}
-
-/* Open an edge like the one with @key, with @heir at the end that @process is at. */
-static struct lasting_edge *inherit(struct provcap_lasting_edges *edges,
-				    struct provcap_open_key key, guint process,
-				    guint heir, bool implied)
-{
-	if (key.from == process)
-		key.from = heir;
-	else
-		key.to = heir;
-	return key.from == key.to ? NULL : open_edge(edges, key, implied);
-}
-
-/* A mapping that @process makes appears in each process that has its address space. */
-static void share_mapping(struct provcap_lasting_edges *edges,
-			  struct provcap_open_key mapping, guint process)
-{
-	g_autoptr(GPtrArray) list =
-		provcap_open_edges_list(edges->open, process);
-
-	for (guint i = 0; i < list->len; i++) {
-		const struct provcap_open_key *other = list->pdata[i];
-
-		if (other->lasting == PROVCAP_SHARED_ADDRESS_SPACE &&
-		    other->from == process)
-			inherit(edges, mapping, process, other->to, false);
+		to->received = to->graph->moment;
+	if (carried || !was.implied) {
+		closed = provcap_open_edge(from, to, &was);
+		closed.open = false;
+		provcap_put_edge(&closed);
 	}
+	return was.holds;
 }
 
 static bool is_mapping(enum provcap_lasting kind)
@@ -161,186 +69,153 @@ static bool is_mapping(enum provcap_lasting kind)
 	       kind == PROVCAP_SHARED_MAPPING;
 }
 
-/* Open an edge that a record states. */
-void provcap_lasting_open(struct provcap_lasting_edges *edges,
-			  const struct provcap_graph_node *from,
-			  const struct provcap_graph_node *to,
+/* A mapping that a process makes appears in each process that has its address space. */
+static void share_mapping(struct provcap_graph_node *from,
+			  struct provcap_graph_node *to,
 			  enum provcap_lasting kind)
 {
-	struct provcap_open_key key = { from->number, to->number, kind };
+	bool inward = to->kind == PROVCAP_NODE_PROCESS;
+	const struct provcap_open_ends *ends =
+		&provcap_open_list(inward ? to : from)->out_of;
 
-	if (from == to)
-		return;
-	if (is_mapping(kind) && edges->shared_address_spaces)
-		share_mapping(edges, key,
-			      to->kind == PROVCAP_NODE_PROCESS ? key.to :
-								 key.from);
-	open_edge(edges, key, false);
+	for (guint i = 0; i < ends->count; i++) {
+		struct provcap_graph_node *sharer;
+
+		if (ends->at[i].lasting != PROVCAP_SHARED_ADDRESS_SPACE)
+			continue;
+		sharer = provcap_graph_node(to->graph, ends->at[i].other);
+		open_edge(inward ? from : sharer, inward ? sharer : to, kind,
+			  false);
+	}
+}
+
+/* Open an edge that a record states. */
+void provcap_lasting_open(struct provcap_graph_node *from,
+			  struct provcap_graph_node *to,
+			  enum provcap_lasting kind)
+{
+	if (is_mapping(kind) && from != to)
+		share_mapping(from, to, kind);
+	open_edge(from, to, kind, false);
 }
 
 /* Open an edge that a fork or an exec implies. @from may be NULL. */
-void provcap_lasting_imply(struct provcap_lasting_edges *edges,
-			   const struct provcap_graph_node *from,
-			   const struct provcap_graph_node *to,
+void provcap_lasting_imply(struct provcap_graph_node *from,
+			   struct provcap_graph_node *to,
 			   enum provcap_lasting kind)
 {
-	if (from && from != to)
-		open_edge(edges,
-			  (struct provcap_open_key){ from->number, to->number,
-						     kind },
-			  true);
+	if (from)
+		open_edge(from, to, kind, true);
 }
 
 /* One unmap ends a mapping, but ptrace lasts until the last thread is detached. */
-void provcap_lasting_close(struct provcap_lasting_edges *edges,
-			   const struct provcap_graph_node *from,
-			   const struct provcap_graph_node *to,
+void provcap_lasting_close(struct provcap_graph_node *from,
+			   struct provcap_graph_node *to,
 			   enum provcap_lasting kind)
 {
-	struct provcap_open_key key = { from->number, to->number, kind };
-	struct lasting_edge *edge = provcap_open_edges_find(edges->open, key);
+	struct provcap_open_end *end = provcap_open_find(
+		&provcap_open_list(to)->into, from->number, kind);
 
-	if (edge && (kind != PROVCAP_PTRACE || !--edge->holds))
-		close_edge(edges, edge);
+	if (end && (kind != PROVCAP_PTRACE || !--end->holds))
+		close_edge(from, to, kind);
+}
+
+/* A copy of the open edges at either end of a node, which may be changed while it is in use. */
+struct neighbours {
+	struct provcap_open_end *at;
+	guint inward; /* these many come first, and lead into the node */
+	guint count;
+};
+
+static struct neighbours neighbours_of(struct provcap_graph_node *node)
+{
+	const struct provcap_open_list *list = provcap_open_list(node);
+	struct neighbours all = { .inward = list->into.count,
+				  .count = list->into.count +
+					   list->out_of.count };
+
+	all.at = g_new(struct provcap_open_end, all.count);
+	for (guint i = 0; i < all.count; i++)
+		all.at[i] = i < all.inward ? list->into.at[i] :
+					     list->out_of.at[i - all.inward];
+	return all;
 }
 
 /* A child has its parent's mappings. The fork implies only the edges into the child. */
-void provcap_lasting_fork(struct provcap_lasting_edges *edges,
-			  const struct provcap_graph_node *parent,
-			  const struct provcap_graph_node *child)
+void provcap_lasting_fork(struct provcap_graph_node *parent,
+			  struct provcap_graph_node *child)
 {
-	g_autoptr(GPtrArray) list =
-		provcap_open_edges_list(edges->open, parent->number);
+	struct neighbours all = neighbours_of(parent);
 
-	for (guint i = 0; i < list->len; i++) {
-		const struct provcap_open_key *key = list->pdata[i];
+	for (guint i = 0; i < all.count; i++) {
+		struct provcap_graph_node *file;
+		bool inward = i < all.inward;
 
-		if (is_mapping(key->lasting))
-			inherit(edges, *key, parent->number, child->number,
-				key->to == parent->number);
+		if (!is_mapping(all.at[i].lasting))
+			continue;
+		file = provcap_graph_node(child->graph, all.at[i].other);
+		open_edge(inward ? file : child, inward ? child : file,
+			  all.at[i].lasting, inward);
 	}
+	g_free(all.at);
+}
+
+static void end_edge(struct provcap_graph_node *process,
+		     struct provcap_graph_node *successor,
+		     const struct provcap_open_end *end, bool inward)
+{
+	struct provcap_graph_node *other =
+		provcap_graph_node(process->graph, end->other);
+	guint holds = close_edge(inward ? other : process,
+				 inward ? process : other, end->lasting);
+	struct provcap_open_end *continued;
+
+	if (!successor || !holds || end->lasting != PROVCAP_PTRACE)
+		return;
+	continued = open_edge(inward ? other : successor,
+			      inward ? successor : other, PROVCAP_PTRACE,
+			      false);
+	if (continued)
+		continued->holds = holds;
 }
 
 /*
- * @process has exited or, by an exec, has become @successor. All its edges end, but
- * ptrace goes on with the successor.
+ * @process has exited or, by an exec, has become @successor. All its edges end, but ptrace goes
+ * on with the successor. They end in the order of their sinks.
  */
-void provcap_lasting_end_process(struct provcap_lasting_edges *edges,
-				 const struct provcap_graph_node *process,
-				 const struct provcap_graph_node *successor)
+void provcap_lasting_end_process(struct provcap_graph_node *process,
+				 struct provcap_graph_node *successor)
 {
-	g_autoptr(GPtrArray) list = NULL;
+	struct neighbours all;
+	guint out;
 
 	if (successor == process)
 		return;
-	list = provcap_open_edges_list(edges->open, process->number);
-	for (guint i = 0; i < list->len; i++) {
-		struct lasting_edge ended =
-			*(struct lasting_edge *)list->pdata[i];
-		struct lasting_edge *continued = NULL;
-
-		close_edge(edges, list->pdata[i]);
-		if (successor && ended.open.key.lasting == PROVCAP_PTRACE)
-			continued = inherit(edges, ended.open.key,
-					    process->number, successor->number,
-					    false);
-		if (continued)
-			continued->holds = ended.holds;
-	}
+	all = neighbours_of(process);
+	for (out = all.inward;
+	     out < all.count && all.at[out].other < process->number; out++)
+		end_edge(process, successor, &all.at[out], false);
+	for (guint i = 0; i < all.inward; i++)
+		end_edge(process, successor, &all.at[i], true);
+	for (; out < all.count; out++)
+		end_edge(process, successor, &all.at[out], false);
+	g_free(all.at);
 }
 
 /* No edge outlasts a reboot. */
-void provcap_lasting_close_all(struct provcap_lasting_edges *edges)
+void provcap_lasting_close_all(struct provcap_graph *graph)
 {
-	g_autoptr(GPtrArray) list = provcap_open_edges_list(edges->open, 0);
+	g_autoptr(GArray) sinks = NULL;
 
-	for (guint i = 0; i < list->len; i++)
-		close_edge(edges, list->pdata[i]);
-}
+	provcap_open_lists_write_back(graph);
+	sinks = provcap_open_sinks(graph, NULL);
+	for (guint i = 0; i < sinks->len; i++) {
+		struct provcap_graph_node *sink = provcap_graph_node(
+			graph, g_array_index(sinks, guint, i));
+		struct neighbours all = neighbours_of(sink);
 
-/*
- * Make the store have those implied edges that it would get if all edges closed now. This
- * plays provcap_lasting_close_all() through on a copy, so that the edges stay open.
- *
- * Whether an implied edge matters is worked out only here and when it closes. To do that
- * for each record would cost a walk through all the processes that share memory.
- */
-void provcap_lasting_flush(struct provcap_lasting_edges *edges)
-{
-	struct provcap_open_edges *copy =
-		provcap_open_edges_new(sizeof(struct provcap_open_edge));
-	g_autoptr(GPtrArray) list = provcap_open_edges_list(edges->open, 0);
-	g_autoptr(GHashTable) receiving = g_hash_table_new(NULL, NULL);
-	struct quiet_test test = { edges->graph, copy, receiving, 0 };
-
-	for (guint i = 0; i < list->len; i++) {
-		const struct provcap_open_edge *open = list->pdata[i];
-
-		provcap_open_edges_add(copy, open->key, open->begin,
-				       open->time);
-	}
-	for (guint i = 0; i < list->len; i++) {
-		struct lasting_edge *edge = list->pdata[i];
-		struct provcap_open_key key = edge->open.key;
-		bool carried = carried_new_data(test, &edge->open);
-
-		if (carried)
-			g_hash_table_add(receiving, GUINT_TO_POINTER(key.to));
-		set_stored(edges, edge, carried || !edge->implied);
-		provcap_open_edges_remove(copy,
-					  provcap_open_edges_find(copy, key));
-	}
-	provcap_open_edges_free(copy);
-}
-
-/* Returns a floating value of type PROVCAP_LASTING_STATE. */
-GVariant *provcap_lasting_save(const struct provcap_lasting_edges *edges)
-{
-	g_autoptr(GPtrArray) list = provcap_open_edges_list(edges->open, 0);
-	GVariantBuilder state;
-
-	g_variant_builder_init(&state, G_VARIANT_TYPE(PROVCAP_LASTING_STATE));
-	for (guint i = 0; i < list->len; i++) {
-		const struct lasting_edge *edge = list->pdata[i];
-		const struct provcap_open_edge *open = &edge->open;
-
-		g_variant_builder_add(&state, &PROVCAP_LASTING_STATE[1],
-				      open->key.from, open->key.to,
-				      open->key.lasting, open->begin,
-				      open->time, edge->holds, edge->implied,
-				      edge->stored);
-	}
-	return g_variant_builder_end(&state);
-}
-
-/* @state comes from a file that may be damaged, so edges that make no sense are left out. */
-void provcap_lasting_restore(struct provcap_lasting_edges *edges,
-			     GVariant *state)
-{
-	gboolean implied, stored;
-	guint from, to, holds;
-	GVariantIter iterator;
-	u64 begin, time;
-	guchar kind;
-
-	g_variant_iter_init(&iterator, state);
-	while (g_variant_iter_next(&iterator, &PROVCAP_LASTING_STATE[1], &from,
-				   &to, &kind, &begin, &time, &holds, &implied,
-				   &stored)) {
-		struct lasting_edge *edge;
-
-		if (from == to || !kind || kind >= PROVCAP_LASTING_LIMIT) {
-			edges->graph->damaged = true;
-			continue;
-		}
-		edge = provcap_open_edges_add(
-			edges->open,
-			(struct provcap_open_key){ from, to, kind }, begin,
-			time);
-		edge->holds = holds;
-		edge->implied = implied;
-		edge->stored = stored;
-		edges->shared_address_spaces += kind ==
-						PROVCAP_SHARED_ADDRESS_SPACE;
+		for (guint j = 0; j < all.inward; j++)
+			end_edge(sink, NULL, &all.at[j], true);
+		g_free(all.at);
 	}
 }

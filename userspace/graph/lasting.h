@@ -3,12 +3,12 @@
  * Opens and closes the lasting edges of a graph as it is built.
  *
  * A mapping, a shared address space and ptrace all move data with no record. Each is an
- * edge that lasts from the record that begins it to the one that ends it, and the store
- * has it for all that time.
+ * edge that lasts from the record that begins it to the one that ends it. In between, it is
+ * in the lists of open_lists.h.
  *
  * Some lasting edges are only implied: a child has its parent's mappings, and a process
  * maps the program that it runs. At first such an edge adds nothing, since the edge of
- * the fork or exec already carries all that its source holds. So it is stored only if its
+ * the fork or exec already carries all that its source holds. So it counts only if its
  * source receives more while it is open. Otherwise every fork would repeat every library.
  */
 #ifndef PROVCAP_LASTING_H
@@ -16,37 +16,20 @@
 
 #include "graph.h"
 
-#define PROVCAP_LASTING_STATE "a(uuyttubb)"
-
-struct provcap_lasting_edges;
-
-struct provcap_lasting_edges *provcap_lasting_new(struct provcap_graph *graph);
-void provcap_lasting_free(struct provcap_lasting_edges *edges);
-
-GVariant *provcap_lasting_save(const struct provcap_lasting_edges *edges);
-void provcap_lasting_restore(struct provcap_lasting_edges *edges,
-			     GVariant *state);
-
 /* Each of these takes effect at the graph's current moment. */
-void provcap_lasting_open(struct provcap_lasting_edges *edges,
-			  const struct provcap_graph_node *from,
-			  const struct provcap_graph_node *to,
+void provcap_lasting_open(struct provcap_graph_node *from,
+			  struct provcap_graph_node *to,
 			  enum provcap_lasting kind);
-void provcap_lasting_imply(struct provcap_lasting_edges *edges,
-			   const struct provcap_graph_node *from,
-			   const struct provcap_graph_node *to,
+void provcap_lasting_imply(struct provcap_graph_node *from,
+			   struct provcap_graph_node *to,
 			   enum provcap_lasting kind);
-void provcap_lasting_close(struct provcap_lasting_edges *edges,
-			   const struct provcap_graph_node *from,
-			   const struct provcap_graph_node *to,
+void provcap_lasting_close(struct provcap_graph_node *from,
+			   struct provcap_graph_node *to,
 			   enum provcap_lasting kind);
-void provcap_lasting_fork(struct provcap_lasting_edges *edges,
-			  const struct provcap_graph_node *parent,
-			  const struct provcap_graph_node *child);
-void provcap_lasting_end_process(struct provcap_lasting_edges *edges,
-				 const struct provcap_graph_node *process,
-				 const struct provcap_graph_node *successor);
-void provcap_lasting_close_all(struct provcap_lasting_edges *edges);
-void provcap_lasting_flush(struct provcap_lasting_edges *edges);
+void provcap_lasting_fork(struct provcap_graph_node *parent,
+			  struct provcap_graph_node *child);
+void provcap_lasting_end_process(struct provcap_graph_node *process,
+				 struct provcap_graph_node *successor);
+void provcap_lasting_close_all(struct provcap_graph *graph);
 
 #endif

@@ -5,14 +5,16 @@
  * A record names a file in up to three scopes (see paths.h): as its process sees it, as the
  * host does, and by its location. What happens to a name happens in each of them alike.
  */
+#include "moves.h"
 #include "names.h"
 #include "paths.h"
-#include "store.h"
 
 #define ROOT_FLAGS (PROVCAP_VALUE_ON_HOST | PROVCAP_VALUE_OTHER_ROOT)
 /* NFS renames a deleted file that is still open to this, followed by hex digits. */
 #define SILLY_PREFIX "/.nfs"
 #define SILLY_DIGITS 24
+/* A folder is large, as moves.h means that, if it has had more changes of paths below it. */
+#define SMALL_FOLDER 256
 
 enum {
 	SEEN,
@@ -175,14 +177,12 @@ static void follow_removal(const struct provcap_resolved *event,
 }
 
 /*
- * Take away the paths that are below @folder in the scope @which, and return them. Several
- * chroots share a scope, and only their paths on the host tell their files apart.
+ * Take away the @paths that are below @folder in the scope @which. Several chroots share a
+ * scope, and only their paths on the host tell their files apart.
  */
-static GArray *take_children(struct provcap_graph *graph,
-			     const struct name *folder, int which)
+static void take_children(GArray *paths, const struct name *folder, int which)
 {
 	const char *scope = folder->scopes[which];
-	GArray *paths = provcap_paths_below(graph, scope, folder->paths[which]);
 
 	for (guint i = paths->len; i--;) {
 		const struct provcap_held_path *held =
@@ -197,7 +197,6 @@ static GArray *take_children(struct provcap_graph *graph,
 		else
 			provcap_path_release(scope, held->path, held->node);
 	}
-	return paths;
 }
 
 /* Give back the @paths that were taken from the folder @from, as paths below @to. */
@@ -246,31 +245,69 @@ static enum exchange exchange_of(const struct provcap_resolved *event,
 	return file->kind == PROVCAP_NODE_DIRECTORY ? FIRST_HALF : NO_EXCHANGE;
 }
 
-/* Move what is at or below @from to @to, in the scope @which, and with @swap also back. */
-static void move(struct provcap_graph_node *file, const struct name *from,
+/*
+ * Move what is below @from to @to, in the scope @which, and with @swap also back. Returns false,
+ * and moves nothing, if a folder is large.
+ */
+static bool move_children(struct provcap_graph *graph, const struct name *from,
+			  const struct name *to, int which, bool swap)
+{
+	const char *old = from->paths[which], *new = to->paths[which];
+	const char *scope = from->scopes[which];
+	g_autoptr(GArray) going =
+		provcap_paths_below(graph, scope, old, SMALL_FOLDER);
+	g_autoptr(GArray) coming =
+		swap ? provcap_paths_below(graph, scope, new, SMALL_FOLDER) :
+		       NULL;
+
+	if (!going || (swap && !coming))
+		return false;
+	take_children(going, from, which);
+	if (swap)
+		take_children(coming, to, which);
+	put_children(going, scope, old, new);
+	if (swap)
+		put_children(coming, scope, new, old);
+	return true;
+}
+
+/* The same for what is at @from, too. */
+static bool move(struct provcap_graph_node *file, const struct name *from,
 		 const struct name *to, int which, bool swap)
 {
 	const char *old = from->paths[which], *new = to->paths[which];
 	const char *scope = from->scopes[which];
-	struct provcap_graph *graph = file->graph;
-	g_autoptr(GArray) going = NULL, coming = NULL;
-	struct provcap_graph_node *other = NULL;
+	struct provcap_graph_node *other;
 
 	provcap_path_release(scope, old, file);
 	if (!new)
-		return;
-	if (swap) {
-		other = provcap_path_holder(graph, scope, new);
-		coming = take_children(graph, to, which);
-	}
-	if (file->kind == PROVCAP_NODE_DIRECTORY) {
-		going = take_children(graph, from, which);
-		put_children(going, scope, old, new);
-	}
-	if (coming)
-		put_children(coming, scope, new, old);
+		return true;
+	other = swap ? provcap_path_holder(file->graph, scope, new) : NULL;
 	if (other && other != file)
 		provcap_path_assign(scope, old, other);
+	return (file->kind != PROVCAP_NODE_DIRECTORY && !swap) ||
+	       move_children(file->graph, from, to, which, swap);
+}
+
+static void move_in_each_scope(struct provcap_graph_node *file,
+			       const struct name *from, const struct name *to,
+			       bool swap)
+{
+	bool is_large[SCOPES];
+
+	for (int i = 0; i < SCOPES; i++)
+		is_large[i] = from->paths[i] && !move(file, from, to, i, swap);
+	for (int i = 0; i < SCOPES; i++) {
+		if (is_large[i])
+			provcap_move_add(
+				file->graph,
+				(struct provcap_move){
+					.scope = (char *)from->scopes[i],
+					.from = (char *)from->paths[i],
+					.to = (char *)to->paths[i],
+					.on_host = (char *)from->paths[ON_HOST],
+					.swaps = swap });
+	}
 }
 
 static void follow_rename(const struct provcap_resolved *event,
@@ -286,11 +323,9 @@ static void follow_rename(const struct provcap_resolved *event,
 		      PROVCAP_FIELD_OLD_HOST_PATH,
 		      PROVCAP_FIELD_OLD_LOCATION)) {
 		exchange = exchange_of(event, &from, to);
-		for (int i = 0; i < SCOPES && exchange != SECOND_HALF; i++) {
-			if (from.paths[i])
-				move(file, &from, to, i,
-				     exchange == FIRST_HALF);
-		}
+		if (exchange != SECOND_HALF)
+			move_in_each_scope(file, &from, to,
+					   exchange == FIRST_HALF);
 	}
 	use_name(event, file, to);
 	if (replaced && replaced != file)

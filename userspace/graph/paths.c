@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gives paths to nodes and takes them away, with a cache in front of the store. */
+#include "cache.h"
+#include "moves.h"
+#include "own_paths.h"
+#include "path_history.h"
 #include "paths.h"
-#include "store.h"
 
 /* The scope of the field @path in a @record of @process. */
 const char *provcap_path_scope(const struct provcap_graph_node *process,
@@ -22,12 +25,14 @@ const char *provcap_path_scope(const struct provcap_graph_node *process,
 static void *cache_key(struct provcap_graph *graph, const char *scope,
 		       const char *path)
 {
-	g_autofree char *both = NULL;
+	char *both, *end;
 
 	if (!*scope)
 		return (void *)path;
-	both = g_strconcat(scope, "\n", path, NULL);
-	return (void *)provcap_graph_intern(graph, both, strlen(both));
+	both = (char *)provcap_graph_scratch(graph,
+					     strlen(scope) + strlen(path) + 2);
+	end = stpcpy(stpcpy(stpcpy(both, scope), "\n"), path);
+	return (void *)provcap_graph_intern(graph, both, end - both);
 }
 
 /* Returns the node that has @path now, as far as the records tell, or NULL. */
@@ -37,15 +42,12 @@ struct provcap_graph_node *provcap_path_holder(struct provcap_graph *graph,
 {
 	struct provcap_graph_node *holder = g_hash_table_lookup(
 		graph->holders, cache_key(graph, scope, path));
-	g_autoptr(GPtrArray) found = NULL;
+	guint number;
 
 	if (holder)
-		return holder;
-	found = provcap_find_nodes(graph, (struct provcap_node_query){
-						  .lookup = PROVCAP_HOLDS_PATH,
-						  .container = scope,
-						  .text = path });
-	return found->len ? found->pdata[0] : NULL;
+		return provcap_follow_moves(holder);
+	number = provcap_path_latest_holder(graph, scope, path);
+	return number ? provcap_graph_surviving_node(graph, number) : NULL;
 }
 
 /* Most records only repeat a path that their file has, and the cache spares that write. */
@@ -58,7 +60,8 @@ void provcap_path_assign(const char *scope, const char *path,
 	if (g_hash_table_lookup(graph->holders, key) == node)
 		return;
 	g_hash_table_insert(graph->holders, key, node);
-	provcap_store_call(graph, put_path, scope, path, node);
+	provcap_path_change_put(graph, scope, path, node->number, true);
+	provcap_own_paths_change(node, scope, path, true);
 }
 
 /* @node had @path until now. A user can still look it up by that. */
@@ -67,30 +70,57 @@ void provcap_path_release(const char *scope, const char *path,
 {
 	struct provcap_graph *graph = node->graph;
 
-	provcap_path_assign(scope, path, node);
 	g_hash_table_remove(graph->holders, cache_key(graph, scope, path));
-	provcap_store_call(graph, remove_path, scope, path);
+	provcap_path_change_put(graph, scope, path, node->number, false);
+	provcap_own_paths_change(node, scope, path, false);
 }
 
-static GArray *find_paths(struct provcap_graph *graph, const char *scope,
-			  const char *folder,
-			  const struct provcap_graph_node *node)
+static int compare_paths(const void *first, const void *second)
 {
+	const struct provcap_held_path *a = first, *b = second;
+
+	return strcmp(a->path, b->path);
+}
+
+GArray *provcap_paths_of(const char *scope, struct provcap_graph_node *node)
+{
+	g_autoptr(GPtrArray) given = provcap_own_paths(node, scope);
 	GArray *paths =
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_held_path));
 
-	provcap_store_call(graph, find_paths, scope, folder, node, paths);
+	for (guint i = 0; i < given->len; i++) {
+		struct provcap_held_path held = { given->pdata[i], node };
+
+		if (provcap_path_holder(node->graph, scope, held.path) == node)
+			g_array_append_val(paths, held);
+	}
+	g_array_sort(paths, compare_paths);
 	return paths;
 }
 
-/* These return a new array of struct provcap_held_path. */
-GArray *provcap_paths_of(const char *scope, struct provcap_graph_node *node)
-{
-	return find_paths(node->graph, scope, NULL, node);
-}
-
+/* Returns NULL if paths have been taken or lost below @folder more than @most times. */
 GArray *provcap_paths_below(struct provcap_graph *graph, const char *scope,
-			    const char *folder)
+			    const char *folder, guint most)
 {
-	return find_paths(graph, scope, folder, NULL);
+	g_autoptr(GArray) changes = provcap_paths_held_now(
+		graph, (struct provcap_path_query){ PROVCAP_PATH_BELOW, folder,
+						    scope, most });
+	GArray *paths;
+
+	if (!changes)
+		return NULL;
+	paths = g_array_new(FALSE, FALSE, sizeof(struct provcap_held_path));
+	for (guint i = 0; i < changes->len; i++) {
+		const struct provcap_path_change *change =
+			&g_array_index(changes, struct provcap_path_change, i);
+		struct provcap_held_path held = {
+			change->path,
+			provcap_graph_surviving_node(graph, change->number),
+		};
+
+		if (held.node)
+			g_array_append_val(paths, held);
+	}
+	g_array_sort(paths, compare_paths);
+	return paths;
 }

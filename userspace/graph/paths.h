@@ -29,8 +29,14 @@ void provcap_path_assign(const char *scope, const char *path,
 void provcap_path_release(const char *scope, const char *path,
 			  struct provcap_graph_node *node);
 
+struct provcap_held_path {
+	const char *path; /* from provcap_graph_intern() */
+	struct provcap_graph_node *node;
+};
+
+/* These return a new array of struct provcap_held_path, sorted by path. */
 GArray *provcap_paths_of(const char *scope, struct provcap_graph_node *node);
 GArray *provcap_paths_below(struct provcap_graph *graph, const char *scope,
-			    const char *folder);
+			    const char *folder, guint most);
 
 #endif

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns the records about loss, policy and health into entries of the sensor log. */
+/*
+ * Turns the records about loss, policy and health into entries of the table SENSOR_LOG.
+ *
+ * Any segment may come to be the oldest. So for each, the table PROLOGUES has the entries with
+ * which the log must then begin, in place of those that have expired.
+ */
+#include "sensor_log.h"
 #include "store.h"
 
 static struct provcap_instant now_of(const struct provcap_graph *graph)
@@ -7,11 +13,22 @@ static struct provcap_instant now_of(const struct provcap_graph *graph)
 	return (struct provcap_instant){ graph->moment, graph->time };
 }
 
+/* Most entries end with hundreds of zeros, which are left out. */
+static void put_entry(struct provcap_graph *graph, enum provcap_table table,
+		      const struct provcap_sensor_entry *entry)
+{
+	size_t size = sizeof(*entry);
+
+	while (size && !((const u8 *)entry)[size - 1])
+		size--;
+	provcap_store_append(graph, table, provcap_bytes_at(entry, size));
+}
+
 static void append(struct provcap_graph *graph,
 		   struct provcap_sensor_entry *entry)
 {
 	entry->at = now_of(graph);
-	provcap_store_call(graph, put_sensor_entry, entry);
+	put_entry(graph, PROVCAP_TABLE_SENSOR_LOG, entry);
 }
 
 /* Log a @change that no record tells of, since it was found in the journal's files. */
@@ -33,16 +50,22 @@ static void log_change(struct provcap_graph *graph,
 						      .value = value });
 }
 
+static u64 boot_of(const struct provcap_entry *entry)
+{
+	u64 boot;
+
+	memcpy(&boot, entry->origin->boot_id, sizeof(boot));
+	return boot;
+}
+
 static void begin_load(struct provcap_sensor_state *state,
 		       struct provcap_graph *graph,
 		       const struct provcap_entry *entry)
 {
 	struct provcap_instant now = now_of(graph);
-	u64 boot;
 
-	memcpy(&boot, entry->origin->boot_id, sizeof(boot));
 	log_change(graph, PROVCAP_LOAD_BEGAN, state->previous,
-		   entry->record->seq, boot);
+		   entry->record->seq, boot_of(entry));
 	*state = (struct provcap_sensor_state){
 		.load_id = entry->origin->load_id,
 		.reader_id = entry->origin->reader_id,
@@ -235,4 +258,74 @@ bool provcap_sensor_follow(struct provcap_sensor_state *state,
 	state->reader_id = entry->origin->reader_id;
 	state->previous = now_of(graph);
 	return done;
+}
+
+/* Call this before anything of a segment is added, whose first record is @first. */
+void provcap_sensor_begin_segment(const struct provcap_sensor_state *state,
+				  struct provcap_graph *graph,
+				  const struct provcap_entry *first)
+{
+	const struct provcap_instant next = { graph->moment + 1,
+					      first->record->time };
+	bool goes_on = state->load.moment &&
+		       state->load_id == first->origin->load_id;
+	const struct {
+		bool holds;
+		enum provcap_sensor_change change;
+		u64 value;
+	} facts[] = {
+		{ true, PROVCAP_LOAD_BEGAN, boot_of(first) },
+		{ true, PROVCAP_REPEATS_BOUNDED, state->repeat_seconds },
+		{ state->hiding, PROVCAP_HIDING_BEGAN, 0 },
+		{ state->blind, PROVCAP_BLINDNESS_BEGAN, 0 },
+	};
+
+	put_entry(graph, PROVCAP_TABLE_PROLOGUES,
+		  &(struct provcap_sensor_entry){
+			  .change = PROVCAP_HISTORY_EXPIRED });
+	for (size_t i = 0; goes_on && i < G_N_ELEMENTS(facts); i++) {
+		if (facts[i].holds)
+			put_entry(graph, PROVCAP_TABLE_PROLOGUES,
+				  &(struct provcap_sensor_entry){
+					  .change = facts[i].change,
+					  .at = next,
+					  .since = next,
+					  .from_seq = first->record->seq,
+					  .value = facts[i].value });
+	}
+}
+
+struct log_reader {
+	provcap_sensor_visitor *visit;
+	void *context;
+};
+
+static bool read_entry(void *context, struct provcap_bytes key,
+		       struct provcap_bytes value)
+{
+	const struct log_reader *reader = context;
+	struct provcap_sensor_entry entry = { 0 };
+
+	memcpy(&entry, value.data, MIN(value.size, sizeof(entry)));
+	reader->visit(reader->context, &entry);
+	return true;
+}
+
+/* Call @visit for each entry, in the order in which they were logged. */
+void provcap_sensor_log_read(struct provcap_graph *graph,
+			     provcap_sensor_visitor *visit, void *context)
+{
+	struct provcap_scan scan = { .table = PROVCAP_TABLE_PROLOGUES,
+				     .visit = read_entry,
+				     .context = &(struct log_reader){
+					     visit, context } };
+	u8 moment[PROVCAP_MOMENT_SIZE];
+
+	provcap_pack_fixed(moment, graph->first_moment - 1, sizeof(moment));
+	scan.prefix = provcap_bytes_of(moment);
+	if (graph->first_moment > 1)
+		provcap_store_scan(graph, scan);
+	scan.table = PROVCAP_TABLE_SENSOR_LOG;
+	scan.prefix = PROVCAP_NO_BYTES;
+	provcap_store_scan(graph, scan);
 }

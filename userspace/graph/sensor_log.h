@@ -76,5 +76,14 @@ bool provcap_sensor_follow(struct provcap_sensor_state *state,
 void provcap_sensor_log(const struct provcap_sensor_state *state,
 			struct provcap_graph *graph,
 			enum provcap_sensor_change change);
+void provcap_sensor_begin_segment(const struct provcap_sensor_state *state,
+				  struct provcap_graph *graph,
+				  const struct provcap_entry *first);
+
+typedef void provcap_sensor_visitor(void *context,
+				    const struct provcap_sensor_entry *entry);
+
+void provcap_sensor_log_read(struct provcap_graph *graph,
+			     provcap_sensor_visitor *visit, void *context);
 
 #endif

@@ -1,201 +1,170 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The interface to a store, which is whatever holds a graph. The builder writes a
- * graph through it, and traces and exports read one through it. They know nothing
- * else of storage. index/sqlite_store.c is the store on disk.
+ * The interface to a store, which is whatever holds a graph. A store is a set of tables, in
+ * which values are sorted by binary keys. Only the code in this folder knows what those bytes
+ * mean. index/stack.c is the store on disk, and fleet/remote_store.c the one in ClickHouse.
  *
- * A store hands out nodes through its graph's cache: it calls provcap_graph_node() or
- * provcap_graph_find() for a node that it refers to by number or by key.
+ * Nothing is ever removed from a table, except that the oldest entries expire with their
+ * segments. A value can only be replaced.
  *
- * No operation returns an error. A store that has failed finds nothing from then on,
- * and whoever opened it asks it for the error before using an answer.
+ * No operation returns an error. A store that has failed finds nothing from then on, and
+ * whoever opened it asks it for the error before using an answer.
  */
 #ifndef PROVCAP_STORE_H
 #define PROVCAP_STORE_H
 
-#include "sensor_log.h"
+#include "graph.h"
+#include "util/bytes.h"
 
-/* Each kind of lookup says which members of the query it uses, and gives its order. */
-enum provcap_node_lookup {
-	/* The node that has the path @text in @container. */
-	PROVCAP_HOLDS_PATH,
+/* How many bytes the number of a node and a moment take in a key. */
+#define PROVCAP_NUMBER_SIZE 4
+#define PROVCAP_MOMENT_SIZE 6
+#define PROVCAP_MOMENT_MAX ((1ULL << 8 * PROVCAP_MOMENT_SIZE) - 1)
+
+/* The named file says what each holds. The numbers are stored in ClickHouse, so add at the end. */
+enum provcap_table {
+	PROVCAP_TABLE_NODES, /* nodes.c */
+	PROVCAP_TABLE_KEYS,
+	PROVCAP_TABLE_PIDS,
+	PROVCAP_TABLE_RESIDENTS,
+	PROVCAP_TABLE_ADDRESSES,
+	PROVCAP_TABLE_CONTAINERS,
+	PROVCAP_TABLE_EDGES_INTO, /* edges.c */
+	PROVCAP_TABLE_EDGES_OUT_OF,
+	PROVCAP_TABLE_OPEN, /* open_lists.c */
+	PROVCAP_TABLE_MAPPERS,
+	PROVCAP_TABLE_PATHS, /* path_history.c */
+	PROVCAP_TABLE_NAMES, /* own_paths.c */
+	PROVCAP_TABLE_MOVES, /* moves.c */
+	PROVCAP_TABLE_SENSOR_LOG, /* sensor_log.c */
+	PROVCAP_TABLE_PROLOGUES,
+	PROVCAP_TABLE_CHANNELS, /* channels.c */
+	PROVCAP_TABLE_HASHES, /* hashes.c */
+	PROVCAP_TABLE_HASHED,
+	PROVCAP_TABLE_REUSES, /* files.c */
+	PROVCAP_TABLE_FAMILIES, /* copies.c */
+	PROVCAP_TABLE_TOKENS, /* joins.c */
+	PROVCAP_TABLE_JOINED,
+	PROVCAP_TABLE_ARGUMENTS, /* commands.c */
+	PROVCAP_TABLE_USERS, /* actors.c */
+	PROVCAP_TABLE_READS,
+	PROVCAP_TABLE_LOOKUPS, /* lookups.c */
+	PROVCAP_TABLE_STATE, /* builder.c */
+	PROVCAP_TABLE_WARNINGS, /* index/update.c */
+	PROVCAP_TABLE_MENTIONS, /* index/mentions.c */
+	PROVCAP_TABLES
+};
+
+/* What a store may rely on, to find the entries of a table quickly. */
+struct provcap_table_info {
+	/* Each key starts with the number of a node. */
+	bool by_node;
+	/* The "get" operation is used on it. */
+	bool has_gets;
 	/*
-	 * The nodes that ever had the path @text in @container, or in any root if that is
-	 * NULL. The host's come first, and then the latest to have taken the path.
+	 * Each key ends with this many bytes that put later entries first. "get" is given a
+	 * key without them, and finds the latest entry.
 	 */
-	PROVCAP_HAD_PATH,
-	/* The same for a path that ends with @text. */
-	PROVCAP_HAD_PATH_ENDING,
-	/* The nodes that ever had a path below the folder @text there, the earliest first. */
-	PROVCAP_HAD_PATH_BELOW,
-	/* The processes whose pid is @number, the latest first. */
-	PROVCAP_HAS_PID,
-	/* The processes of @container, the earliest first. */
-	PROVCAP_RUNS_IN,
-	/* The sockets with an address that sorts from @text to @other, the earliest first. */
-	PROVCAP_HAS_ADDRESS_BETWEEN,
-	/* The sockets whose addresses are @text and @other, and then those with the reverse. */
-	PROVCAP_HAS_ADDRESSES,
-	/*
-	 * The connections with the trait PROVCAP_OPENED, among the PROVCAP_NEARBY nodes
-	 * before or after node @number, the nearest first.
-	 */
-	PROVCAP_OPENED_BEFORE,
-	PROVCAP_OPENED_AFTER,
+	u8 version_size;
+	/* After the node comes a moment, not later than the put, or the complement of that. */
+	bool earliest_first;
+	bool latest_first;
+	/* A trace never reads it, so it is not shipped. */
+	bool is_local;
 };
 
-#define PROVCAP_NEARBY 9999
+extern const struct provcap_table_info provcap_tables[PROVCAP_TABLES];
 
-struct provcap_node_query {
-	enum provcap_node_lookup lookup;
-	const char *container; /* its id or, for a path, any scope: see paths.h */
-	const char *text;
-	const char *other;
-	u64 number;
-	guint limit; /* the most nodes to find, or zero for all */
+/* A period, by the clock of one host. */
+struct provcap_times {
+	u64 since;
+	u64 until;
 };
 
-struct provcap_held_path {
-	const char *path; /* from provcap_graph_intern() */
-	struct provcap_graph_node *node;
-};
+static inline void provcap_times_widen(struct provcap_times *times,
+				       struct provcap_times more)
+{
+	times->since = MIN(times->since, more.since);
+	times->until = MAX(times->until, more.until);
+}
 
-/*
- * Edges that are equal by the order given here come in the order in which they ended.
- * Open ones follow, by the number of their sink, that of their source, and their kind.
- * PROVCAP_EDGES_INTO reverses all of that.
- */
-enum provcap_edge_scan {
-	/* Those into @node that had begun by @moment, the last to begin first. */
-	PROVCAP_EDGES_INTO,
-	/* Those out of @node that had not ended before @moment, the first to end first. */
-	PROVCAP_EDGES_OUT_OF,
-	/* All edges, the first to begin first. */
-	PROVCAP_EDGES_ALL,
-	/*
-	 * The same, but an edge that spans several moments comes a second time, with
-	 * @ending set, after the edges that begin at its last moment.
-	 */
-	PROVCAP_EDGES_HISTORY,
-};
-
-struct provcap_edge_query {
-	enum provcap_edge_scan scan;
-	const struct provcap_graph_node *node;
-	u64 moment;
-	bool with_repeats; /* also give those that are a PROVCAP_REPEATED_READ */
-	/* Returns whether to go on. It may look up nodes, but must not scan edges. */
-	bool (*visit)(void *context, const struct provcap_graph_edge *edge,
-		      bool ending);
+/* A visit to each entry whose key starts with @prefix, in the order of the keys. */
+struct provcap_scan {
+	enum provcap_table table;
+	struct provcap_bytes prefix;
+	/* The first and the last key that are wanted. Each may be left empty. */
+	struct provcap_bytes start;
+	struct provcap_bytes last;
+	bool is_whole_key; /* @prefix lacks only the version */
+	/* A store may leave out the edges that are outside these times. */
+	const struct provcap_times *times;
+	/* Returns whether to go on. It must not scan the same table, or put into it. */
+	bool (*visit)(void *context, struct provcap_bytes key,
+		      struct provcap_bytes value);
 	void *context;
 };
 
-/* Small values that are looked up by a binary key. Each table has keys of its own. */
-enum provcap_table {
-	/* See channels.c. */
-	PROVCAP_TABLE_CHANNELS,
-	/* The SHA-256 of each struct provcap_program_version, in hex. */
-	PROVCAP_TABLE_HASHES,
-	/* See files.c and copies.c. */
-	PROVCAP_TABLE_REUSES,
-	PROVCAP_TABLE_FAMILIES,
-	/* See joins.c. */
-	PROVCAP_TABLE_TOKENS,
-	PROVCAP_TABLE_JOINED,
-	/* See commands.c. */
-	PROVCAP_TABLE_ARGUMENTS,
-	/* See actors.c. */
-	PROVCAP_TABLE_USERS,
-	PROVCAP_TABLE_READS,
-};
-
 struct provcap_store_ops {
-	/*
-	 * Find a node by @key or, if that is NULL, by @number. Returns what
-	 * provcap_graph_cache_node() makes of it, or NULL.
-	 */
-	struct provcap_graph_node *(*load_node)(
-		struct provcap_store *store, u64 number,
-		const struct provcap_node_key *key);
-	void (*find_nodes)(struct provcap_store *store,
-			   const struct provcap_node_query *query,
-			   GPtrArray *nodes);
-	/*
-	 * Append a struct provcap_held_path for each path in @scope that @node has or, if
-	 * that is NULL, that is below @folder. They are sorted by path.
-	 */
-	void (*find_paths)(struct provcap_store *store, const char *scope,
-			   const char *folder,
-			   const struct provcap_graph_node *node,
-			   GArray *paths);
-	void (*scan_edges)(struct provcap_store *store,
-			   const struct provcap_edge_query *query);
-	/* Call @visit for each entry, in the order in which they were put. */
-	void (*read_sensor_log)(
-		struct provcap_store *store,
-		void (*visit)(void *context,
-			      const struct provcap_sensor_entry *entry),
-		void *context);
-	/* Append a new copy of container @id or, with NULL, of each, the latest first. */
-	void (*find_containers)(struct provcap_store *store, const char *id,
-				GPtrArray *containers);
-	/* Copy at most @size bytes of the value. Without one, @value stays as it is. */
-	void (*get_value)(struct provcap_store *store, enum provcap_table table,
-			  const void *key, size_t key_size, void *value,
-			  size_t size);
-
-	/* Only the builder calls the rest. Each "put" replaces what has the same key. */
-	void (*put_node)(struct provcap_store *store,
-			 const struct provcap_graph_node *node);
-	/* @node has @path in @scope from the graph's current moment on. */
-	void (*put_path)(struct provcap_store *store, const char *scope,
-			 const char *path,
-			 const struct provcap_graph_node *node);
-	/* No node has @path in @scope any longer. Which ones had it is not forgotten. */
-	void (*remove_path)(struct provcap_store *store, const char *scope,
-			    const char *path);
-	/*
-	 * The key of an open edge is its two nodes and its kind. Other edges have no
-	 * key, and are always added. An edge that ends is removed, and then put again.
-	 */
-	void (*put_edge)(struct provcap_store *store,
-			 const struct provcap_graph_edge *edge);
-	void (*remove_open_edge)(struct provcap_store *store,
-				 const struct provcap_graph_edge *edge);
-	/* Entries have no key, and are always appended. */
-	void (*put_sensor_entry)(struct provcap_store *store,
-				 const struct provcap_sensor_entry *entry);
-	void (*put_container)(struct provcap_store *store,
-			      const struct provcap_container *container);
-	void (*put_value)(struct provcap_store *store, enum provcap_table table,
-			  const void *key, size_t key_size, const void *value,
-			  size_t size);
+	/* Returns whether there is a value. It is valid until the next operation. */
+	bool (*get)(struct provcap_store *store, enum provcap_table table,
+		    struct provcap_bytes key, struct provcap_bytes *value);
+	void (*scan)(struct provcap_store *store,
+		     const struct provcap_scan *scan);
+	/* Only the builder calls this. */
+	void (*put)(struct provcap_store *store, enum provcap_table table,
+		    struct provcap_bytes key, struct provcap_bytes value);
 };
 
 /* Each kind of store embeds this. */
 struct provcap_store {
 	const struct provcap_store_ops *ops;
-	struct provcap_graph *graph; /* set by provcap_graph_new() */
 };
 
-/* Call an operation of the store that holds @graph. */
-#define provcap_store_call(graph, operation, ...) \
-	((graph)->store->ops->operation((graph)->store, __VA_ARGS__))
-
-/* Returns a new array of the nodes that @query finds. */
-static inline GPtrArray *provcap_find_nodes(struct provcap_graph *graph,
-					    struct provcap_node_query query)
+static inline bool provcap_store_get(struct provcap_graph *graph,
+				     enum provcap_table table,
+				     struct provcap_bytes key,
+				     struct provcap_bytes *value)
 {
-	GPtrArray *nodes = g_ptr_array_new();
-
-	provcap_store_call(graph, find_nodes, &query, nodes);
-	return nodes;
+	return graph->store->ops->get(graph->store, table, key, value);
 }
 
-static inline void provcap_scan_edges(struct provcap_graph *graph,
-				      struct provcap_edge_query query)
+static inline void provcap_store_put(struct provcap_graph *graph,
+				     enum provcap_table table,
+				     struct provcap_bytes key,
+				     struct provcap_bytes value)
 {
-	provcap_store_call(graph, scan_edges, &query);
+	graph->store->ops->put(graph->store, table, key, value);
 }
+
+void provcap_store_scan(struct provcap_graph *graph, struct provcap_scan scan);
+void provcap_store_copy(struct provcap_graph *graph, enum provcap_table table,
+			struct provcap_bytes key, void *value, size_t size);
+void provcap_store_append(struct provcap_graph *graph, enum provcap_table table,
+			  struct provcap_bytes value);
+
+static inline u8 *provcap_pack_number(u8 *at, guint number)
+{
+	return provcap_pack_fixed(at, number, PROVCAP_NUMBER_SIZE);
+}
+
+static inline guint provcap_unpack_number(struct provcap_unpacker *in)
+{
+	return provcap_unpack_fixed(in, PROVCAP_NUMBER_SIZE);
+}
+
+/* The moment in a @key of a table that is sorted by one. */
+static inline u64 provcap_moment_in(enum provcap_table table,
+				    struct provcap_bytes key)
+{
+	struct provcap_unpacker in = provcap_unpacker(key);
+
+	provcap_unpack_number(&in);
+	return provcap_unpack_fixed(&in, PROVCAP_MOMENT_SIZE) ^
+	       (provcap_tables[table].latest_first ? PROVCAP_MOMENT_MAX : 0);
+}
+
+/* The key that is only the number of a node. It lasts until the end of the block. */
+#define provcap_number_key(number) \
+	provcap_bytes_at(&(u32){ GUINT32_TO_BE(number) }, PROVCAP_NUMBER_SIZE)
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Remembers each thread whose last record is a receive over IP. */
-#include "store.h"
+#include "edges.h"
 #include "waits.h"
 
 struct wait {
@@ -72,8 +72,8 @@ static void end_wait(const struct provcap_resolved *event,
 {
 	struct provcap_graph *graph = event->graph;
 	struct provcap_graph_edge edge = {
-		.from = provcap_graph_node(graph, wait->socket),
-		.to = provcap_graph_node(graph, wait->process),
+		.from = provcap_graph_surviving_node(graph, wait->socket),
+		.to = provcap_graph_surviving_node(graph, wait->process),
 		.begin = wait->began.moment,
 		.end = wait->began.moment,
 		.time = wait->began.time,
@@ -83,11 +83,12 @@ static void end_wait(const struct provcap_resolved *event,
 	};
 
 	/* A later process may have been given the same thread id. */
-	if (edge.to->key.boot == event->process->key.boot &&
+	if (edge.from && edge.to &&
+	    edge.to->key.boot == event->process->key.boot &&
 	    edge.to->key.identity.volume ==
 		    event->process->key.identity.volume &&
 	    provcap_leaves_host(edge.from))
-		provcap_store_call(graph, put_edge, &edge);
+		provcap_put_edge(&edge);
 }
 
 /* Give every record to this, in order, before its own edges are added. */

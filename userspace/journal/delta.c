@@ -9,7 +9,6 @@
 
 #define WORD(member) (offsetof(struct provcap_record, member) / sizeof(u64))
 #define HEADER_WORDS (sizeof(struct provcap_record) / sizeof(u64))
-#define MODELS 256
 
 /*
  * A change starts with one byte. Its upper five bits are the number of
@@ -30,12 +29,6 @@ struct preamble {
 	u16 words;
 };
 
-/* The earlier records, which the encoder and the decoder track identically. */
-struct history {
-	const u64 *models[MODELS];
-	const u64 *last;
-};
-
 static const u64 zeros[PROVCAP_RECORD_MAX / sizeof(u64)];
 
 static const struct provcap_record *as_record(const u64 *words)
@@ -48,13 +41,13 @@ static const struct provcap_record *as_record(const u64 *words)
  * of the record's type, its size and the previous record's type. If the slot is
  * empty, or holds a record of another size, the model is all zeros.
  */
-static const u64 *swap_model(struct history *history, const u64 *record,
-			     u32 type, u32 words)
+static const u64 *swap_model(struct provcap_delta_history *history,
+			     const u64 *record, u32 type, u32 words)
 {
 	const u64 **slot =
 		&history->models[(type * 29 + words * 7 +
 				  as_record(history->last)->type * 101) %
-				 MODELS];
+				 PROVCAP_DELTA_MODELS];
 	const u64 *model = *slot;
 
 	*slot = record;
@@ -113,32 +106,33 @@ static inline void expect_header(u64 *expected, const u64 *model,
  * Encode the @size bytes of valid records at @records into @out, which has
  * PROVCAP_DELTA_BOUND(@size) bytes. Returns the encoded size.
  */
-size_t provcap_delta_encode(u8 *out, const void *records, size_t size)
+size_t provcap_delta_encode(struct provcap_delta_history *history, u8 *out,
+			    const void *records, size_t size)
 {
-	struct history history = { .last = zeros };
 	const u8 *start = out;
 
+	history->last = history->last ?: zeros;
 	for (const u64 *record = records;
 	     (const void *)record < records + size;) {
 		const struct provcap_record *header = as_record(record);
 		u32 words = header->size / sizeof(u64);
 		const u64 *model =
-			swap_model(&history, record, header->type, words);
+			swap_model(history, record, header->type, words);
 		struct preamble preamble = {
 			header->type,
 			2 * words +
 				(model == zeros ||
 				 header->process.tid ==
-					 as_record(history.last)->process.tid),
+					 as_record(history->last)->process.tid),
 		};
 		u64 expected[HEADER_WORDS];
 
 		memcpy(out, &preamble, sizeof(preamble));
-		expect_header(expected, model, history.last, preamble);
+		expect_header(expected, model, history->last, preamble);
 		out = put_changes(out + sizeof(preamble), record, expected, 0,
 				  HEADER_WORDS);
 		out = put_changes(out, record, model, HEADER_WORDS, words);
-		history.last = record;
+		history->last = record;
 		record += words;
 	}
 	return out - start;
@@ -176,14 +170,14 @@ static const u8 *apply_changes(u64 *words, size_t count, const u8 *in,
  * Decode @in, which is not trusted, into @records. Returns whether it gave
  * exactly @size bytes of valid records.
  */
-bool provcap_delta_decode(void *records, size_t size, const u8 *in,
-			  size_t in_size)
+bool provcap_delta_decode(struct provcap_delta_history *history, void *records,
+			  size_t size, const u8 *in, size_t in_size)
 {
-	struct history history = { .last = zeros };
 	const u8 *end = in + in_size;
 	struct preamble preamble;
 	u64 *record = records;
 
+	history->last = history->last ?: zeros;
 	while ((size_t)(end - in) >= sizeof(preamble)) {
 		const u64 *model;
 		size_t words;
@@ -193,9 +187,9 @@ bool provcap_delta_decode(void *records, size_t size, const u8 *in,
 		if (words < HEADER_WORDS || words > ARRAY_SIZE(zeros) ||
 		    words * sizeof(u64) > size)
 			return false;
-		model = swap_model(&history, record, preamble.type, words);
+		model = swap_model(history, record, preamble.type, words);
 		memcpy(record, model, words * sizeof(u64));
-		expect_header(record, model, history.last, preamble);
+		expect_header(record, model, history->last, preamble);
 		in = apply_changes(record, HEADER_WORDS, in + sizeof(preamble),
 				   end);
 		in = apply_changes(record + HEADER_WORDS, words - HEADER_WORDS,
@@ -204,7 +198,7 @@ bool provcap_delta_decode(void *records, size_t size, const u8 *in,
 		    !provcap_record_valid(as_record(record), size))
 			return false;
 		size -= words * sizeof(u64);
-		history.last = record;
+		history->last = record;
 		record += words;
 	}
 	return in == end && !size;

@@ -15,8 +15,20 @@
  */
 #define PROVCAP_DELTA_BOUND(size) ((size) + (size) / 4 + 16)
 
-size_t provcap_delta_encode(u8 *out, const void *records, size_t size);
-bool provcap_delta_decode(void *records, size_t size, const u8 *in,
-			  size_t in_size);
+#define PROVCAP_DELTA_MODELS 256
+
+/*
+ * The earlier records, which the encoder and the decoder track identically. It starts as zero,
+ * and points to records, which must stay where they are for as long as it is used.
+ */
+struct provcap_delta_history {
+	const u64 *models[PROVCAP_DELTA_MODELS];
+	const u64 *last;
+};
+
+size_t provcap_delta_encode(struct provcap_delta_history *history, u8 *out,
+			    const void *records, size_t size);
+bool provcap_delta_decode(struct provcap_delta_history *history, void *records,
+			  size_t size, const u8 *in, size_t in_size);
 
 #endif

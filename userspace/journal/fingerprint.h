@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Declares the fingerprint, which shows whether a journal has changed without
- * reading its contents.
+ * Declares the fingerprint, which shows whether segments have changed without
+ * reading their contents.
  */
 #ifndef PROVCAP_FINGERPRINT_H
 #define PROVCAP_FINGERPRINT_H
@@ -9,13 +9,13 @@
 #include "segment.h"
 
 struct provcap_fingerprint {
-	char text[2 * PROVCAP_DIGEST_SIZE + 1]; /* changes if any segment does */
-	u64 total_size;
-	u64 last_size;
+	u64 hash; /* changes if any segment does */
+	u64 size; /* of them all */
 };
 
-/* The fingerprint of the segments up to and including number @last. */
+/* The fingerprint of those segments among @numbers that lie from @first to @last. */
 struct provcap_fingerprint provcap_journal_fingerprint(const char *folder,
-						       u64 last);
+						       const GArray *numbers,
+						       u64 first, u64 last);
 
 #endif

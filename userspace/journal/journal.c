@@ -10,17 +10,16 @@
 
 struct provcap_journal {
 	struct provcap_walk walk;
-	provcap_journal_warn *warn;
-	void *context;
+	struct provcap_journal_listener listener;
 	struct provcap_journal_position position;
 	struct provcap_entry entry;
 	/* Held back, and dropped if the next batch is from the same load. */
 	char *unclean_warning;
 	u64 last_time; /* of the last record */
 	bool after_removal; /* segments are missing before the next record */
-	size_t size; /* of @records */
+	bool has_skipped; /* some segments */
 	u64 loss[64];
-	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
+	struct provcap_decoder decoder;
 };
 
 struct provcap_journal *provcap_journal_open(const char *folder,
@@ -29,8 +28,7 @@ struct provcap_journal *provcap_journal_open(const char *folder,
 {
 	struct provcap_journal *journal = g_new0(struct provcap_journal, 1);
 
-	journal->warn = warn;
-	journal->context = context;
+	journal->listener = (struct provcap_journal_listener){ warn, context };
 	journal->entry.origin = &journal->walk.segment.header.origin;
 	if (provcap_walk_start(&journal->walk, folder, 0, error))
 		return journal;
@@ -43,6 +41,7 @@ void provcap_journal_close(struct provcap_journal *journal)
 	if (!journal)
 		return;
 	provcap_walk_finish(&journal->walk);
+	provcap_decoder_clear(&journal->decoder);
 	g_free(journal->unclean_warning);
 	g_free(journal);
 }
@@ -54,7 +53,7 @@ static void warn_of_damage(const struct provcap_journal *journal, u64 from,
 		"%s is damaged at byte %llu, up to byte %llu; what is intact is still read",
 		journal->walk.path, from, to);
 
-	journal->warn(journal->context, message, true);
+	journal->listener.warn(journal->listener.context, message, true);
 }
 
 static void defer_unclean_warning(struct provcap_journal *journal)
@@ -77,8 +76,8 @@ static void resolve_unclean_warning(struct provcap_journal *journal,
 				    bool resumed)
 {
 	if (journal->unclean_warning && !resumed)
-		journal->warn(journal->context, journal->unclean_warning,
-			      false);
+		journal->listener.warn(journal->listener.context,
+				       journal->unclean_warning, false);
 	g_clear_pointer(&journal->unclean_warning, g_free);
 }
 
@@ -95,14 +94,14 @@ static void warn_of_removal(struct provcap_journal *journal)
 		"records are missing from %s: retention or someone else removed %s before they were read",
 		walk->folder, which);
 
-	journal->warn(journal->context, message, true);
+	journal->listener.warn(journal->listener.context, message, true);
 	journal->after_removal = true;
 	walk->first_missing = walk->last_missing = 0;
 }
 
 static bool load_batch(struct provcap_journal *journal, GError **error)
 {
-	const struct provcap_walk *walk = &journal->walk;
+	struct provcap_walk *walk = &journal->walk;
 	const struct provcap_batch *batch = &walk->batch;
 	struct provcap_journal_position *position = &journal->position;
 
@@ -112,16 +111,20 @@ static bool load_batch(struct provcap_journal *journal, GError **error)
 		journal, position->load_id == journal->entry.origin->load_id);
 	if (walk->first_missing)
 		warn_of_removal(journal);
-	position->segment = walk->number;
-	position->batch = batch->offset;
-	memcpy(position->digest, batch->header.digest,
-	       sizeof(position->digest));
-	position->offset = 0;
-	journal->size = batch->header.records_size;
-	if (!provcap_batch_decode(batch, journal->records)) {
-		warn_of_damage(journal, batch->offset, walk->segment.offset);
-		journal->size = 0;
+	if (walk->has_skipped) {
+		position->next_seq = 0;
+		journal->has_skipped = true;
+		walk->has_skipped = false;
 	}
+	if (!batch->is_short) {
+		position->segment = walk->number;
+		position->batch = batch->offset;
+		memcpy(position->digest, batch->header.digest,
+		       sizeof(position->digest));
+		position->offset = 0;
+	}
+	if (!provcap_batch_decode(&journal->decoder, batch))
+		warn_of_damage(journal, batch->offset, walk->segment.offset);
 	return true;
 }
 
@@ -130,7 +133,7 @@ static bool find_records(struct provcap_journal *journal, GError **error)
 {
 	struct provcap_walk *walk = &journal->walk;
 
-	while (journal->position.offset >= journal->size) {
+	while (journal->position.offset >= journal->decoder.size) {
 		switch (provcap_walk_next(walk, error)) {
 		case PROVCAP_WALK_BATCH:
 			if (!load_batch(journal, error))
@@ -165,7 +168,7 @@ provcap_journal_next(struct provcap_journal *journal, GError **error)
 
 	if (!find_records(journal, error))
 		return NULL;
-	record = (void *)journal->records + position->offset;
+	record = (void *)journal->decoder.records + position->offset;
 	journal->entry.record = record;
 	journal->last_time = record->time;
 	if (record->flags & PROVCAP_RECORD_ADDED) {
@@ -201,11 +204,30 @@ provcap_journal_next(struct provcap_journal *journal, GError **error)
 bool provcap_journal_has_records(const struct provcap_journal *journal,
 				 GError **error)
 {
-	return journal->position.next_seq ||
+	return journal->position.next_seq || journal->has_skipped ||
+	       journal->walk.has_skipped ||
 	       provcap_fail(
 		       error,
 		       "the journal %s is empty: record into it first with 'provcap record -o DIR'",
 		       journal->walk.folder);
+}
+
+struct provcap_journal_listener
+provcap_journal_listen(struct provcap_journal *journal,
+		       struct provcap_journal_listener listener)
+{
+	struct provcap_journal_listener earlier = journal->listener;
+
+	journal->listener = listener;
+	return earlier;
+}
+
+/* From now on, read only the segments for whose numbers @wanted returns true. */
+void provcap_journal_choose(struct provcap_journal *journal,
+			    provcap_segment_choice *wanted, void *context)
+{
+	journal->walk.wanted = wanted;
+	journal->walk.context = context;
 }
 
 /* The current position, which provcap_journal_resume() can return to. */
@@ -222,7 +244,7 @@ static void start_at(struct provcap_journal *journal, u64 segment)
 	provcap_walk_finish(&journal->walk);
 	provcap_walk_start(&journal->walk, folder, segment, NULL);
 	journal->position = (struct provcap_journal_position){ 0 };
-	journal->size = 0;
+	journal->decoder.size = 0;
 	journal->after_removal = false;
 }
 
@@ -230,10 +252,25 @@ static bool starts_record(const struct provcap_journal *journal, u64 offset)
 {
 	size_t at = 0;
 
-	while (at < MIN(offset, journal->size))
-		at += ((struct provcap_record *)((void *)journal->records + at))
+	while (at < MIN(offset, journal->decoder.size))
+		at += ((struct provcap_record
+				*)((void *)journal->decoder.records + at))
 			      ->size;
 	return at == offset;
+}
+
+/* Read on in the run whose first batch has been loaded, until it has @size bytes of records. */
+static bool load_run(struct provcap_journal *journal, u64 size)
+{
+	while (journal->decoder.size < size) {
+		if (provcap_walk_next(&journal->walk, NULL) !=
+			    PROVCAP_WALK_BATCH ||
+		    !journal->walk.batch.is_short ||
+		    !provcap_batch_decode(&journal->decoder,
+					  &journal->walk.batch))
+			return false;
+	}
+	return true;
 }
 
 /*
@@ -250,7 +287,7 @@ bool provcap_journal_resume(struct provcap_journal *journal,
 	    walk->number == position->segment &&
 	    !memcmp(walk->batch.header.digest, position->digest,
 		    sizeof(position->digest)) &&
-	    load_batch(journal, NULL) &&
+	    load_batch(journal, NULL) && load_run(journal, position->offset) &&
 	    starts_record(journal, position->offset)) {
 		journal->position = *position;
 		return true;

@@ -10,9 +10,9 @@
 /* Where the next record is, and which sequence number it should have. */
 struct provcap_journal_position {
 	u64 segment; /* its number; zero is the start of the journal */
-	u64 batch; /* its offset in the segment */
+	u64 batch; /* its offset in the segment, or that of the first batch of its run */
 	u8 digest[PROVCAP_DIGEST_SIZE]; /* of that batch */
-	u64 offset; /* among the records of the batch */
+	u64 offset; /* among the records of the batch, or of the run */
 	u64 load_id;
 	u64 next_seq; /* in that load */
 };
@@ -24,6 +24,11 @@ struct provcap_journal_position {
 typedef void provcap_journal_warn(void *context, const char *message,
 				  bool damage);
 
+struct provcap_journal_listener {
+	provcap_journal_warn *warn;
+	void *context;
+};
+
 struct provcap_journal;
 
 struct provcap_journal *provcap_journal_open(const char *folder,
@@ -31,6 +36,12 @@ struct provcap_journal *provcap_journal_open(const char *folder,
 					     void *context, GError **error);
 void provcap_journal_close(struct provcap_journal *journal);
 
+/* Returns the listener that @listener replaces. */
+struct provcap_journal_listener
+provcap_journal_listen(struct provcap_journal *journal,
+		       struct provcap_journal_listener listener);
+void provcap_journal_choose(struct provcap_journal *journal,
+			    provcap_segment_choice *wanted, void *context);
 const struct provcap_entry *
 provcap_journal_next(struct provcap_journal *journal, GError **error);
 bool provcap_journal_has_records(const struct provcap_journal *journal,

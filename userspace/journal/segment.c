@@ -24,8 +24,9 @@
  */
 #define WASTE_MAX(segment) (4 * (segment)->size)
 
-_Static_assert(sizeof(struct provcap_segment_header) == 152, "on disk");
+_Static_assert(sizeof(struct provcap_segment_header) == 168, "on disk");
 _Static_assert(sizeof(struct provcap_batch_header) == 136, "on disk");
+_Static_assert(sizeof(struct provcap_short_header) == 32, "on disk");
 
 static int compare_numbers(const void *first, const void *second)
 {
@@ -97,17 +98,23 @@ static bool read_header(struct provcap_segment *segment)
 	struct provcap_segment_header *header = &segment->header;
 	u8 id[PROVCAP_SEGMENT_ID_SIZE];
 
-	if (!read_at(segment, header, sizeof(*header), 0))
+	if (!read_at(segment, header, PROVCAP_FORMAT_1_HEADER, 0))
 		return false;
 	header->origin.host[sizeof(header->origin.host) - 1] = '\0';
 	if (memcmp(header->magic, PROVCAP_SEGMENT_MAGIC,
 		   sizeof(header->magic)) != 0 ||
-	    header->header_size < sizeof(*header) ||
+	    header->header_size < PROVCAP_FORMAT_1_HEADER ||
 	    header->header_size > HEADER_MAX ||
 	    !read_at(segment, segment->buffer, header->header_size, 0))
 		return false;
 	provcap_segment_digest(id, segment->buffer, header->header_size);
-	return memcmp(id, header->id, sizeof(id)) == 0;
+	if (memcmp(id, header->id, sizeof(id)) != 0)
+		return false;
+	if (header->header_size >= sizeof(*header))
+		memcpy((char *)header + PROVCAP_FORMAT_1_HEADER,
+		       segment->buffer + PROVCAP_FORMAT_1_HEADER,
+		       sizeof(*header) - PROVCAP_FORMAT_1_HEADER);
+	return true;
 }
 
 /*
@@ -139,10 +146,11 @@ bool provcap_segment_open(struct provcap_segment *segment, const char *path,
 	if (segment->damaged)
 		return true;
 	segment->offset = segment->header.header_size;
-	return segment->header.version == PROVCAP_SEGMENT_VERSION ||
+	return (segment->header.version &&
+		segment->header.version <= PROVCAP_SEGMENT_VERSION) ||
 	       provcap_fail(
 		       error,
-		       "%s has journal format %u, and this program reads format %u: use a newer provcap",
+		       "%s has journal format %u, and this program reads formats 1 to %u: use a newer provcap",
 		       path, segment->header.version, PROVCAP_SEGMENT_VERSION);
 }
 
@@ -194,7 +202,79 @@ static bool read_batch(struct provcap_segment *segment, u64 offset,
 	       sizeof(segment->header.id));
 	batch->stored = segment->buffer + batch->header.header_size;
 	batch->offset = offset;
+	batch->is_short = false;
 	segment->offset = offset + size;
+	provcap_run_extend(&segment->run, &batch->header, false);
+	return true;
+}
+
+/* Make @header the last of @run. Unless it @is_short, it begins the run. */
+void provcap_run_extend(struct provcap_run_end *run,
+			const struct provcap_batch_header *header,
+			bool is_short)
+{
+	run->last = *header;
+	run->next_seq = header->next_seq ?: is_short ? run->next_seq : 0;
+}
+
+/* The size that a short batch after the last intact one claims, or zero if there is none. */
+static size_t claimed_short_size(const struct provcap_segment *segment,
+				 struct provcap_short_header *header)
+{
+	u64 offset = segment->offset;
+
+	if (segment->run.last.encoding != PROVCAP_ENCODING_RUN ||
+	    offset >= segment->size ||
+	    !read_at(segment, header,
+		     MIN(sizeof(*header), segment->size - offset), offset) ||
+	    header->marker != (segment->run.last.serial ?
+				       PROVCAP_SHORT_SEALED :
+				       PROVCAP_SHORT_UNSEALED))
+		return 0;
+	return provcap_short_header_size(header->marker) + header->stored_size;
+}
+
+static struct provcap_batch_header
+expand(const struct provcap_run_end *run,
+       const struct provcap_short_header *brief)
+{
+	struct provcap_batch_header header = {
+		.header_size = sizeof(header),
+		.encoding = PROVCAP_ENCODING_RUN,
+		.stored_size = brief->stored_size,
+		.records_size = brief->records_size,
+		.next_seq =
+			brief->seq_count ? run->next_seq + brief->seq_count : 0,
+		.serial = run->last.serial ? run->last.serial + 1 : 0,
+	};
+
+	memcpy(header.magic, run->last.magic, sizeof(header.magic));
+	memcpy(header.segment, run->last.segment, sizeof(header.segment));
+	memcpy(header.previous, run->last.digest, sizeof(header.previous));
+	if (header.serial)
+		memcpy(header.seal, brief->seal, sizeof(header.seal));
+	return header;
+}
+
+static bool read_short_batch(struct provcap_segment *segment,
+			     struct provcap_batch *batch)
+{
+	struct provcap_batch_header *header = (void *)segment->buffer;
+	struct provcap_short_header brief = { 0 };
+	size_t size = claimed_short_size(segment, &brief);
+
+	if (!size || !read_at(segment, header + 1, brief.stored_size,
+			      segment->offset + size - brief.stored_size))
+		return false;
+	*header = expand(&segment->run, &brief);
+	provcap_batch_digest(header->digest, header,
+			     sizeof(*header) + brief.stored_size);
+	if (memcmp(header->digest, brief.check, sizeof(brief.check)) != 0)
+		return false;
+	*batch = (struct provcap_batch){ *header, header + 1, segment->offset,
+					 true };
+	segment->offset += size;
+	provcap_run_extend(&segment->run, header, true);
 	return true;
 }
 
@@ -240,10 +320,13 @@ bool provcap_segment_next(struct provcap_segment *segment,
 {
 	struct stat status;
 
-	if (read_batch(segment, segment->offset, batch))
+	if (read_short_batch(segment, batch) ||
+	    read_batch(segment, segment->offset, batch))
 		return true;
 	if (fstat(segment->fd, &status) == 0)
 		segment->size = status.st_size;
+	if (read_short_batch(segment, batch))
+		return true;
 	if (lacks_id(segment) && read_header(segment)) {
 		segment->damaged = false;
 		segment->offset = segment->header.header_size;
@@ -263,8 +346,12 @@ bool provcap_segment_next(struct provcap_segment *segment,
  */
 bool provcap_segment_ends_damaged(const struct provcap_segment *segment)
 {
+	struct provcap_short_header brief = { 0 };
+	size_t short_size = claimed_short_size(segment, &brief);
 	struct provcap_batch_header header;
 
+	if (short_size)
+		return segment->offset + short_size <= segment->size;
 	return segment->offset + sizeof(segment->header) <= segment->size &&
 	       segment->offset + claimed_size(segment, segment->offset,
 					      &header) <=

@@ -42,7 +42,7 @@ struct verifier {
 	char *first_path;
 	char first_previous[2 * PROVCAP_DIGEST_SIZE + 1]; /* or empty */
 	bool removal_recorded; /* a sensor.retention has that digest */
-	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
+	struct provcap_decoder decoder;
 };
 
 static void keep_line(GPtrArray *lines, char *line)
@@ -162,19 +162,20 @@ static void check_seal(struct verifier *verifier)
 static void read_records(struct verifier *verifier)
 {
 	const struct provcap_batch *batch = &verifier->walk.batch;
+	struct provcap_decoder *decoder = &verifier->decoder;
 	const struct provcap_record *record;
 
 	if (!provcap_batch_is_decodable(batch, NULL))
 		return;
-	if (!provcap_batch_decode(batch, verifier->records)) {
+	if (!provcap_batch_decode(decoder, batch)) {
 		fault_in_batch(verifier, "does not hold records");
 		return;
 	}
-	for (size_t offset = 0; offset < batch->header.records_size;
-	     offset += record->size) {
+	for (size_t offset = decoder->size - batch->header.records_size;
+	     offset < decoder->size; offset += record->size) {
 		g_autofree char *digest = NULL;
 
-		record = (void *)verifier->records + offset;
+		record = (void *)decoder->records + offset;
 		verifier->result->last_time = record->time;
 		if (record->type != PROVCAP_EVENT_SENSOR_RETENTION)
 			continue;
@@ -319,6 +320,7 @@ bool provcap_verify(const char *folder, const struct provcap_key *key,
 		verifier->key = *key;
 	checked = check_all(verifier, folder, error);
 	provcap_walk_finish(&verifier->walk);
+	provcap_decoder_clear(&verifier->decoder);
 	g_free(verifier->unsynced_hole);
 	g_free(verifier->first_path);
 	return checked;

@@ -16,7 +16,7 @@
  */
 #define LIVE_COPY_DELAY (3 * NSEC_PER_SEC)
 
-static bool check_folder(const char *folder, GError **error)
+bool provcap_journal_check_folder(const char *folder, GError **error)
 {
 	if (g_file_test(folder, G_FILE_TEST_IS_REGULAR))
 		return provcap_fail(
@@ -48,7 +48,7 @@ bool provcap_walk_start(struct provcap_walk *walk, const char *folder,
 		.number = first_number ? first_number - 1 : 0,
 		.numbers = g_array_new(FALSE, FALSE, sizeof(u64)),
 	};
-	return check_folder(folder, error);
+	return provcap_journal_check_folder(folder, error);
 }
 
 void provcap_walk_finish(struct provcap_walk *walk)
@@ -82,6 +82,16 @@ static bool list_again(struct provcap_walk *walk, GError **error)
 	return true;
 }
 
+static void note_missing(struct provcap_walk *walk)
+{
+	if (walk->last_opened && walk->number > walk->last_opened + 1) {
+		walk->first_missing = walk->first_missing ?:
+							    walk->last_opened + 1;
+		walk->last_missing = walk->number - 1;
+	}
+	walk->last_opened = walk->number;
+}
+
 /*
  * Open the next segment. It is no error if retention has removed it since it
  * was listed.
@@ -95,13 +105,13 @@ static bool enter_successor(struct provcap_walk *walk, GError **error)
 	walk->number = successor(walk);
 	walk->path = provcap_segment_path(walk->folder, walk->number);
 	walk->closed = walk->finished = false;
+	if (walk->wanted && !walk->wanted(walk->context, walk->number)) {
+		note_missing(walk);
+		walk->finished = walk->has_skipped = true;
+		return true;
+	}
 	if (provcap_segment_open(&walk->segment, walk->path, &failure)) {
-		if (walk->last_opened && walk->number > walk->last_opened + 1) {
-			walk->first_missing = walk->first_missing ?:
-						      walk->last_opened + 1;
-			walk->last_missing = walk->number - 1;
-		}
-		walk->last_opened = walk->number;
+		note_missing(walk);
 		return true;
 	}
 	if (!g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
@@ -205,6 +215,7 @@ bool provcap_walk_seek(struct provcap_walk *walk, u64 offset)
 	    !provcap_segment_next(&walk->segment, &walk->batch))
 		return false;
 	walk->segment.offset = offset;
+	walk->segment.run = (struct provcap_run_end){ 0 };
 	return next_batch(walk) == PROVCAP_WALK_BATCH;
 }
 

@@ -40,6 +40,10 @@ struct provcap_walk {
 	 */
 	u64 first_missing;
 	u64 last_missing;
+	/* If the caller sets this, other segments are passed over, and @has_skipped is set. */
+	provcap_segment_choice *wanted;
+	void *context;
+	bool has_skipped;
 	/* Private. */
 	u64 last_opened; /* the number of a segment, or zero */
 	GArray *numbers;
@@ -48,6 +52,8 @@ struct provcap_walk {
 	bool closed; /* the last batch has been seen */
 	bool finished; /* the end of @segment has been reported */
 };
+
+bool provcap_journal_check_folder(const char *folder, GError **error);
 
 /* Call provcap_walk_finish() whether or not this succeeds. */
 bool provcap_walk_start(struct provcap_walk *walk, const char *folder,

@@ -19,6 +19,10 @@
 
 /* How often to look whether "provcap keygen" has been run. */
 #define KEY_POLL (G_USEC_PER_SEC / 4)
+/* The header of a larger batch adds little to each record, so it is stored alone. */
+#define SMALL_BATCH (32 << 10)
+/* Damage takes the rest of a run with it, so a run is about as long as the recorder's full batch. */
+#define RUN_SIZE (256 << 10)
 
 struct provcap_writer {
 	char *folder;
@@ -37,8 +41,14 @@ struct provcap_writer {
 
 	struct provcap_encoder *encoder;
 	size_t batch_size;
-	bool encoded; /* the batch only waits to be written */
-	u64 records[PROVCAP_BATCH_MAX / sizeof(u64)];
+	bool encoded; /* the batch has been through the encoder, but is not written */
+	enum provcap_batch_form form; /* how it was encoded */
+	struct provcap_run_end run;
+	/* The least and the greatest time in the segment, and whether it reports a loss. */
+	u64 earliest, latest;
+	bool has_loss;
+	size_t run_size; /* the records of the run come first, and then those of the batch */
+	u64 records[2 * PROVCAP_BATCH_MAX / sizeof(u64)];
 	/*
 	 * These are laid out as in the file, so that a single write can store a
 	 * new segment's header along with its first batch.
@@ -76,6 +86,9 @@ static void name_next_segment(struct provcap_writer *writer)
 	writer->extent =
 		(struct provcap_writer_extent){ .number =
 							++writer->end.number };
+	writer->run = (struct provcap_run_end){ 0 };
+	writer->out.segment.previous_earliest = 0;
+	writer->out.segment.previous_latest = 0;
 	g_free(writer->path);
 	writer->path = provcap_segment_path(writer->folder, writer->end.number);
 }
@@ -188,6 +201,7 @@ struct provcap_writer *provcap_writer_open(const char *folder,
 	writer->out.segment.origin = *origin;
 	writer->batch_size =
 		MIN(batch_size, PROVCAP_BATCH_MAX - 2UL * PROVCAP_RECORD_MAX);
+	writer->earliest = U64_MAX;
 	writer->encoder = provcap_encoder_new();
 	writer->syncer = provcap_syncer_new();
 	if (find_end(writer, origin->load_id, error))
@@ -237,6 +251,11 @@ provcap_writer_extent(const struct provcap_writer *writer)
 	return &writer->extent;
 }
 
+static void *batch_records(struct provcap_writer *writer)
+{
+	return (void *)writer->records + writer->run_size;
+}
+
 /*
  * Returns the free space at the end of the batch, which is enough for two
  * records of any size, or NULL if the batch is full and must be flushed first.
@@ -245,7 +264,7 @@ struct provcap_record *provcap_writer_room(struct provcap_writer *writer)
 {
 	if (writer->out.batch.records_size >= writer->batch_size)
 		return NULL;
-	return (void *)writer->records + writer->out.batch.records_size;
+	return batch_records(writer) + writer->out.batch.records_size;
 }
 
 /*
@@ -256,11 +275,14 @@ void provcap_writer_keep(struct provcap_writer *writer,
 			 const struct provcap_record *record)
 {
 	struct provcap_batch_header *batch = &writer->out.batch;
-	void *end = (void *)writer->records + batch->records_size;
+	void *end = batch_records(writer) + batch->records_size;
 
 	if (record != end)
 		memcpy(end, record, record->size);
 	batch->records_size += record->size;
+	writer->earliest = MIN(writer->earliest, record->time);
+	writer->latest = MAX(writer->latest, record->time);
+	writer->has_loss |= record->type == PROVCAP_EVENT_SENSOR_LOST;
 	if (!(record->flags & PROVCAP_RECORD_ADDED))
 		batch->next_seq = provcap_record_next_seq(record);
 }
@@ -311,6 +333,32 @@ static bool append(struct provcap_writer *writer, const void *bytes,
 	return true;
 }
 
+/* The short header takes the place of the end of the whole one, which is put back afterwards. */
+static bool append_short(struct provcap_writer *writer, GError **error)
+{
+	const struct provcap_batch_header batch = writer->out.batch;
+	struct provcap_short_header brief = {
+		.marker = batch.serial ? PROVCAP_SHORT_SEALED :
+					 PROVCAP_SHORT_UNSEALED,
+		.stored_size = batch.stored_size,
+		.records_size = batch.records_size,
+		.seq_count = batch.next_seq ?
+				     batch.next_seq - writer->run.next_seq :
+				     0,
+	};
+	size_t size = provcap_short_header_size(brief.marker);
+	char *start = (char *)&writer->out +
+		      offsetof(typeof(writer->out), stored) - size;
+	bool written;
+
+	memcpy(brief.check, batch.digest, sizeof(brief.check));
+	memcpy(brief.seal, batch.seal, sizeof(brief.seal));
+	memcpy(start, &brief, size);
+	written = append(writer, start, size + batch.stored_size, error);
+	writer->out.batch = batch;
+	return written;
+}
+
 /*
  * Complete the batch's header, chain it to the previous batch, seal it and
  * write it. The key advances only if the write succeeds, so that a failed write
@@ -332,14 +380,64 @@ static bool seal_and_append(struct provcap_writer *writer, GError **error)
 	provcap_batch_digest(batch->digest, batch, size);
 	if (batch->serial)
 		provcap_key_seal(&next, batch->digest, batch->seal);
-	written = writer->extent.size ?
-			  append(writer, batch, size, error) :
-			  append(writer, &writer->out,
+	if (writer->form == PROVCAP_BATCH_CONTINUES_RUN)
+		written = append_short(writer, error);
+	else if (writer->extent.size)
+		written = append(writer, batch, size, error);
+	else
+		written = append(writer, &writer->out,
 				 sizeof(writer->out.segment) + size, error);
 	if (written)
 		writer->key = next;
 	sodium_memzero(&next, sizeof(next));
 	return written;
+}
+
+static enum provcap_batch_form choose_form(const struct provcap_writer *writer)
+{
+	const struct provcap_batch_header *batch = &writer->out.batch;
+	const struct provcap_run_end *run = &writer->run;
+
+	if (batch->flags & PROVCAP_BATCH_LAST ||
+	    batch->records_size >= MIN(writer->batch_size, SMALL_BATCH))
+		return PROVCAP_BATCH_ALONE;
+	/* A short header has to be able to say all that is new. */
+	if (run->last.encoding != PROVCAP_ENCODING_RUN ||
+	    writer->key.serial != run->last.serial + !!run->last.serial ||
+	    (batch->next_seq &&
+	     (batch->next_seq <= run->next_seq ||
+	      batch->next_seq - run->next_seq > G_MAXUINT16)))
+		return PROVCAP_BATCH_BEGINS_RUN;
+	return PROVCAP_BATCH_CONTINUES_RUN;
+}
+
+/* A batch whose write has failed may have grown since, so it is encoded again, outside the run. */
+static bool encode(struct provcap_writer *writer, GError **error)
+{
+	if (writer->encoded)
+		writer->run = (struct provcap_run_end){ 0 };
+	writer->form = choose_form(writer);
+	writer->encoded = true;
+	return provcap_batch_encode(writer->encoder, writer->form,
+				    &writer->out.batch, writer->out.stored,
+				    batch_records(writer), error);
+}
+
+static void begin_next_batch(struct provcap_writer *writer)
+{
+	struct provcap_batch_header *batch = &writer->out.batch;
+
+	memcpy(writer->end.digest, batch->digest, sizeof(batch->digest));
+	provcap_run_extend(&writer->run, batch,
+			   writer->form == PROVCAP_BATCH_CONTINUES_RUN);
+	writer->run_size += batch->records_size;
+	if (writer->form == PROVCAP_BATCH_ALONE ||
+	    writer->run_size >= RUN_SIZE) {
+		writer->run = (struct provcap_run_end){ 0 };
+		writer->run_size = 0;
+	}
+	*batch = (struct provcap_batch_header){ 0 };
+	writer->encoded = false;
 }
 
 /*
@@ -356,17 +454,11 @@ bool provcap_writer_flush(struct provcap_writer *writer, GError **error)
 		return true;
 	if (writer->key_fd < 0 && g_get_monotonic_time() >= writer->key_due)
 		look_for_key(writer);
-	writer->encoded = writer->encoded ||
-			  provcap_batch_encode(writer->encoder, batch,
-					       writer->out.stored,
-					       writer->records, error);
-	if (!writer->encoded ||
+	if (!encode(writer, error) ||
 	    (writer->fd < 0 && !make_segment(writer, error)) ||
 	    !seal_and_append(writer, error))
 		return false;
-	memcpy(writer->end.digest, batch->digest, sizeof(batch->digest));
-	*batch = (struct provcap_batch_header){ 0 };
-	writer->encoded = false;
+	begin_next_batch(writer);
 	return check_sync(writer,
 			  provcap_syncer_offer(writer->syncer, writer->fd,
 					       writer->key_fd, &writer->key),
@@ -394,6 +486,12 @@ bool provcap_writer_end_segment(struct provcap_writer *writer, GError **error)
 	close(writer->fd);
 	writer->fd = -1;
 	name_next_segment(writer);
+	if (!writer->has_loss) {
+		writer->out.segment.previous_earliest = writer->earliest;
+		writer->out.segment.previous_latest = writer->latest;
+	}
+	writer->earliest = U64_MAX;
+	writer->latest = writer->has_loss = false;
 	return true;
 }
 
@@ -432,6 +530,7 @@ provcap_writer_displacement(const struct provcap_writer *writer)
 static void end_abandoned_segment(struct provcap_writer *writer)
 {
 	struct provcap_batch_header kept = writer->out.batch;
+	size_t run_size = writer->run_size;
 	struct stat status;
 
 	if (fstat(writer->fd, &status) != 0 || !status.st_nlink ||
@@ -442,6 +541,7 @@ static void end_abandoned_segment(struct provcap_writer *writer)
 	writer->encoded = false;
 	writer->key_due = G_MAXINT64;
 	provcap_writer_flush(writer, NULL);
+	writer->run_size = run_size;
 	writer->out.batch = kept;
 	writer->out.batch.flags &= ~PROVCAP_BATCH_FIRST;
 	writer->encoded = false;

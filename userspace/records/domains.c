@@ -38,49 +38,68 @@ struct connection_key {
 	u32 zero;
 };
 
-struct provcap_domains {
-	struct provcap_recent *lookups;
-	struct provcap_recent
-		*connections; /* the name that each was opened with */
-	struct provcap_recent *
-		questions; /* the channels on which something went to port 53 */
-	struct provcap_recent
-		*requests; /* the asker on each channel to a daemon */
-	struct provcap_recent *daemons; /* the one that each asker has used */
+const size_t provcap_domain_key_sizes[] = {
+	[PROVCAP_DOMAIN_LOOKUPS] = sizeof(struct lookup_key),
+	/* The name that each was opened with. */
+	[PROVCAP_DOMAIN_CONNECTIONS] = sizeof(struct connection_key),
+	/* The channels on which something went to port 53. */
+	[PROVCAP_DOMAIN_QUESTIONS] = sizeof(struct provcap_node),
+	/* The asker on each channel to a daemon. */
+	[PROVCAP_DOMAIN_REQUESTS] = sizeof(struct provcap_node),
+	/* The one that each asker has used. */
+	[PROVCAP_DOMAIN_DAEMONS] = sizeof(struct asker),
 };
+
+#define get(table, key) domains->get(domains, PROVCAP_DOMAIN_##table, key)
+#define put(table, ...) \
+	domains->put(domains, PROVCAP_DOMAIN_##table, __VA_ARGS__)
+
+struct recent_domains {
+	struct provcap_domains domains;
+	struct provcap_recent *tables[PROVCAP_DOMAIN_TABLES];
+};
+
+static struct provcap_recent **tables_of(struct provcap_domains *domains)
+{
+	return ((struct recent_domains *)domains)->tables;
+}
+
+static const void *get_recent(struct provcap_domains *domains,
+			      enum provcap_domain_table table, const void *key)
+{
+	return provcap_recent_get(tables_of(domains)[table], key);
+}
+
+static void put_recent(struct provcap_domains *domains,
+		       enum provcap_domain_table table, const void *key,
+		       const void *value, size_t size)
+{
+	provcap_recent_put(tables_of(domains)[table], key,
+			   g_memdup2(value, size));
+}
 
 struct provcap_domains *provcap_domains_new(void)
 {
-	struct provcap_domains domains = {
-		provcap_recent_new(sizeof(struct lookup_key), REMEMBERED),
-		provcap_recent_new(sizeof(struct connection_key), REMEMBERED),
-		provcap_recent_new(sizeof(struct provcap_node), REMEMBERED),
-		provcap_recent_new(sizeof(struct provcap_node), REMEMBERED),
-		provcap_recent_new(sizeof(struct asker), REMEMBERED),
-	};
+	struct recent_domains *recent = g_new(struct recent_domains, 1);
 
-	return g_memdup2(&domains, sizeof(domains));
-}
-
-static void for_each_table(struct provcap_domains *domains,
-			   void (*action)(struct provcap_recent *table))
-{
-	action(domains->lookups);
-	action(domains->connections);
-	action(domains->questions);
-	action(domains->requests);
-	action(domains->daemons);
+	recent->domains = (struct provcap_domains){ get_recent, put_recent };
+	for (int i = 0; i < PROVCAP_DOMAIN_TABLES; i++)
+		recent->tables[i] = provcap_recent_new(
+			provcap_domain_key_sizes[i], REMEMBERED);
+	return &recent->domains;
 }
 
 void provcap_domains_free(struct provcap_domains *domains)
 {
-	for_each_table(domains, provcap_recent_free);
+	for (int i = 0; i < PROVCAP_DOMAIN_TABLES; i++)
+		provcap_recent_free(tables_of(domains)[i]);
 	g_free(domains);
 }
 
 void provcap_domains_clear(struct provcap_domains *domains)
 {
-	for_each_table(domains, provcap_recent_clear);
+	for (int i = 0; i < PROVCAP_DOMAIN_TABLES; i++)
+		provcap_recent_clear(tables_of(domains)[i]);
 }
 
 static struct asker asker_of(const struct provcap_record *record)
@@ -98,8 +117,7 @@ void provcap_domains_learn(struct provcap_domains *domains,
 		provcap_record_find(record, PROVCAP_FIELD_SOCKET);
 	size_t size = strlen(answer->name) + 1;
 
-	if (!channel || !provcap_recent_get(domains->questions,
-					    provcap_field_value(channel)))
+	if (!channel || !get(QUESTIONS, provcap_field_value(channel)))
 		return;
 	for (guint i = 0; i < answer->addresses->len; i++) {
 		struct lookup_key key = {
@@ -108,16 +126,16 @@ void provcap_domains_learn(struct provcap_domains *domains,
 				      i),
 			0,
 		};
-		const struct lookup *earlier =
-			provcap_recent_get(domains->lookups, &key);
-		struct lookup *lookup = g_malloc(sizeof(*lookup) + size);
+		const struct lookup *earlier = get(LOOKUPS, &key);
+		g_autofree struct lookup *lookup =
+			g_malloc0(sizeof(*lookup) + size);
 
 		lookup->time = record->time;
 		lookup->shared = earlier &&
 				 (earlier->shared ||
 				  strcmp(earlier->name, answer->name) != 0);
 		memcpy(lookup->name, answer->name, size);
-		provcap_recent_put(domains->lookups, &key, lookup);
+		put(LOOKUPS, &key, lookup, sizeof(*lookup) + size);
 	}
 }
 
@@ -128,14 +146,13 @@ static const char *find_name(struct provcap_domains *domains,
 			     const struct provcap_address *remote)
 {
 	struct lookup_key key = { asker_of(record), *remote, 0 };
-	const struct asker *daemon =
-		provcap_recent_get(domains->daemons, &key.asker);
+	const struct asker *daemon = get(DAEMONS, &key.asker);
 	const struct lookup *lookup;
 	u64 known_by = U64_MAX;
 
 	key.address.port = 0;
 	for (int i = 0; i <= ANCESTORS_MAX; i++) {
-		lookup = provcap_recent_get(domains->lookups, &key);
+		lookup = get(LOOKUPS, &key);
 		if (lookup && lookup->time <= known_by)
 			return lookup->name;
 		/* After an exec, a process has nothing of its parent's memory. */
@@ -151,7 +168,7 @@ static const char *find_name(struct provcap_domains *domains,
 	if (!daemon)
 		return NULL;
 	key.asker = *daemon;
-	lookup = provcap_recent_get(domains->lookups, &key);
+	lookup = get(LOOKUPS, &key);
 	return lookup && !lookup->shared ? lookup->name : NULL;
 }
 
@@ -170,13 +187,11 @@ static void follow_unix_socket(struct provcap_domains *domains,
 			    (g_str_has_suffix(name, "/run/nscd/socket") ||
 			     g_str_has_suffix(name, "/io.systemd.Resolve"));
 
-		provcap_recent_put(domains->requests, channel,
-				   asks ? g_memdup2(&own, sizeof(own)) : NULL);
+		put(REQUESTS, channel, asks ? &own : NULL, sizeof(own));
 	} else if (record->type == PROVCAP_EVENT_SOCKET_ACCEPT) {
-		client = provcap_recent_get(domains->requests, channel);
+		client = get(REQUESTS, channel);
 		if (client)
-			provcap_recent_put(domains->daemons, client,
-					   g_memdup2(&own, sizeof(own)));
+			put(DAEMONS, client, &own, sizeof(own));
 	}
 }
 
@@ -204,9 +219,7 @@ const char *provcap_domains_follow(struct provcap_domains *domains,
 	memcpy(&key.remote, provcap_field_value(remote), sizeof(key.remote));
 	if (key.remote.port == NS_DEFAULTPORT) {
 		if (channel && record->type == PROVCAP_EVENT_SOCKET_SEND)
-			provcap_recent_put(domains->questions,
-					   provcap_field_value(channel),
-					   g_strdup(""));
+			put(QUESTIONS, provcap_field_value(channel), "", 1);
 		return NULL;
 	}
 	if (!channel ||
@@ -222,7 +235,7 @@ const char *provcap_domains_follow(struct provcap_domains *domains,
 		 record->flags & PROVCAP_RECORD_NEW_CHANNEL)
 		name = find_name(domains, record, process, &key.remote);
 	else
-		return provcap_recent_get(domains->connections, &key);
-	provcap_recent_put(domains->connections, &key, g_strdup(name));
+		return get(CONNECTIONS, &key);
+	put(CONNECTIONS, &key, name, name ? strlen(name) + 1 : 0);
 	return name;
 }

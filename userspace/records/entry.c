@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "entry.h"
+#include "util/digits.h"
 
 /*
  * Whether @entry is from a different boot than @boot_id. If so, @boot_id is
@@ -102,16 +103,14 @@ const char *provcap_node_kind_name(unsigned int kind)
 void provcap_node_id(char *id, const struct provcap_node *node,
 		     const struct provcap_origin *origin)
 {
-	u64 boot;
+	u64 parts[] = { node->kind,   node->number, node->generation,
+			node->volume, node->device, 0 };
+	size_t count = node->flags & PROVCAP_NODE_PERSISTENT ? 4 : 6;
 
-	if (node->flags & PROVCAP_NODE_PERSISTENT) {
-		snprintf(id, PROVCAP_NODE_ID_MAX, "%x-%llx-%llx-%llx",
-			 node->kind, node->number, node->generation,
-			 node->volume);
-		return;
+	memcpy(&parts[5], origin->boot_id, sizeof(u64));
+	parts[5] = be64toh(parts[5]);
+	for (size_t i = 0; i < count; i++) {
+		id = provcap_put_hex(id, parts[i]);
+		*id++ = i + 1 < count ? '-' : '\0';
 	}
-	memcpy(&boot, origin->boot_id, sizeof(boot));
-	snprintf(id, PROVCAP_NODE_ID_MAX, "%x-%llx-%llx-%llx-%x-%llx",
-		 node->kind, node->number, node->generation, node->volume,
-		 node->device, (u64)be64toh(boot));
 }

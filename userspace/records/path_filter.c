@@ -98,3 +98,12 @@ bool provcap_path_filter_has(struct provcap_path_filter *filter,
 	}
 	return false;
 }
+
+/* The same, but the filter does not remember that it has matched. */
+bool provcap_path_filter_would_have(const struct provcap_path_filter *filter,
+				    const char *path)
+{
+	struct provcap_path_filter copy = *filter;
+
+	return provcap_path_filter_has(&copy, path);
+}

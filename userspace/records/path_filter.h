@@ -33,5 +33,17 @@ void provcap_path_filter_follow(struct provcap_path_filter *filter,
 				const struct provcap_record *record);
 bool provcap_path_filter_has(struct provcap_path_filter *filter,
 			     const char *path);
+bool provcap_path_filter_would_have(const struct provcap_path_filter *filter,
+				    const char *path);
+
+/* Whether --path compares the field @id. */
+static inline bool provcap_is_filtered_path(u16 id)
+{
+	return id == PROVCAP_FIELD_PATH || id == PROVCAP_FIELD_OLD_PATH ||
+	       id == PROVCAP_FIELD_SCRIPT_PATH ||
+	       id == PROVCAP_FIELD_HOST_PATH ||
+	       id == PROVCAP_FIELD_OLD_HOST_PATH ||
+	       id == PROVCAP_FIELD_SCRIPT_HOST_PATH;
+}
 
 #endif

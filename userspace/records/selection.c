@@ -184,15 +184,14 @@ void provcap_selection_free(struct provcap_selection *selection)
 static bool has_path(struct provcap_path_filter *filter,
 		     const struct provcap_record *record)
 {
-	static const u16 fields[] = {
-		PROVCAP_FIELD_PATH,	     PROVCAP_FIELD_OLD_PATH,
-		PROVCAP_FIELD_SCRIPT_PATH,   PROVCAP_FIELD_HOST_PATH,
-		PROVCAP_FIELD_OLD_HOST_PATH, PROVCAP_FIELD_SCRIPT_HOST_PATH
-	};
+	const struct provcap_field *field;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+	provcap_for_each_field(field, record) {
 		g_autofree char *path =
-			provcap_record_dup_text(record, fields[i]);
+			provcap_is_filtered_path(field->id) ?
+				g_strndup(provcap_field_value(field),
+					  field->size) :
+				NULL;
 
 		if (path && provcap_path_filter_has(filter, path))
 			return true;

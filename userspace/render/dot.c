@@ -3,7 +3,8 @@
 #include <sys/mman.h>
 
 #include "caveats.h"
-#include "graph/store.h"
+#include "graph/edges.h"
+#include "graph/find.h"
 #include "narration.h"
 #include "render.h"
 #include "words.h"
@@ -245,6 +246,15 @@ char *provcap_view_draw(const struct provcap_view *view, bool captioned,
 	return svg;
 }
 
+static bool print_graph_node(void *out, const struct provcap_graph_node *node)
+{
+	g_autofree char *label = provcap_node_label(node, COMMAND_WIDTH);
+
+	print_node(out, node->number, node, label, "");
+	provcap_graph_trim(node->graph);
+	return !ferror(out);
+}
+
 static bool print_graph_edge(void *out, const struct provcap_graph_edge *edge,
 			     bool ending)
 {
@@ -261,15 +271,7 @@ void provcap_graph_print_dot(FILE *out, struct provcap_graph *graph)
 					    .context = out };
 
 	begin_picture(out);
-	for (guint i = 1; i <= graph->node_count && !ferror(out); i++) {
-		const struct provcap_graph_node *node =
-			provcap_graph_node(graph, i);
-		g_autofree char *label =
-			provcap_node_label(node, COMMAND_WIDTH);
-
-		print_node(out, i, node, label, "");
-		provcap_graph_trim(graph);
-	}
+	provcap_scan_nodes(graph, print_graph_node, out);
 	provcap_scan_edges(graph, edges);
 	fputs("}\n", out);
 }

@@ -127,13 +127,20 @@ static json_t *marked(json_t *json, bool likely)
 	return json;
 }
 
-/* @trace is the closure of @story, or the story's own. */
-json_t *provcap_trace_json(const struct provcap_trace *trace,
-			   const struct provcap_story *story)
+/* Print @value, which is element @index of an array, and release it. */
+static void print_element(FILE *out, guint index, json_t *value)
+{
+	if (index)
+		fputc(',', out);
+	json_dumpf(value, out, JSON_COMPACT | JSON_ENSURE_ASCII);
+	json_decref(value);
+}
+
+/* All but the nodes and the edges. */
+static json_t *verdict_json(const struct provcap_trace *trace)
 {
 	g_autofree char *empty_because =
 		trace->edges->len ? NULL : provcap_explain_emptiness(trace);
-	json_t *nodes = json_array(), *edges = json_array();
 	json_t *reasons = json_array(), *gaps = json_array();
 
 	for (guint i = 0; i < trace->caveats->len; i++) {
@@ -144,24 +151,40 @@ json_t *provcap_trace_json(const struct provcap_trace *trace,
 		json_array_append_new(gaps,
 				      caveat_json(trace->caveats->pdata[i]));
 	}
+	return json_pack("{sb so so so ss* sb}", "complete",
+			 !trace->caveats->len, "incomplete_because", reasons,
+			 "gaps", gaps, "covers", periods_json(trace),
+			 "empty_because", empty_because, "cut_by_depth",
+			 trace->cut_short);
+}
+
+/*
+ * @trace is the closure of @story, or the story's own. A tree of the whole would take several
+ * times the memory of the trace, so each node and edge is printed by itself.
+ */
+void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace,
+			      const struct provcap_story *story)
+{
+	json_auto_t *verdict = verdict_json(trace);
+
+	fputc('{', out);
+	json_dumpf(verdict, out, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_EMBED);
+	fputs(",\"nodes\":[", out);
 	for (guint i = 0; i < trace->steps->len; i++) {
 		const struct provcap_step *step = trace->steps->pdata[i];
 
-		json_array_append_new(
-			nodes,
+		print_element(
+			out, i,
 			marked(node_json(step->node),
 			       g_hash_table_contains(story->trace->step_of,
 						     step->node)));
 	}
+	fputs("],\"edges\":[", out);
 	for (guint i = 0; i < trace->edges->len; i++)
-		json_array_append_new(
-			edges,
+		print_element(
+			out, i,
 			marked(edge_json(trace->edges->pdata[i], &trace->query),
 			       g_hash_table_contains(story->edges,
 						     trace->edges->pdata[i])));
-	return json_pack("{sb so so so ss* sb so so}", "complete",
-			 !trace->caveats->len, "incomplete_because", reasons,
-			 "gaps", gaps, "covers", periods_json(trace),
-			 "empty_because", empty_because, "cut_by_depth",
-			 trace->cut_short, "nodes", nodes, "edges", edges);
+	fputs("]}\n", out);
 }

@@ -11,8 +11,8 @@
 #define PROVCAP_NARROWING_ADVICE \
 	"narrow it with --depth, --since, --until or --to"
 
-json_t *provcap_trace_json(const struct provcap_trace *trace,
-			   const struct provcap_story *story);
+void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace,
+			      const struct provcap_story *story);
 void provcap_view_print_tree(FILE *out, const struct provcap_view *view);
 void provcap_view_print_dot(FILE *out, const struct provcap_view *view);
 char *provcap_view_draw(const struct provcap_view *view, bool captioned,

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 
 #include "file_rules.h"
-#include "graph/store.h"
+#include "graph/edges.h"
 
 /* A file is shared from this many writers on, or this many that map it with a server among them. */
 #define SHARED_WRITERS 5
@@ -12,6 +12,8 @@
 #define WIDE_PROGRAMS 4
 /* No more of its edges than this are looked at, in each direction. */
 #define SAMPLE 256
+/* An emptying that is more edges away than this is not found, so the version seems longer. */
+#define VERSION_REACH 40000
 /* This is mapped as code is, and has none. */
 #define LOADER_CACHE "/etc/ld.so.cache"
 
@@ -46,6 +48,28 @@ static bool is_among(const char *const *patterns,
 	while (*patterns && fnmatch(*patterns, file->name, 0))
 		patterns++;
 	return *patterns;
+}
+
+enum listing {
+	DATABASE = 1 << 0,
+	SYSTEM_FILE = 1 << 1,
+	SETTING = 1 << 2,
+};
+
+/* A server's files are judged again for each request, so the cache has their names too. */
+static bool is_listed(GHashTable *cache, const struct provcap_graph_node *file,
+		      enum listing listing)
+{
+	guint *found = g_hash_table_lookup(cache, file->name);
+
+	if (!found) {
+		found = g_new(guint, 1);
+		*found = (is_among(databases, file) ? DATABASE : 0) |
+			 (is_among(system_files, file) ? SYSTEM_FILE : 0) |
+			 (is_among(settings, file) ? SETTING : 0);
+		g_hash_table_insert(cache, (void *)file->name, found);
+	}
+	return *found & listing;
 }
 
 struct survey {
@@ -176,8 +200,8 @@ bool provcap_is_named(const struct provcap_graph_node *file,
 
 	return arguments && name &&
 	       (has_component(arguments, name + 1, strlen(name + 1)) ||
-		(!is_among(system_files, file) &&
-		 has_component(arguments, file->name, name - file->name)));
+		(has_component(arguments, file->name, name - file->name) &&
+		 !is_among(system_files, file)));
 }
 
 /*
@@ -193,7 +217,7 @@ provcap_judge_file(GHashTable *cache, const struct provcap_graph_edge *edge,
 	bool is_program = !strcmp(file->name, edge->to->name);
 
 	if (!is_program && provcap_is_named(file, edge->to) &&
-	    (for_data || !is_among(databases, file)))
+	    (for_data || !is_listed(cache, file, DATABASE)))
 		return PROVCAP_BY_FLOW;
 	habits = provcap_file_habits(cache, file);
 	if (habits->changed && provcap_is_code(edge) &&
@@ -201,14 +225,14 @@ provcap_judge_file(GHashTable *cache, const struct provcap_graph_edge *edge,
 		return PROVCAP_BY_CHANGED_CODE;
 	if (habits->changed && habits->shared)
 		return PROVCAP_BY_SHARED;
-	if (is_among(databases, file) ||
+	if (is_listed(cache, file, DATABASE) ||
 	    (habits->widely_read && habits->replaces))
 		return PROVCAP_BY_ROUTINE;
 	if (habits->changed)
 		return PROVCAP_BY_FLOW;
-	if (is_program || is_among(system_files, file))
+	if (is_program || is_listed(cache, file, SYSTEM_FILE))
 		return PROVCAP_BY_ROUTINE;
-	if (!for_data && (is_among(settings, file) ||
+	if (!for_data && (is_listed(cache, file, SETTING) ||
 			  edge->type == PROVCAP_EVENT_FILE_GETXATTR))
 		return PROVCAP_BY_ROUTINE;
 	return PROVCAP_BY_FLOW;
@@ -219,7 +243,8 @@ enum provcap_story_rule
 provcap_judge_written_file(GHashTable *cache,
 			   const struct provcap_graph_edge *edge)
 {
-	if (!fnmatch("/proc/[0-9]*", edge->to->name, 0))
+	if (g_str_has_prefix(edge->to->name, "/proc/") &&
+	    g_ascii_isdigit(edge->to->name[strlen("/proc/")]))
 		return PROVCAP_BY_ROUTINE;
 	if (edge->lasting && provcap_file_habits(cache, edge->to)->shared)
 		return PROVCAP_BY_SHARED;
@@ -227,7 +252,10 @@ provcap_judge_written_file(GHashTable *cache,
 }
 
 struct version {
-	u64 moment, since, until;
+	u64 after; /* the scan stops at this moment */
+	u64 emptied; /* the earliest emptying that it has met */
+	bool wants_first;
+	guint left;
 };
 
 static bool find_emptying(void *context, const struct provcap_graph_edge *edge,
@@ -235,24 +263,35 @@ static bool find_emptying(void *context, const struct provcap_graph_edge *edge,
 {
 	struct version *version = context;
 
+	if (edge->begin <= version->after)
+		return false;
 	if (edge->actor.empties)
-		*(edge->begin > version->moment ?
-			  &version->until :
-			  &version->since) = edge->begin;
-	return !version->since;
+		version->emptied = edge->begin;
+	return --version->left && (version->wants_first || !version->emptied);
 }
 
-void provcap_file_version(struct provcap_graph_node *file, u64 moment,
-			  u64 *since, u64 *until)
+static u64 scan_for_emptying(struct provcap_graph_node *file, u64 after,
+			     u64 moment, bool wants_first)
 {
-	struct version version = { moment, 0, PROVCAP_NEVER };
+	struct version version = { after, 0, wants_first, VERSION_REACH };
 
 	provcap_scan_edges(file->graph, (struct provcap_edge_query){
 						.scan = PROVCAP_EDGES_INTO,
 						.node = file,
-						.moment = PROVCAP_NEVER,
+						.moment = moment,
+						.without_nodes = true,
 						.visit = find_emptying,
 						.context = &version });
-	*since = version.since;
-	*until = version.until;
+	return version.emptied;
+}
+
+u64 provcap_file_version_since(struct provcap_graph_node *file, u64 moment)
+{
+	return scan_for_emptying(file, 0, moment, false);
+}
+
+u64 provcap_file_version_until(struct provcap_graph_node *file, u64 moment)
+{
+	return scan_for_emptying(file, moment, PROVCAP_NEVER, true) ?:
+		       PROVCAP_NEVER;
 }

@@ -39,7 +39,7 @@ provcap_judge_written_file(GHashTable *cache,
 			   const struct provcap_graph_edge *edge);
 
 /* The moments between which @file held what it held at @moment, since and until it was emptied. */
-void provcap_file_version(struct provcap_graph_node *file, u64 moment,
-			  u64 *since, u64 *until);
+u64 provcap_file_version_since(struct provcap_graph_node *file, u64 moment);
+u64 provcap_file_version_until(struct provcap_graph_node *file, u64 moment);
 
 #endif

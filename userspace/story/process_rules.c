@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Judges a pair of edges, one into a process and one out of it, by the role of that process. */
 #include "file_rules.h"
-#include "graph/store.h"
+#include "graph/edges.h"
 #include "process_rules.h"
 
 /* A launcher may fork again before it runs a command, as cron does. */

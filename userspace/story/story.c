@@ -4,7 +4,7 @@
  * that it came by. The path of the data is searched first, so that the tree hangs from that.
  */
 #include "file_rules.h"
-#include "graph/store.h"
+#include "graph/edges.h"
 #include "process_rules.h"
 #include "story.h"
 #include "stream_rules.h"
@@ -385,8 +385,9 @@ static void visit_file(struct teller *teller)
 		visit->step->end = PROVCAP_MANY_WRITERS;
 		return;
 	}
-	provcap_file_version(file, visit->moment, &teller->since,
-			     &teller->until);
+	teller->since = provcap_file_version_since(file, visit->moment);
+	if (!teller->backward)
+		teller->until = provcap_file_version_until(file, visit->moment);
 	if (!is_news(teller, teller->since, 0, &judged))
 		return;
 	edges = edges_onward(teller);

@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads the edges of a node from its store, and finds one among them. */
-#include "graph/store.h"
+#include "graph/edges.h"
 #include "timeline.h"
 
 /* How many edges are loaded in each direction, and on each side of the moment. */
 #define REACH 20000
+/*
+ * Of the edges that are further away than this many moments, only a tenth as many are loaded. Their
+ * nodes lie all over the index, and a request does not last that long.
+ */
+#define NEAR 2000000
+#define FAR_COST 10
 
 struct loading {
 	GArray *acts; /* NULL to count only */
 	bool inward;
-	guint left;
+	int left;
 	u64 until;
 	u64 reached; /* the moment of the last edge */
+	u64 around; /* the moment that the timeline is loaded for */
 };
 
 static bool take(void *context, const struct provcap_graph_edge *edge,
@@ -26,7 +33,12 @@ static bool take(void *context, const struct provcap_graph_edge *edge,
 	loading->reached = loading->inward ? edge->begin : edge->end;
 	if (loading->acts && edge->begin <= loading->until)
 		g_array_append_val(loading->acts, act);
-	return --loading->left;
+	loading->left -= loading->reached + NEAR < loading->around ||
+					 loading->reached >
+						 loading->around + NEAR ?
+				 FAR_COST :
+				 1;
+	return loading->left > 0;
 }
 
 /* Returns the moment at which the scan stopped, or @whole if it came to its end. */
@@ -41,9 +53,10 @@ static u64 scan(struct provcap_graph_node *node, struct loading loading,
 				   .node = node,
 				   .moment = moment,
 				   .with_repeats = true,
+				   .without_nodes = !loading.acts,
 				   .visit = take,
 				   .context = &loading });
-	return loading.left ? whole : loading.reached;
+	return loading.left > 0 ? whole : loading.reached;
 }
 
 static bool take_lineage(void *acts, const struct provcap_graph_edge *edge,
@@ -71,27 +84,31 @@ struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
 {
 	struct provcap_timeline *timeline = g_new0(struct provcap_timeline, 1);
 	GArray *acts = g_array_new(FALSE, FALSE, sizeof(struct provcap_act));
-	u64 last = scan(node, (struct loading){ .left = REACH }, moment,
-			PROVCAP_NEVER);
-	u64 first = scan(node,
-			 (struct loading){ acts, true, 2 * REACH, last, 0 },
-			 last, 0);
+	u64 around = MIN(moment, node->graph->moment);
+	u64 last = scan(node,
+			(struct loading){ .left = REACH, .around = around },
+			moment, PROVCAP_NEVER);
+	u64 first =
+		scan(node,
+		     (struct loading){ acts, true, 2 * REACH, last, 0, around },
+		     last, 0);
 
 	/* A node that mostly receives can have filled the second scan before it got to @moment. */
 	if (first > moment) {
 		g_array_set_size(acts, 0);
 		last = MIN(last, moment + REACH);
 		first = scan(node,
-			     (struct loading){ acts, true, 2 * REACH, last, 0 },
+			     (struct loading){ acts, true, 2 * REACH, last, 0,
+					       around },
 			     last, 0);
 	}
 	/* The same goes for one that mostly sends. */
-	if (scan(node, (struct loading){ .left = 3 * REACH }, first,
-		 PROVCAP_NEVER) < MIN(moment, last))
-		first = MAX(first, MIN(moment, node->graph->moment) - REACH);
-	scan(node, (struct loading){ acts, false, 3 * REACH, last, 0 }, first,
-	     0);
-	if (first > node->born && acts->len >= 2 * REACH)
+	if (scan(node, (struct loading){ .left = 3 * REACH, .around = around },
+		 first, PROVCAP_NEVER) < MIN(moment, last))
+		first = MAX(first, around - MIN(around, REACH));
+	scan(node, (struct loading){ acts, false, 3 * REACH, last, 0, around },
+	     first, 0);
+	if (first > node->born)
 		provcap_scan_edges(
 			node->graph,
 			(struct provcap_edge_query){ .scan = PROVCAP_EDGES_INTO,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a graph's sensor log, and puts its entries together into periods and gaps. */
 #include "coverage.h"
-#include "graph/store.h"
+#include "graph/sensor_log.h"
 #include "records/repeats.h"
 
 /* A condition that holds for some time, such as a policy that hides flows. */
@@ -331,7 +331,7 @@ struct provcap_coverage *provcap_coverage_new(struct provcap_graph *graph)
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_gap)),
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_instant)),
 	};
-	provcap_store_call(graph, read_sensor_log, read_entry, &reader);
+	provcap_sensor_log_read(graph, read_entry, &reader);
 	end_period(&reader,
 		   (struct provcap_instant){ graph->moment, graph->time });
 	for (guint i = 0; reader.period && i < coverage->gaps->len; i++)
@@ -403,4 +403,23 @@ u64 provcap_coverage_repeats_until(const struct provcap_coverage *coverage,
 					  struct provcap_instant, restated)
 				    .time);
 	return MAX(until, edge->end_time);
+}
+
+/* No edge that ended before the time that this returns can have been repeated at @since. */
+u64 provcap_coverage_reaches_back(const struct provcap_coverage *coverage,
+				  u64 since)
+{
+	u64 earliest = since;
+
+	for (guint i = 0; i < coverage->periods->len; i++) {
+		const struct provcap_period *period = &g_array_index(
+			coverage->periods, struct provcap_period, i);
+		u64 bound = period->repeat_seconds ?
+				    period->repeat_seconds * NSEC_PER_SEC :
+				    U64_MAX;
+
+		if (period->end.time >= since)
+			earliest = MIN(earliest, since - MIN(since, bound));
+	}
+	return earliest;
 }

@@ -61,5 +61,7 @@ void provcap_coverage_free(void *coverage);
 
 u64 provcap_coverage_repeats_until(const struct provcap_coverage *coverage,
 				   const struct provcap_graph_edge *edge);
+u64 provcap_coverage_reaches_back(const struct provcap_coverage *coverage,
+				  u64 since);
 
 #endif

@@ -11,8 +11,8 @@
  */
 #include <math.h>
 
+#include "graph/find.h"
 #include "graph/joins.h"
-#include "graph/store.h"
 #include "peer_match.h"
 
 /* How many connections before the one in question vote, and how many after it. */
@@ -95,7 +95,7 @@ static void ask_neighbours(GArray *votes,
 			add_votes(votes, siblings->pdata[i], uses);
 	}
 	query.lookup = PROVCAP_OPENED_AFTER;
-	provcap_store_call(socket->graph, find_nodes, &query, neighbours);
+	provcap_add_nodes(socket->graph, query, neighbours);
 	for (guint i = 0; i < neighbours->len; i++) {
 		struct provcap_graph_node *neighbour = neighbours->pdata[i];
 		g_autoptr(GPtrArray) theirs = NULL;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns a target into filters of records, and the records that pass into nodes. */
 #include "graph/channels.h"
-#include "graph/store.h"
+#include "graph/hashes.h"
 #include "journal/journal.h"
 #include "record_target.h"
 
@@ -82,29 +82,6 @@ bool provcap_record_target_has(struct provcap_record_target *target,
 		provcap_selection_has(target->selections[1], described));
 }
 
-/* Of the files that have had the identity in @key, the one with the version that was hashed. */
-static struct provcap_graph_node *
-find_hashed(struct provcap_graph *graph, struct provcap_node_key key,
-	    const struct provcap_record *record)
-{
-	struct provcap_program_version version = {
-		.size = provcap_record_number(record, PROVCAP_FIELD_SIZE),
-		.changed = provcap_record_number(record, PROVCAP_FIELD_CHANGED),
-	};
-	struct provcap_graph_node *file;
-	char digit = '\0';
-
-	for (; (file = provcap_graph_find(graph, &key)); key.reuse++) {
-		version.file = file->number;
-		provcap_store_call(graph, get_value, PROVCAP_TABLE_HASHES,
-				   &version, sizeof(version), &digit,
-				   sizeof(digit));
-		if (digit)
-			break;
-	}
-	return file;
-}
-
 /* The node that a record of the target stands for, or NULL. */
 static struct provcap_graph_node *node_of(struct provcap_graph *graph,
 					  enum provcap_filter_kind kind,
@@ -113,18 +90,15 @@ static struct provcap_graph_node *node_of(struct provcap_graph *graph,
 	const struct provcap_record *record = entry->record;
 	struct provcap_node process = provcap_process_node(&record->process);
 	struct provcap_node_key key = provcap_node_key(&process, entry->origin);
-	const struct provcap_field *object = provcap_record_find(
-		record, kind == PROVCAP_FILTER_HASH ? PROVCAP_FIELD_FILE :
-						      PROVCAP_FIELD_SOCKET);
+	const struct provcap_field *object =
+		provcap_record_find(record, PROVCAP_FIELD_SOCKET);
 
 	if (kind == PROVCAP_FILTER_SESSION || kind == PROVCAP_FILTER_USER)
 		return provcap_graph_find(graph, &key);
 	if (!object || record->type == PROVCAP_EVENT_DNS_ANSWER)
 		return NULL;
 	key = provcap_node_key(provcap_field_value(object), entry->origin);
-	return kind == PROVCAP_FILTER_HASH ?
-		       find_hashed(graph, key, record) :
-		       provcap_channel_find(graph, &key, record);
+	return provcap_channel_find(graph, &key, record);
 }
 
 /* The index has reported any damage already. */
@@ -160,19 +134,37 @@ static void read_journal(struct provcap_journal *journal,
 	provcap_context_free(context);
 }
 
+static void find_in_journal(struct provcap_record_target *target,
+			    const char *folder, struct provcap_graph *graph,
+			    GPtrArray *nodes, GError **error)
+{
+	struct provcap_journal *journal =
+		provcap_journal_open(folder, ignore_warning, NULL, error);
+
+	if (journal)
+		read_journal(journal, target, graph, nodes, error);
+	provcap_journal_close(journal);
+}
+
+/* @folder has the journal of @graph. It is NULL if there is only the graph. */
 bool provcap_record_target_find(const char *text, const char *folder,
 				struct provcap_graph *graph, GPtrArray *nodes,
 				GError **error)
 {
-	struct provcap_journal *journal = NULL;
+	g_autofree char *hash = g_ascii_strdown(strchr(text, ':') + 1, -1);
 	struct provcap_record_target target;
 
-	if (provcap_record_target_parse(&target, text, error))
-		journal = provcap_journal_open(folder, ignore_warning, NULL,
-					       error);
-	if (journal)
-		read_journal(journal, &target, graph, nodes, error);
-	provcap_journal_close(journal);
+	if (!provcap_record_target_parse(&target, text, error))
+		return false;
+	if (target.kind == PROVCAP_FILTER_HASH)
+		provcap_hash_find(graph, hash, nodes);
+	else if (folder)
+		find_in_journal(&target, folder, graph, nodes, error);
+	else
+		(void)provcap_fail_usage(
+			error,
+			"'%s' is looked up in a journal's records, which the store does not have: give a path, pid:N, ip:ADDR[:PORT], sha256:HASH, container:NAME or id:NODE",
+			text);
 	provcap_record_target_clear(&target);
 	return !*error;
 }

@@ -11,7 +11,7 @@
  * And a path through another host can lead back to this one. In both cases a node can be
  * reached again with a better moment, and its edges are then followed again.
  */
-#include "graph/store.h"
+#include "graph/edges.h"
 #include "peer_match.h"
 #include "records/repeats.h"
 #include "trace.h"
@@ -96,8 +96,8 @@ static void reach(struct search *search, struct provcap_step offer, guint depth)
 		visit.step = step = g_new0(struct provcap_step, 1);
 		g_ptr_array_add(trace->steps, step);
 		g_hash_table_insert(trace->step_of, offer.node, step);
-		trace->too_large = trace->steps->len >
-				   search->query->most_steps;
+		trace->too_large |= trace->steps->len >
+				    search->query->most_steps;
 	} else if (!offer.followed ||
 		   (step->followed &&
 		    compare_moments(search, offer.moment, step->moment) >= 0)) {
@@ -258,6 +258,8 @@ static bool follow_if_in_window(void *context,
 		follow(search, visit, edge,
 		       query->backward ? MIN(edge->end, visit->moment) :
 					 MAX(edge->begin, visit->moment));
+	if (++search->trace->edges_seen == query->most_edges)
+		search->trace->too_large = true;
 	return !search->trace->too_large;
 }
 
@@ -266,7 +268,14 @@ static void follow_edges(struct search *search)
 	const struct provcap_trace_query *query = search->query;
 	const struct visit *visit = &search->visit;
 	struct provcap_graph_node *node = visit->step->node;
+	const struct provcap_times times = {
+		provcap_coverage_reaches_back(
+			provcap_trace_coverage(search->trace, node->graph),
+			query->since),
+		query->until,
+	};
 	struct provcap_edge_query edges = {
+		.times = query->counts_outside ? NULL : &times,
 		.scan = query->backward ? PROVCAP_EDGES_INTO :
 					  PROVCAP_EDGES_OUT_OF,
 		.node = node,

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "graph/edges.h"
+#include "graph/find.h"
 #include "graph/paths.h"
-#include "graph/store.h"
 #include "record_target.h"
 #include "records/escape.h"
 #include "records/network.h"
@@ -281,11 +282,9 @@ static bool find_pid(struct provcap_graph *graph, const char *text,
 static bool find_ip(struct provcap_graph *graph, const char *text,
 		    struct provcap_target *target, GError **error)
 {
-	char least[PROVCAP_ADDRESS_MAX], most[PROVCAP_ADDRESS_MAX];
-	struct provcap_node_query query = { .lookup =
-						    PROVCAP_HAS_ADDRESS_BETWEEN,
-					    .text = least,
-					    .other = most };
+	char address[PROVCAP_ADDRESS_MAX];
+	struct provcap_node_query query = { .lookup = PROVCAP_HAS_ADDRESS,
+					    .text = address };
 	struct provcap_network network;
 
 	if (!provcap_network_parse(&network, text))
@@ -293,12 +292,10 @@ static bool find_ip(struct provcap_graph *graph, const char *text,
 			error,
 			"'%s' is not an address: write ip:192.0.2.1, ip:192.0.2.1:80 or ip:[2001:db8::1]:80",
 			text);
-	/* Addresses are compared as text, in which any port sorts between "0" and ":". */
-	provcap_text_address(least, &network.address);
-	provcap_text_address(most, &network.address);
+	provcap_text_address(address, &network.address);
 	if (!network.address.port)
-		most[strlen(most) - 1] = ':';
-	provcap_store_call(graph, find_nodes, &query, target->taken);
+		address[strlen(address) - strlen("0")] = '\0';
+	provcap_add_nodes(graph, query, target->taken);
 	return true;
 }
 
@@ -320,10 +317,8 @@ static bool find_container(struct provcap_graph *graph, const char *text,
 	const char *path = strstr(text, ":/");
 	g_autofree char *name =
 		g_strndup(text, path ? (size_t)(path - text) : strlen(text));
-	g_autoptr(GPtrArray) containers =
-		g_ptr_array_new_with_free_func(provcap_container_unref);
+	g_autoptr(GPtrArray) containers = provcap_find_containers(graph);
 
-	provcap_store_call(graph, find_containers, NULL, containers);
 	provcap_containers_keep_called(containers, name);
 	for (guint i = 0; i < containers->len; i++) {
 		const struct provcap_container *container =
@@ -337,8 +332,7 @@ static bool find_container(struct provcap_graph *graph, const char *text,
 			find_container_path(graph, processes.container,
 					    path + 1, target);
 		else
-			provcap_store_call(graph, find_nodes, &processes,
-					   target->taken);
+			provcap_add_nodes(graph, processes, target->taken);
 	}
 	return true;
 }
@@ -356,16 +350,16 @@ static bool find_by_records(struct provcap_target *target,
 			    const char *text, GError **error)
 {
 	for (guint i = 0; i < graphs->len; i++) {
-		if (!provcap_record_target_find(text, folders[i],
-						graphs->pdata[i], target->taken,
-						error))
+		if (!provcap_record_target_find(
+			    text, folders ? folders[i] : NULL, graphs->pdata[i],
+			    target->taken, error))
 			return false;
 	}
 	return target->taken->len || fail_to_find(text, error);
 }
 
 /*
- * Find what @text names in @graphs, whose journals are in @folders. Where only one node is
+ * Find what @text names in @graphs, whose journals are in @folders if that is not NULL. Where only one node is
  * taken, an earlier graph wins.
  */
 bool provcap_target_find(struct provcap_target *target, const GPtrArray *graphs,

@@ -121,6 +121,14 @@ struct provcap_trace *provcap_trace_run(const struct provcap_trace_query *query)
 		g_ptr_array_add(coverages,
 				provcap_coverage_new(query->graphs->pdata[i]));
 	trace = provcap_trace_search(query, coverages, NULL);
+	/* To say why a window has nothing, the edges around it are needed. */
+	if (!trace->edges->len && (query->since || query->until != U64_MAX)) {
+		struct provcap_trace_query wider = *query;
+
+		wider.counts_outside = true;
+		provcap_trace_free(trace);
+		trace = provcap_trace_search(&wider, coverages, NULL);
+	}
 	if (trace->too_large)
 		return trace;
 	trace->caveats = provcap_trace_find_caveats(trace);

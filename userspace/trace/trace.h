@@ -16,6 +16,8 @@ struct provcap_trace_query {
 	u64 until;
 	guint depth; /* the most edges in a row, or zero for any number */
 	guint most_steps; /* the search gives up when it has reached more nodes */
+	u64 most_edges; /* or, unless this is zero, when it has looked at more edges */
+	bool counts_outside; /* read the edges outside the window too, to count them */
 };
 
 /* A node that the trace has reached. The steps form one tree for each target. */
@@ -63,6 +65,7 @@ struct provcap_trace {
 	/* How many edges of the nodes that were reached lie before and after the window. */
 	guint before_window;
 	guint after_window;
+	u64 edges_seen;
 	GPtrArray *coverages; /* one for each graph of the query */
 	GPtrArray *caveats; /* the trace is complete if there are none */
 };

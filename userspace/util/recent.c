@@ -3,6 +3,7 @@
  * Keeps two generations of entries. An entry that is used moves to the young one, and when
  * a put finds that full, the old one is dropped.
  */
+#include "bytes.h"
 #include "recent.h"
 
 struct provcap_recent {
@@ -11,10 +12,30 @@ struct provcap_recent {
 	guint capacity;
 };
 
+/* A key in a table has its bytes right behind it. */
+static guint hash_key(const void *key)
+{
+	return provcap_bytes_hash(*(const struct provcap_bytes *)key);
+}
+
+static gboolean keys_equal(const void *first, const void *second)
+{
+	return provcap_bytes_equal(*(const struct provcap_bytes *)first,
+				   *(const struct provcap_bytes *)second);
+}
+
+static struct provcap_bytes *copy_key(struct provcap_bytes key)
+{
+	struct provcap_bytes *copy = g_malloc(sizeof(*copy) + key.size);
+
+	*copy = provcap_bytes_at(memcpy(copy + 1, key.data, key.size),
+				 key.size);
+	return copy;
+}
+
 static GHashTable *new_generation(void)
 {
-	return g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
-				     (GDestroyNotify)g_bytes_unref, g_free);
+	return g_hash_table_new_full(hash_key, keys_equal, g_free, g_free);
 }
 
 struct provcap_recent *provcap_recent_new(size_t key_size, guint capacity)
@@ -41,10 +62,10 @@ void provcap_recent_clear(struct provcap_recent *recent)
 void provcap_recent_put(struct provcap_recent *recent, const void *key,
 			void *value)
 {
-	g_autoptr(GBytes) bytes = g_bytes_new(key, recent->key_size);
+	struct provcap_bytes bytes = provcap_bytes_at(key, recent->key_size);
 
-	g_hash_table_remove(recent->old, bytes);
-	g_hash_table_remove(recent->young, bytes);
+	g_hash_table_remove(recent->old, &bytes);
+	g_hash_table_remove(recent->young, &bytes);
 	if (!value)
 		return;
 	if (g_hash_table_size(recent->young) >= recent->capacity) {
@@ -52,17 +73,17 @@ void provcap_recent_put(struct provcap_recent *recent, const void *key,
 		recent->old = recent->young;
 		recent->young = new_generation();
 	}
-	g_hash_table_insert(recent->young, g_steal_pointer(&bytes), value);
+	g_hash_table_insert(recent->young, copy_key(bytes), value);
 }
 
 void *provcap_recent_get(struct provcap_recent *recent, const void *key)
 {
-	g_autoptr(GBytes) bytes = g_bytes_new_static(key, recent->key_size);
-	void *value = g_hash_table_lookup(recent->young, bytes);
+	struct provcap_bytes bytes = provcap_bytes_at(key, recent->key_size);
+	void *value = g_hash_table_lookup(recent->young, &bytes);
 	void *kept_key;
 
 	if (!value &&
-	    g_hash_table_steal_extended(recent->old, bytes, &kept_key, &value))
+	    g_hash_table_steal_extended(recent->old, &bytes, &kept_key, &value))
 		g_hash_table_insert(recent->young, kept_key, value);
 	return value;
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The set of lasting edges that are open at one moment. The builder keeps one as it
- * goes through the records, and so does a reader that goes through a graph's history.
+ * The set of lasting edges that are open at one moment, for a reader that goes through a
+ * graph's history.
  *
  * The set refers to nodes by number, so nodes may leave the graph's cache meanwhile.
  */
 #ifndef PROVCAP_OPEN_EDGES_H
 #define PROVCAP_OPEN_EDGES_H
 
-#include "graph.h"
+#include "graph/graph.h"
 
 /* A set has at most one edge with the same three members. */
 struct provcap_open_key {
@@ -38,10 +38,8 @@ void *provcap_open_edges_add(struct provcap_open_edges *set,
 			     struct provcap_open_key key, u64 begin, u64 time);
 void provcap_open_edges_remove(struct provcap_open_edges *set, void *element);
 
-GPtrArray *provcap_open_edges_list(const struct provcap_open_edges *set,
-				   guint node);
 bool provcap_open_edges_walk_upstream(
-	const struct provcap_open_edges *set, guint node, guint avoided,
+	const struct provcap_open_edges *set, guint node,
 	bool (*visit)(void *context, void *element), void *context);
 
 struct provcap_graph_edge

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps open lasting edges so that they can be found by their key or by either node. */
+#include "graph/open_lists.h"
 #include "open_edges.h"
 
 /* The open edges of one node, in the order in which they were added. */
@@ -111,54 +112,13 @@ void provcap_open_edges_remove(struct provcap_open_edges *set, void *element)
 	g_hash_table_remove(set->elements, edge);
 }
 
-static int compare_elements(const void *first, const void *second)
-{
-	const struct provcap_open_key *a = *(void *const *)first;
-	const struct provcap_open_key *b = *(void *const *)second;
-
-	if (a->to != b->to)
-		return COMPARE(a->to, b->to);
-	return COMPARE(a->from, b->from) ?: COMPARE(a->lasting, b->lasting);
-}
-
-static void append_element(void *element, void *list)
-{
-	g_ptr_array_add(list, element);
-}
-
-static void append_table_entry(void *element, void *unused, void *list)
-{
-	g_ptr_array_add(list, element);
-}
-
 /*
- * Returns a new array of the elements at either end of @node, or of all if that is zero.
- * The set may be changed while it is in use. It is sorted by key, so that a journal gives
- * the same graph however often the building was stopped and resumed.
- */
-GPtrArray *provcap_open_edges_list(const struct provcap_open_edges *set,
-				   guint node)
-{
-	struct node_edges *edges = edges_of(set, node);
-	GPtrArray *list = g_ptr_array_new();
-
-	if (!node) {
-		g_hash_table_foreach(set->elements, append_table_entry, list);
-	} else if (edges) {
-		g_queue_foreach(&edges->into, append_element, list);
-		g_queue_foreach(&edges->out_of, append_element, list);
-	}
-	g_ptr_array_sort(list, compare_elements);
-	return list;
-}
-
-/*
- * Walk, nearest first, to each node from which data can reach @node along open edges
- * without passing through node @avoided. @visit gets the edge by which each is first
+ * Walk, nearest first, to each node from which data can reach @node along open edges.
+ * @visit gets the edge by which each is first
  * found, and returns whether to go on. Returns false if @visit stopped the walk.
  */
 bool provcap_open_edges_walk_upstream(
-	const struct provcap_open_edges *set, guint node, guint avoided,
+	const struct provcap_open_edges *set, guint node,
 	bool (*visit)(void *context, void *element), void *context)
 {
 	const struct node_edges *edges = edges_of(set, node);
@@ -170,7 +130,6 @@ bool provcap_open_edges_walk_upstream(
 	seen = g_hash_table_new(NULL, NULL);
 	queue = g_ptr_array_new();
 	g_hash_table_add(seen, GUINT_TO_POINTER(node));
-	g_hash_table_add(seen, GUINT_TO_POINTER(avoided));
 	g_ptr_array_add(queue, (void *)edges);
 	for (guint i = 0; i < queue->len; i++) {
 		edges = queue->pdata[i];
@@ -193,23 +152,10 @@ struct provcap_graph_edge
 provcap_open_edge_expand(struct provcap_graph *graph,
 			 const struct provcap_open_edge *edge)
 {
-	static const u16 types[PROVCAP_LASTING_LIMIT] = {
-		[PROVCAP_PRIVATE_MAPPING] = PROVCAP_EVENT_FILE_MAP,
-		[PROVCAP_SHARED_MAPPING] = PROVCAP_EVENT_FILE_MAP,
-		[PROVCAP_SHARED_ADDRESS_SPACE] = PROVCAP_EVENT_PROCESS_FORK,
-		[PROVCAP_PTRACE] = PROVCAP_EVENT_PROCESS_TRACE,
-	};
-
-	return (struct provcap_graph_edge){
-		.from = provcap_graph_node(graph, edge->key.from),
-		.to = provcap_graph_node(graph, edge->key.to),
-		.begin = edge->begin,
-		.end = graph->moment,
-		.time = edge->time,
-		.end_time = graph->time,
-		.type = types[edge->key.lasting],
-		.carries_data = true,
-		.lasting = edge->key.lasting,
-		.open = true,
-	};
+	return provcap_open_edge(
+		provcap_graph_node(graph, edge->key.from),
+		provcap_graph_node(graph, edge->key.to),
+		&(struct provcap_open_end){ .lasting = edge->key.lasting,
+					    .begin = edge->begin,
+					    .time = edge->time });
 }
