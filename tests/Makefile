@@ -12,7 +12,7 @@ FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
 KERNELS := $(CACHE)/kernels
 # Only Debian's own Python sees the modules that apt installs.
-PYTHON := PYTHONPATH=tests/vm:tests/tools:tests/story PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
+PYTHON := PYTHONPATH=tests/vm:tests/host:tests/tools:tests/story PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # "make needs-TARGET" installs what TARGET needs, which is these lists of tests/tools/packages.
@@ -24,6 +24,7 @@ LISTS.test-quick := build test-quick
 LISTS.test := $(LISTS.rig) test-quick test filesystems protocols docker logins
 LISTS.test-full := $(LISTS.test) deb test-full
 LISTS.story := $(LISTS.test) story
+LISTS.scale := build scale
 LISTS.workloads := $(LISTS.rig) workloads
 LISTS.bench := $(LISTS.workloads) bench
 
@@ -62,6 +63,10 @@ cloud-kernels: sources
 debug-kernel: sources
 	@tests/tools/build-debug-kernel "$(KERNELS)/6.12-debug"
 	+@$(call build,module-6.12-debug sgx-6.12-debug)
+
+# Debian's ClickHouse is old, so the fleet's SQL is also run on its makers' current engine.
+chdb:
+	@[ -d "$(CACHE)/chdb/node_modules/chdb" ] || npm install --prefix "$(CACHE)/chdb" chdb
 
 # The kernels, modules and programs that guests run.
 rig: needs-rig
@@ -177,7 +182,7 @@ test: test-rig
 
 test-full: needs-test-full
 	@$(MAKE) test-rig K="$(or $(K),$(FULL))"
-	@$(MAKE) cloud-kernels debug-kernel
+	@$(MAKE) cloud-kernels debug-kernel chdb
 	@$(PYTEST) $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(FULL)))
 
 demo: needs-demo
@@ -219,8 +224,12 @@ bench-story: needs-story
 	@rm -rf $(BUILD)/story
 	@$(PYTHON) tests/story/measure.py $(or $(K),$(MAIN)) $(BUILD)/story $(S)
 
-bench-scale: rig
-	@$(PYTHON) tests/bench/scale.py
+# SOURCE is the recording that is multiplied, and MILLIONS the numbers of records.
+bench-scale: needs-scale
+	+@$(call build,programs $(HOST_PROGRAMS))
+	@$(PYTHON) tests/tools/releases.py
+	@$(PYTHON) tests/bench/scale.py $(or $(SOURCE),tests/story/journals/logins) \
+		$(or $(MILLIONS),10 100)
 
 fixtures: rig
 	@$(if $(RELEASE),$(MAKE) releases)
@@ -265,7 +274,7 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
+.PHONY: chdb deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
 	bench-story bench-scale fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

@@ -19,12 +19,14 @@ USER_LIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm -lresolv
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
 SHIP_SOURCES := $(wildcard userspace/ship/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(SHIP_SOURCES), \
+FLEET_SOURCES := $(wildcard userspace/fleet/*.c)
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES) $(SHIP_SOURCES) $(FLEET_SOURCES), \
 	$(wildcard module/common/*.c userspace/*/*.c userspace/*/*/*.c))
-USER_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SHIP_SOURCES)
+USER_SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES) $(SHIP_SOURCES) $(FLEET_SOURCES)
+PROGRAMS := $(addprefix $(BUILD)/,provcap provcap-ship provcap-fleet)
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-programs: $(BUILD)/provcap $(BUILD)/provcap-ship
+programs: $(PROGRAMS)
 
 libraries-present:
 	@pkg-config --exists $(LIBRARIES) || { echo "Development files are missing" \
@@ -43,8 +45,9 @@ $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@$(AR) qcs $@ $^
 
 $(BUILD)/provcap: $(call objects,$(CLI_SOURCES))
-$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/command.c userspace/cli/masking.c)
-$(BUILD)/provcap $(BUILD)/provcap-ship: $(BUILD)/libprovcap.a
+$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/fleet/habits.c userspace/fleet/schema.c)
+$(BUILD)/provcap-fleet: $(call objects,$(FLEET_SOURCES) userspace/cli/inquiry.c userspace/ship/collector.c)
+$(PROGRAMS): $(call objects,userspace/cli/command.c userspace/cli/masking.c) $(BUILD)/libprovcap.a
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 

@@ -60,6 +60,7 @@ class Story:
         self.records: list[bytes] = []
         self.files: dict[str, int] = {}
         self.digest, self.segments, self.boot = bytes(32), 0, b"boot"
+        self.host = "story"
 
     def add(self, kind: str, who: Process, **fields: int | str | bytes | list[str]) -> None:
         if who.session:
@@ -90,7 +91,7 @@ class Story:
     def save(self) -> Path:
         self.segments += 1
         rest = struct.pack("<QQ16sQQ72s", NOON * 10 ** 9, self.segments, self.boot, self.load,
-                           100, b"story")
+                           100, self.host.encode())
         identity = blake2b(rest, digest_size=16).digest()
         parts = [b"PROVCAP\n" + struct.pack("<II", 1, 152) + identity + rest]
         for at in range(0, len(self.records), BATCH_RECORDS):

@@ -21,7 +21,9 @@ def help_of(*command):
 def test_manuals_have_every_command_and_option():
     commands = re.findall(r"^  (\w+) ", help_of("provcap"), re.M)
     assert len(commands) > 10
-    for program, *command in [("provcap-ship",), *(("provcap", each) for each in commands)]:
+    of_fleet = re.findall(r"^  (\w+) ", help_of("provcap-fleet"), re.M)
+    for program, *command in [("provcap-ship",), *(("provcap", each) for each in commands),
+                              *(("provcap-fleet", each) for each in of_fleet if each != "trace")]:
         page = (TOP / f"docs/man/{program}.1").read_text()
         options = set(re.findall(r"^  (?:-\w, )?-(-[\w-]+)", help_of(program, *command), re.M))
         assert all(f".It Cm {name}" in page for name in command)

@@ -98,6 +98,10 @@ def test_packages(root, repository):
             traced() { provcap trace /var/lib/provcap --backward "$1" >trace 2>&1; }
             await traced /root/after-kill; traced /root/first; grep -q "read /root/secret" trace
 
+            indexed() { ls /var/cache/provcap-index/*/*.stretch >/dev/null 2>&1; }
+            await indexed; systemctl is-active -q provcap-index
+            rm -rf /root/.cache/provcap; traced /root/first; test ! -e /root/.cache/provcap
+
             nobody="setpriv --reuid 65534 --regid 65534"
             fails $nobody --clear-groups provcap export /var/lib/provcap
             $nobody --groups provcap provcap export /var/lib/provcap >/dev/null

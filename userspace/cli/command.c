@@ -9,6 +9,7 @@
 #include "masking.h"
 #include "records/escape.h"
 
+char **program_arguments;
 static const char *program;
 
 void say(const char *format, ...)
@@ -60,8 +61,8 @@ static void add_collectors(GArray *collectors, const GOptionEntry *options,
 	}
 }
 
-bool refuse_repeated_options(const struct command *command, char **argv,
-			     GError **error)
+static bool refuse_repeated_options(const struct command *command, char **argv,
+				    GError **error)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 	g_autoptr(GArray) collectors =
@@ -106,6 +107,9 @@ int run_command(const struct command *command, const char *name, int argc,
 		g_option_context_new(command->operands);
 	g_autoptr(GError) misuse = NULL;
 
+	if (command->is_question &&
+	    !refuse_repeated_options(command, argv, error))
+		return EXIT_USAGE;
 	g_set_prgname(name);
 	g_option_context_set_summary(context, command->summary);
 	g_option_context_set_description(context, command->details);
@@ -138,6 +142,44 @@ int run_command(const struct command *command, const char *name, int argc,
 	return command->run(argv, error);
 }
 
+static void print_help(FILE *out, const char *summary,
+		       const struct command *const *commands)
+{
+	fprintf(out, "Usage: %s COMMAND [OPTION...]\n\n%s\n\n", program,
+		summary);
+	for (; *commands; commands++)
+		fprintf(out, "  %-10s%s\n", (*commands)->name,
+			(*commands)->summary);
+	fprintf(out,
+		"\n'%s COMMAND --help' describes one; '%s --version' gives the version.\n",
+		program, program);
+}
+
+int run_chosen_command(const char *summary,
+		       const struct command *const *commands, int argc,
+		       char **argv, GError **error)
+{
+	g_autofree char *name = NULL;
+
+	if (argc < 2) {
+		print_help(stderr, summary, commands);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") ||
+	    !strcmp(argv[1], "help")) {
+		print_help(stdout, summary, commands);
+		return EXIT_SUCCESS;
+	}
+	while (*commands && strcmp(argv[1], (*commands)->name) != 0)
+		commands++;
+	if (!*commands)
+		return provcap_fail_usage(
+			error, "unknown command '%s': see '%s --help'", argv[1],
+			program);
+	name = g_strconcat(program, " ", argv[1], NULL);
+	return run_command(*commands, name, argc - 1, argv + 1, error);
+}
+
 int run_program(const char *name,
 		int (*dispatch)(int argc, char **argv, GError **error),
 		int argc, char **argv)
@@ -146,6 +188,7 @@ int run_program(const char *name,
 	int status;
 
 	program = name;
+	program_arguments = g_strdupv(argv);
 	if (argc == 2 && !strcmp(argv[1], "--version")) {
 		printf("%s " PROVCAP_VERSION "\n", name);
 		return EXIT_SUCCESS;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Declares what provcap and provcap-ship share: options, messages and the exit
+ * Declares what the programs share: options, messages and the exit
  * status.
  */
 #ifndef PROVCAP_COMMAND_H
@@ -18,6 +18,11 @@ struct command {
 	const GOptionEntry *options;
 	const GOptionEntry *more_options; /* shared with other commands */
 	bool masks; /* it takes the options of masking.h */
+	/*
+	 * It must not silently drop a part of what it is asked. Other commands let a later option
+	 * override an earlier one, as the settings of a service do.
+	 */
+	bool is_question;
 	int least_operands;
 	int most_operands;
 	/*
@@ -28,6 +33,9 @@ struct command {
 	/* Sets *@error or returns the exit status. @operands ends with NULL. */
 	int (*run)(char **operands, GError **error);
 };
+
+/* As the program was given them. */
+extern char **program_arguments;
 
 #define FORMAT_OPTION(variable, choices)                                     \
 	{                                                                    \
@@ -48,12 +56,10 @@ int run_program(const char *name,
  */
 int run_command(const struct command *command, const char *name, int argc,
 		char **argv, GError **error);
-/*
- * Fails if @argv gives different values for an option that takes one. Without this
- * check, the last value is used.
- */
-bool refuse_repeated_options(const struct command *command, char **argv,
-			     GError **error);
+/* Runs the one of @commands that @argv names, or prints the help. The list ends with NULL. */
+int run_chosen_command(const char *summary,
+		       const struct command *const *commands, int argc,
+		       char **argv, GError **error);
 /*
  * Flushes standard output. If that is a closed pipe, the program exits quietly,
  * even if it was started with SIGPIPE ignored.

@@ -109,5 +109,6 @@ const struct command export_command = {
 	.more_options = selection_options,
 	.masks = true,
 	.most_operands = 1,
+	.is_question = true,
 	.run = run,
 };

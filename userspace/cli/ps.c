@@ -251,5 +251,6 @@ const struct command ps_command = {
 	.options = options,
 	.masks = true,
 	.most_operands = 2,
+	.is_question = true,
 	.run = run,
 };

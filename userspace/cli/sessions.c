@@ -177,5 +177,6 @@ const struct command sessions_command = {
 	.options = options,
 	.more_options = selection_options,
 	.most_operands = 1,
+	.is_question = true,
 	.run = run,
 };

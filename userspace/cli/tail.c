@@ -153,5 +153,6 @@ const struct command tail_command = {
 	.options = options,
 	.more_options = selection_options,
 	.masks = true,
+	.is_question = true,
 	.run = run,
 };

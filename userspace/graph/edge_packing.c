@@ -25,9 +25,8 @@ static void complement(u8 *at, const u8 *end)
 		*at = ~*at;
 }
 
-void provcap_stored_edge_put(struct provcap_graph *graph,
-			     enum provcap_table table,
-			     const struct provcap_stored_edge *stored)
+static void put_stored(struct provcap_graph *graph, enum provcap_table table,
+		       const struct provcap_stored_edge *stored)
 {
 	const struct provcap_graph_edge *edge = &stored->edge;
 	bool inward = table == PROVCAP_TABLE_EDGES_INTO;
@@ -70,8 +69,8 @@ void provcap_put_edge(const struct provcap_graph_edge *edge)
 		MIN(graph->earliest_edge, MIN(edge->time, edge->end_time));
 	graph->latest_edge =
 		MAX(graph->latest_edge, MAX(edge->time, edge->end_time));
-	provcap_stored_edge_put(graph, PROVCAP_TABLE_EDGES_INTO, &stored);
-	provcap_stored_edge_put(graph, PROVCAP_TABLE_EDGES_OUT_OF, &stored);
+	put_stored(graph, PROVCAP_TABLE_EDGES_INTO, &stored);
+	put_stored(graph, PROVCAP_TABLE_EDGES_OUT_OF, &stored);
 }
 
 static void unpack_details(struct provcap_unpacker *in,

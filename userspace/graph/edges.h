@@ -56,9 +56,6 @@ struct provcap_stored_edge {
 	struct provcap_graph_edge edge; /* without its nodes */
 };
 
-void provcap_stored_edge_put(struct provcap_graph *graph,
-			     enum provcap_table table,
-			     const struct provcap_stored_edge *stored);
 bool provcap_stored_edge_unpack(struct provcap_stored_edge *stored,
 				enum provcap_table table,
 				struct provcap_bytes key,

@@ -184,6 +184,7 @@ struct provcap_graph {
 	int position;
 	u64 moment; /* of the last record */
 	u64 time; /* of that record */
+	u64 silent_until; /* if not zero, its host has sent nothing from then until this time */
 	guint node_count;
 	guint puts; /* counts edges and log entries within the last moment, to keep them in order */
 	guint path_puts; /* the same for paths */

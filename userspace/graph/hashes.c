@@ -15,17 +15,6 @@ static struct provcap_bytes pack(u8 *key,
 	return provcap_bytes_between(key, end);
 }
 
-struct provcap_program_version provcap_version_unpack(struct provcap_bytes key)
-{
-	struct provcap_unpacker in = provcap_unpacker(key);
-	struct provcap_program_version version;
-
-	version.file = provcap_unpack_number(&in);
-	version.size = (s64)provcap_unpack(&in);
-	version.changed = (s64)provcap_unpack(&in);
-	return version;
-}
-
 void provcap_hash_put(struct provcap_graph *graph,
 		      const struct provcap_program_version *version,
 		      const char *hash)

@@ -14,7 +14,5 @@ const char *provcap_hash_of(struct provcap_graph *graph,
 /* Append to @nodes the files with a hash that starts with @digits. */
 void provcap_hash_find(struct provcap_graph *graph, const char *digits,
 		       GPtrArray *nodes);
-/* Read an entry of the table HASHES. */
-struct provcap_program_version provcap_version_unpack(struct provcap_bytes key);
 
 #endif

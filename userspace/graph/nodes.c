@@ -141,10 +141,9 @@ static void list_node(struct provcap_graph *graph,
 	}
 }
 
-/* @container is the id of the node's container, or NULL. */
-void provcap_node_put(struct provcap_graph *graph,
-		      const struct provcap_graph_node *node,
-		      const char *container)
+struct provcap_bytes provcap_node_pack(struct provcap_graph *graph,
+				       const struct provcap_graph_node *node,
+				       const char *container)
 {
 	const char *const *texts[] = texts_of(node);
 	size_t room = PROVCAP_PACKED_KEY_MAX +
@@ -155,18 +154,26 @@ void provcap_node_put(struct provcap_graph *graph,
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		room += provcap_packed_text_room(*texts[i]);
 	start = provcap_graph_scratch(graph, room);
-	at = provcap_pack_key(start, &node->key);
-	provcap_store_put(graph, PROVCAP_TABLE_KEYS,
-			  provcap_bytes_between(start, at),
-			  provcap_number_key(node->number));
-	at = pack_numbers(at, node);
+	at = pack_numbers(provcap_pack_key(start, &node->key), node);
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		at = provcap_pack_text(at, *texts[i]);
-	at = provcap_pack_text(at, container);
+	return provcap_bytes_between(start, provcap_pack_text(at, container));
+}
+
+static void put_node(struct provcap_graph *graph,
+		     const struct provcap_graph_node *node,
+		     const char *container)
+{
+	struct provcap_bytes value = provcap_node_pack(graph, node, container);
+	u8 *room = (u8 *)value.data;
+
 	provcap_store_put(graph, PROVCAP_TABLE_NODES,
-			  provcap_number_key(node->number),
-			  provcap_bytes_between(start, at));
-	list_node(graph, node, container, start);
+			  provcap_number_key(node->number), value);
+	provcap_store_put(
+		graph, PROVCAP_TABLE_KEYS,
+		provcap_bytes_between(room, provcap_pack_key(room, &node->key)),
+		provcap_number_key(node->number));
+	list_node(graph, node, container, room);
 }
 
 /* The builder changes nodes in the cache. Hand them all to the store. */
@@ -176,10 +183,9 @@ void provcap_nodes_write_back(struct provcap_graph *graph)
 		const struct provcap_graph_node *node = graph->nodes->pdata[i];
 		const struct provcap_container *container = node->container;
 
-		provcap_node_put(
-			graph, node,
-			container ? container->details[PROVCAP_CONTAINER_ID] :
-				    NULL);
+		put_node(graph, node,
+			 container ? container->details[PROVCAP_CONTAINER_ID] :
+				     NULL);
 	}
 }
 

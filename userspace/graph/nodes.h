@@ -13,9 +13,10 @@ u8 *provcap_pack_key(u8 *at, const struct provcap_node_key *key);
 /* The strings of @node and its *@container, which is an id or NULL, point into @value. */
 bool provcap_node_unpack(struct provcap_graph_node *node,
 			 const char **container, struct provcap_bytes value);
-void provcap_node_put(struct provcap_graph *graph,
-		      const struct provcap_graph_node *node,
-		      const char *container);
+/* The result is in the graph's scratch space. */
+struct provcap_bytes provcap_node_pack(struct provcap_graph *graph,
+				       const struct provcap_graph_node *node,
+				       const char *container);
 void provcap_nodes_write_back(struct provcap_graph *graph);
 
 void provcap_container_put(struct provcap_graph *graph,

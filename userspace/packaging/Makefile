@@ -17,7 +17,7 @@ POLICY = $(DESTDIR)$(SYSCONFDIR)/provcap/policy.yaml
 
 # Calls $(1) with the mode, the folder and the sources of each group of files.
 define for-each-group
-	$(call $(1),755,$(PREFIX)/bin,$(BUILD)/provcap $(BUILD)/provcap-ship)
+	$(call $(1),755,$(PREFIX)/bin,$(PROGRAMS))
 	$(call $(1),644,$(PREFIX)/include,userspace/api/libprovcap.h)
 	$(call $(1),644,$(PREFIX)/include/provcap,$(wildcard include/provcap/*.h))
 	$(call $(1),644,$(LIBDIR),$(BUILD)/libprovcap.a)

@@ -6,6 +6,7 @@
 
 /* How many of the nodes that a gap could have touched are named. */
 #define TOUCHED_SHOWN 3
+#define HOSTS_SHOWN 8
 
 /* The name that JSON gives. */
 const char *provcap_gap_cause_name(enum provcap_gap_cause cause)
@@ -17,6 +18,7 @@ const char *provcap_gap_cause_name(enum provcap_gap_cause cause)
 		[PROVCAP_GAP_RETENTION] = "retention",
 		[PROVCAP_GAP_POLICY] = "policy",
 		[PROVCAP_GAP_BLINDNESS] = "blindness",
+		[PROVCAP_GAP_SILENCE] = "silence",
 	};
 
 	return names[cause];
@@ -83,6 +85,7 @@ char *provcap_caveat_reason(const struct provcap_caveat *caveat)
 			"the oldest segments have been removed",
 		[PROVCAP_GAP_POLICY] = "a policy was hiding events",
 		[PROVCAP_GAP_BLINDNESS] = "some hooks were not firing",
+		[PROVCAP_GAP_SILENCE] = "no records have been shipped",
 	};
 	GString *text = g_string_new(causes[caveat->cause]);
 
@@ -91,7 +94,10 @@ char *provcap_caveat_reason(const struct provcap_caveat *caveat)
 				caveat->lost == 1 ? "record was" :
 						    "records were");
 	if (caveat->graph->position)
-		append_host(text, " on ", caveat->graph);
+		append_host(text,
+			    caveat->cause == PROVCAP_GAP_SILENCE ? " by " :
+								   " on ",
+			    caveat->graph);
 	if (caveat->cause == PROVCAP_GAP_RETENTION) {
 		append_time(text, ", and history begins at ", caveat->until,
 			    false);
@@ -172,7 +178,7 @@ char *provcap_explain_emptiness(const struct provcap_trace *trace)
 	return g_string_free(text, FALSE);
 }
 
-char *provcap_describe_coverage(const struct provcap_coverage *coverage)
+static char *describe_coverage(const struct provcap_coverage *coverage)
 {
 	const GArray *periods = coverage->periods;
 	GString *text = g_string_new("The journal");
@@ -190,6 +196,40 @@ char *provcap_describe_coverage(const struct provcap_coverage *coverage)
 				       periods->len == 2 ? "break" : "breaks");
 	g_string_append_c(text, '.');
 	return g_string_free(text, FALSE);
+}
+
+static bool has_step_in(const struct provcap_trace *trace,
+			const struct provcap_graph *graph)
+{
+	for (guint i = 0; i < trace->steps->len; i++) {
+		if (((struct provcap_step *)trace->steps->pdata[i])
+			    ->node->graph == graph)
+			return true;
+	}
+	return false;
+}
+
+/* Of a large fleet, only the hosts in the trace get a sentence of their own. */
+void provcap_add_coverage_footnotes(const struct provcap_trace *trace,
+				    GPtrArray *footnotes)
+{
+	guint others = 0;
+
+	for (guint i = 0; i < trace->coverages->len; i++) {
+		const struct provcap_coverage *coverage =
+			trace->coverages->pdata[i];
+
+		if (trace->coverages->len <= HOSTS_SHOWN ||
+		    has_step_in(trace, coverage->graph))
+			g_ptr_array_add(footnotes, describe_coverage(coverage));
+		else
+			others++;
+	}
+	if (others)
+		g_ptr_array_add(
+			footnotes,
+			g_strdup_printf("Other hosts that were searched: %u.",
+					others));
 }
 
 /* The bound of the load that the window begins in, or zero if that has none. */

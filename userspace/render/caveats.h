@@ -14,7 +14,8 @@ char *provcap_caveat_reason(const struct provcap_caveat *caveat);
 char *provcap_caveat_reach(const struct provcap_caveat *caveat);
 
 char *provcap_explain_emptiness(const struct provcap_trace *trace);
-char *provcap_describe_coverage(const struct provcap_coverage *coverage);
+void provcap_add_coverage_footnotes(const struct provcap_trace *trace,
+				    GPtrArray *footnotes);
 void provcap_add_window_footnote(const struct provcap_trace *trace,
 				 GPtrArray *footnotes);
 

@@ -308,9 +308,7 @@ static void add_footnotes(struct folding *folding)
 			g_strdup_printf("There is more beyond --depth %u.",
 					trace->query.depth));
 	provcap_add_window_footnote(trace, footnotes);
-	for (guint i = 0; i < trace->coverages->len; i++)
-		g_ptr_array_add(footnotes, provcap_describe_coverage(
-						   trace->coverages->pdata[i]));
+	provcap_add_coverage_footnotes(trace, footnotes);
 }
 
 static void free_item(void *data)

@@ -21,15 +21,18 @@ struct provcap_collector {
 	CURL *curl;
 	struct curl_slist *headers;
 	GString *response;
+	size_t response_max;
 	char failure[CURL_ERROR_SIZE];
 };
 
 static size_t on_response(char *bytes, size_t one, size_t size, void *context)
 {
-	GString *response = context;
+	struct provcap_collector *collector = context;
+	GString *response = collector->response;
 
-	g_string_append_len(response, bytes,
-			    (gssize)MIN(size, RESPONSE_MAX - response->len));
+	g_string_append_len(
+		response, bytes,
+		(gssize)MIN(size, collector->response_max - response->len));
 	return size;
 }
 
@@ -46,17 +49,25 @@ static bool is_http_url(const char *url)
 	return is;
 }
 
-/* The token is read for each request, so that it can be replaced without a restart. */
-static bool set_token(struct provcap_collector *collector, GError **error)
+/* They are read for each request, so that they can be replaced without a restart. */
+static bool set_credentials(struct provcap_collector *collector, GError **error)
 {
-	g_autofree char *token = NULL;
+	const struct provcap_collector_options *options = &collector->options;
+	g_autofree char *secret = NULL;
 
-	if (!collector->options.token_path)
+	if (!options->token_path && !options->basic_path)
 		return true;
-	token = provcap_secret_read(collector->options.token_path, error);
-	curl_easy_setopt(collector->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-	curl_easy_setopt(collector->curl, CURLOPT_XOAUTH2_BEARER, token);
-	return token;
+	secret = options->token_path ?
+			 provcap_secret_read(options->token_path, error) :
+			 provcap_login_read(options->basic_path, error);
+	curl_easy_setopt(collector->curl, CURLOPT_HTTPAUTH,
+			 options->token_path ? CURLAUTH_BEARER :
+					       CURLAUTH_BASIC);
+	curl_easy_setopt(collector->curl,
+			 options->token_path ? CURLOPT_XOAUTH2_BEARER :
+					       CURLOPT_USERPWD,
+			 secret);
+	return secret;
 }
 
 static void configure(struct provcap_collector *collector)
@@ -74,7 +85,7 @@ static void configure(struct provcap_collector *collector)
 	curl_easy_setopt(curl, CURLOPT_USERAGENT,
 			 "provcap-ship/" PROVCAP_VERSION);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_response);
-	curl_easy_setopt(curl, CURLOPT_WRITEDATA, collector->response);
+	curl_easy_setopt(curl, CURLOPT_WRITEDATA, collector);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, collector->failure);
 	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -96,6 +107,9 @@ static bool check_options(const struct provcap_collector_options *options,
 		return provcap_fail_usage(
 			error,
 			"the URL is not valid: write https://HOST[:PORT]/PATH, with %%20 for a space");
+	if (options->token_path && options->basic_path)
+		return provcap_fail_usage(
+			error, "give either --token-file or --basic-auth-file");
 	return !options->ca_path || access(options->ca_path, R_OK) == 0 ||
 	       provcap_fail(error, "cannot read %s: %m", options->ca_path);
 }
@@ -111,11 +125,12 @@ provcap_collector_new(const struct provcap_collector_options *options,
 	collector = g_new0(struct provcap_collector, 1);
 	collector->options = *options;
 	collector->response = g_string_new(NULL);
+	collector->response_max = RESPONSE_MAX;
 	collector->curl = curl_easy_init();
 	if (!collector->curl)
 		g_error("out of memory");
 	configure(collector);
-	if (set_token(collector, error))
+	if (set_credentials(collector, error))
 		return collector;
 	provcap_collector_free(collector);
 	return NULL;
@@ -170,8 +185,13 @@ static char *describe_failure(struct provcap_collector *collector,
 			result == CURLE_PEER_FAILED_VERIFICATION ?
 				" (--ca FILE names a private CA)" :
 				"");
-	return g_strdup_printf("the collector answered %ld: %s", status,
-			       g_strstrip(collector->response->str));
+	g_string_truncate(collector->response, RESPONSE_MAX);
+	return g_strdup_printf(
+		"the collector answered %ld: %s%s", status,
+		g_strstrip(collector->response->str),
+		status == 404 && strstr(collector->response->str, "provcap_") ?
+			" ('provcap-fleet create --store URL' makes the tables)" :
+			"");
 }
 
 /*
@@ -199,7 +219,7 @@ provcap_collector_post(struct provcap_collector *collector, const char *lines,
 	curl_easy_setopt(collector->curl, CURLOPT_POSTFIELDS, packed ?: lines);
 	curl_easy_setopt(collector->curl, CURLOPT_POSTFIELDSIZE_LARGE,
 			 (curl_off_t)size);
-	while (set_token(collector, error)) {
+	while (set_credentials(collector, error)) {
 		g_autofree char *message = NULL;
 		CURLcode result;
 		long status = 0;
@@ -232,4 +252,85 @@ provcap_collector_post(struct provcap_collector *collector, const char *lines,
 		g_usleep((gulong)(pause * G_USEC_PER_SEC));
 	}
 	return PROVCAP_UNDELIVERABLE;
+}
+
+/* @parameters are pairs such as "name=value", and end with NULL. */
+static void add_to_url(struct provcap_collector *collector,
+		       const char *const *parameters)
+{
+	CURLU *parts = curl_url();
+	char *url = NULL;
+
+	curl_url_set(parts, CURLUPART_URL, collector->options.url, 0);
+	for (; *parameters; parameters++)
+		curl_url_set(parts, CURLUPART_QUERY, *parameters,
+			     CURLU_APPENDQUERY | CURLU_URLENCODE);
+	curl_url_get(parts, CURLUPART_URL, &url, 0);
+	curl_easy_setopt(collector->curl, CURLOPT_URL, url);
+	curl_free(url);
+	curl_url_cleanup(parts);
+}
+
+void provcap_collector_set_query(struct provcap_collector *collector,
+				 const char *query)
+{
+	g_autofree char *parameter = g_strconcat("query=", query, NULL);
+
+	add_to_url(collector, (const char *[]){ parameter, NULL });
+}
+
+/* Unless the server waits for the end of the query, an error can follow the status 200. */
+static curl_mime *prepare_question(struct provcap_collector *collector,
+				   const char *query, const char *columns,
+				   const GString *rows)
+{
+	g_autofree char *text = g_strconcat("query=", query, NULL);
+	g_autofree char *structure =
+		g_strconcat("wanted_structure=", columns, NULL);
+	curl_mime *form = columns ? curl_mime_init(collector->curl) : NULL;
+	curl_mimepart *part = form ? curl_mime_addpart(form) : NULL;
+
+	add_to_url(collector,
+		   (const char *[]){ text, "wait_end_of_query=1",
+				     columns ? structure : NULL,
+				     "wanted_format=RowBinary", NULL });
+	curl_easy_setopt(collector->curl, CURLOPT_HTTPHEADER,
+			 collector->headers->next);
+	if (!part) {
+		curl_easy_setopt(collector->curl, CURLOPT_POSTFIELDS, "");
+		return NULL;
+	}
+	curl_mime_name(part, "wanted");
+	curl_mime_filename(part, "wanted");
+	curl_mime_data(part, rows->str, rows->len);
+	curl_easy_setopt(collector->curl, CURLOPT_MIMEPOST, form);
+	return form;
+}
+
+GString *provcap_collector_ask(struct provcap_collector *collector,
+			       const char *query, const char *columns,
+			       const GString *rows, GError **error)
+{
+	g_autofree char *message = NULL;
+	CURLcode result;
+	curl_mime *form;
+	long status = 0;
+
+	if (!set_credentials(collector, error))
+		return NULL;
+	form = prepare_question(collector, query, columns, rows);
+	collector->response_max = G_MAXSIZE;
+	g_string_truncate(collector->response, 0);
+	result = curl_easy_perform(collector->curl);
+	curl_easy_getinfo(collector->curl, CURLINFO_RESPONSE_CODE, &status);
+	curl_mime_free(form);
+	if (result == CURLE_OK && status == 200) {
+		GString *answer = collector->response;
+
+		collector->response = g_string_new(NULL);
+		return answer;
+	}
+	message = describe_failure(collector, result, status);
+	(void)provcap_fail(error, "%s", message);
+	return NULL;
 }

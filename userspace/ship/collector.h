@@ -10,6 +10,7 @@ struct provcap_collector_options {
 	char *url;
 	char *ca_path; /* or NULL */
 	char *token_path; /* or NULL */
+	char *basic_path; /* or NULL; it holds USER:PASSWORD */
 	gboolean compress;
 	gboolean insecure;
 	u64 give_up_seconds; /* how long to keep retrying; zero means for ever */
@@ -37,5 +38,16 @@ void provcap_collector_free(struct provcap_collector *collector);
 enum provcap_delivery
 provcap_collector_post(struct provcap_collector *collector, const char *lines,
 		       size_t size, GError **error);
+
+/* The rest is for ClickHouse. From now on, what is posted is the data of @query. */
+void provcap_collector_set_query(struct provcap_collector *collector,
+				 const char *query);
+/*
+ * Returns the answer to @query, or NULL. Unless @columns is NULL, the query can use a table
+ * "wanted" that has those, and whose @rows are RowBinary. There is only one attempt.
+ */
+GString *provcap_collector_ask(struct provcap_collector *collector,
+			       const char *query, const char *columns,
+			       const GString *rows, GError **error);
 
 #endif

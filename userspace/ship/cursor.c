@@ -57,6 +57,12 @@ bool provcap_cursor_store(const char *path,
 		sodium_bin2hex(digest, sizeof(digest), position->digest,
 			       sizeof(position->digest)),
 		"offset", position->offset);
+
+	return provcap_cursor_write(path, json, error);
+}
+
+bool provcap_cursor_write(const char *path, const json_t *json, GError **error)
+{
 	g_autofree char *text = json_dumps(json, 0);
 	g_autofree char *folder = g_path_get_dirname(path);
 

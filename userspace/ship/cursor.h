@@ -6,6 +6,8 @@
 #ifndef PROVCAP_CURSOR_H
 #define PROVCAP_CURSOR_H
 
+#include <jansson.h>
+
 #include "journal/journal.h"
 
 /*
@@ -21,5 +23,7 @@ bool provcap_cursor_load(const char *path,
 bool provcap_cursor_store(const char *path,
 			  const struct provcap_journal_position *position,
 			  GError **error);
+/* The same for a cursor of any kind. */
+bool provcap_cursor_write(const char *path, const json_t *json, GError **error);
 
 #endif

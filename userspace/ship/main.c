@@ -5,14 +5,14 @@
 #include "cli/command.h"
 #include "cli/masking.h"
 #include "cursor.h"
-#include "shipper.h"
+#include "graph_shipper.h"
 #include "util/units.h"
 
-#define FORMATS "json|ocsf"
+#define FORMATS "json|ocsf|graph"
 #define ONCE_GIVE_UP_SECONDS 60
 
 static struct provcap_collector_options collector = { .warn = say };
-static char *format_name, *cursor_path, *give_up;
+static char *format_name, *cursor_path, *give_up, *role;
 static gboolean once;
 
 static int run(char **operands, GError **error)
@@ -20,7 +20,7 @@ static int run(char **operands, GError **error)
 	struct provcap_shipment shipment = { .folder = operands[0],
 					     .once = once,
 					     .warn = warn_of_journal };
-	g_autofree char *default_path = NULL;
+	g_autofree char *destination = NULL, *default_path = NULL;
 
 	if (!collector.url)
 		return provcap_fail_usage(error,
@@ -32,10 +32,15 @@ static int run(char **operands, GError **error)
 				    error) ||
 	    !choose_redactor(false, &shipment.redactor, error))
 		return EXIT_USAGE;
-	default_path = provcap_cursor_default_path(operands[0], collector.url);
+	destination = g_strconcat(
+		collector.url,
+		shipment.format == PROVCAP_FORMAT_GRAPH ? "\ngraph" : "", NULL);
+	default_path = provcap_cursor_default_path(operands[0], destination);
 	shipment.cursor_path = cursor_path ?: default_path;
 	shipment.collector = provcap_collector_new(&collector, error);
-	if (shipment.collector)
+	if (shipment.collector && shipment.format == PROVCAP_FORMAT_GRAPH)
+		provcap_ship_graph(&shipment, role, error);
+	else if (shipment.collector)
 		provcap_ship(&shipment, error);
 	provcap_collector_free(shipment.collector);
 	return EXIT_SUCCESS;
@@ -49,6 +54,11 @@ static const GOptionEntry options[] = {
 	  NULL },
 	{ "token-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.token_path,
 	  "Send the bearer token that this holds", "FILE" },
+	{ "basic-auth-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.basic_path,
+	  "Log in with the USER:PASSWORD that this holds", "FILE" },
+	{ "role", 0, 0, G_OPTION_ARG_FILENAME, &role,
+	  "With --format graph, the hosts that this one is compared with",
+	  "NAME" },
 	{ "ca", 0, 0, G_OPTION_ARG_FILENAME, &collector.ca_path,
 	  "Trust only the certificates in this PEM file", "FILE" },
 	{ "insecure", 0, 0, G_OPTION_ARG_NONE, &collector.insecure,
@@ -68,7 +78,7 @@ static int dispatch(int argc, char **argv, GError **error)
 	static const struct command command = {
 		.operands = "DIR --url URL",
 		.summary =
-			"Follow a journal, and post its records as JSON lines",
+			"Follow a journal, and post its records or its graph",
 		.options = options,
 		.masks = true,
 		.least_operands = 1,

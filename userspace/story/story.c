@@ -385,8 +385,11 @@ static void visit_file(struct teller *teller)
 		visit->step->end = PROVCAP_MANY_WRITERS;
 		return;
 	}
-	teller->since = provcap_file_version_since(file, visit->moment);
-	if (!teller->backward)
+	teller->since = 0;
+	teller->until = PROVCAP_NEVER;
+	if (habits->changed)
+		teller->since = provcap_file_version_since(file, visit->moment);
+	if (habits->changed && !teller->backward)
 		teller->until = provcap_file_version_until(file, visit->moment);
 	if (!is_news(teller, teller->since, 0, &judged))
 		return;
@@ -405,7 +408,7 @@ static void visit_file(struct teller *teller)
 static void cross(struct teller *teller, const struct provcap_timeline *channel)
 {
 	g_autoptr(GPtrArray) ends = provcap_find_other_ends(
-		channel->node, teller->story->closure->query.graphs);
+		channel->node, &teller->story->closure->query);
 
 	for (guint i = 0; i < ends->len; i++) {
 		struct provcap_graph_node *end = ends->pdata[i];

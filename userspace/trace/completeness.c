@@ -15,6 +15,7 @@
 /* Gaps of one cause are told as one if they are this close, or if there are too many. */
 #define MERGE_WITHIN (10 * NSEC_PER_SEC)
 #define CAVEATS_MAX 5
+#define CLOCKS_DIFFER (3600 * NSEC_PER_SEC)
 
 /* The kernel stamps files from a clock that lags by up to a tick. FAT counts in 2 s. */
 #define CTIME_LAG (NSEC_PER_SEC / 50)
@@ -148,6 +149,19 @@ static bool has_network_events(const struct provcap_scope *scope)
 	       provcap_scope_has_type(scope, PROVCAP_EVENT_SOCKET_RECEIVE);
 }
 
+/*
+ * Whether @gap may have the other end of @socket, which is on another host. The two clocks cannot
+ * be trusted to agree, but a connection that was opened long before a silence is not in it.
+ */
+static bool may_hide_other_end(const struct provcap_gap *gap,
+			       const struct provcap_graph_node *socket)
+{
+	return has_network_events(&gap->scope) &&
+	       (gap->cause != PROVCAP_GAP_SILENCE ||
+		!(socket->traits & PROVCAP_OPENED) ||
+		socket->time + CLOCKS_DIFFER >= gap->begin.time);
+}
+
 /* Whether @gap may have the connect or accept that would join @socket to an end behind NAT. */
 static bool may_hide_handshake(const struct provcap_gap *gap,
 			       const struct provcap_graph_node *socket)
@@ -193,7 +207,7 @@ static void add_touched(const struct judge *judge,
 		struct provcap_graph_node *socket = judge->loose_ends->pdata[i];
 
 		if (socket->graph != judge->graph ?
-			    has_network_events(&stretch->gap->scope) :
+			    may_hide_other_end(stretch->gap, socket) :
 			    may_hide_handshake(stretch->gap, socket))
 			g_ptr_array_add(touched, socket);
 	}

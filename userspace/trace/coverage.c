@@ -320,6 +320,19 @@ static void finish_gap(struct provcap_gap *gap, const GArray *periods)
 		gap->lasts_until = (struct provcap_instant){ 0, 0 };
 }
 
+static void add_silence(struct reader *reader)
+{
+	const struct provcap_graph *graph = reader->coverage->graph;
+	struct provcap_gap gap = {
+		.cause = PROVCAP_GAP_SILENCE,
+		.begin = { graph->moment + 1, graph->time },
+		.end = { graph->moment + 1, graph->silent_until },
+	};
+
+	provcap_scope_set_unknown(&gap.scope);
+	add_gap(reader, &gap);
+}
+
 struct provcap_coverage *provcap_coverage_new(struct provcap_graph *graph)
 {
 	struct provcap_coverage *coverage = g_new(struct provcap_coverage, 1);
@@ -336,6 +349,8 @@ struct provcap_coverage *provcap_coverage_new(struct provcap_graph *graph)
 		   (struct provcap_instant){ graph->moment, graph->time });
 	for (guint i = 0; reader.period && i < coverage->gaps->len; i++)
 		finish_gap(gap_at(&reader, i), coverage->periods);
+	if (graph->silent_until)
+		add_silence(&reader);
 	return coverage;
 }
 

@@ -12,6 +12,7 @@ enum provcap_gap_cause {
 	PROVCAP_GAP_RETENTION, /* the oldest segments were removed */
 	PROVCAP_GAP_POLICY,
 	PROVCAP_GAP_BLINDNESS,
+	PROVCAP_GAP_SILENCE, /* a host of a fleet has stopped shipping */
 	PROVCAP_GAP_CAUSES
 };
 

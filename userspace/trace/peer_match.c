@@ -201,13 +201,14 @@ static void match_addresses(const struct provcap_graph_node *socket,
 }
 
 /*
- * Returns the other nodes of the connection @socket, in any of @graphs. A datagram may be
+ * Returns the other nodes of the connection @socket, in any graph of @query. A datagram may be
  * translated on one host and again on the next, so the search goes on from each new node.
  * It compares addresses only once, because all the later uses of a port would follow.
  */
 GPtrArray *provcap_find_other_ends(struct provcap_graph_node *socket,
-				   const GPtrArray *graphs)
+				   const struct provcap_trace_query *query)
 {
+	const GPtrArray *graphs = query->peers ?: query->graphs;
 	GPtrArray *ends = g_ptr_array_new();
 
 	g_ptr_array_add(ends, socket);

@@ -6,12 +6,12 @@
 #ifndef PROVCAP_PEER_MATCH_H
 #define PROVCAP_PEER_MATCH_H
 
-#include "graph/graph.h"
+#include "trace.h"
 
 /* The longest that may pass between a connect and its accept. */
 #define PROVCAP_ACCEPT_SECONDS_MAX 120
 
 GPtrArray *provcap_find_other_ends(struct provcap_graph_node *socket,
-				   const GPtrArray *graphs);
+				   const struct provcap_trace_query *query);
 
 #endif

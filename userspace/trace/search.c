@@ -197,8 +197,7 @@ static void cross_network(struct search *search, const struct visit *visit)
 {
 	const struct provcap_trace_query *query = search->query;
 	struct provcap_graph_node *socket = visit->step->node;
-	g_autoptr(GPtrArray) matches =
-		provcap_find_other_ends(socket, query->graphs);
+	g_autoptr(GPtrArray) matches = provcap_find_other_ends(socket, query);
 
 	for (guint i = 0; i < matches->len; i++) {
 		struct provcap_graph_edge edge = { socket, matches->pdata[i],

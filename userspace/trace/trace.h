@@ -7,6 +7,8 @@
 
 struct provcap_trace_query {
 	const GPtrArray *graphs;
+	const GPtrArray *
+		peers; /* unless NULL, only these can have the other end of a connection */
 	const GPtrArray *targets;
 	const GPtrArray *ends; /* unless NULL, only the paths to these count */
 	GHashTable *

@@ -10,5 +10,7 @@
  * put around it. Fails unless what remains is printable ASCII with no spaces.
  */
 char *provcap_secret_read(const char *path, GError **error);
+/* The same for USER:PASSWORD on one line, which may have spaces and any UTF-8 within it. */
+char *provcap_login_read(const char *path, GError **error);
 
 #endif
