@@ -228,7 +228,7 @@ bench-story: needs-story
 bench-scale: needs-scale
 	+@$(call build,programs $(HOST_PROGRAMS))
 	@$(PYTHON) tests/tools/releases.py
-	@$(PYTHON) tests/bench/scale.py $(or $(SOURCE),tests/story/journals/logins) \
+	@$(PYTHON) tests/bench/scale.py $(or $(SOURCE),tests/story/journals/authorized-keys) \
 		$(or $(MILLIONS),10 100)
 
 fixtures: rig

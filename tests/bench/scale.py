@@ -141,8 +141,11 @@ def scale(source: Path, millions: int, targets: list[str], folder: Path) -> None
     warm = stories()
     sizes = f"{megabytes(journal):.0f} MB", f"{megabytes(folder / 'index'):.0f} MB"
     min(journal.glob("*.seg")).unlink()
+    expired = stories()
     run("multiply", source, journal, 1)
-    print_row(f"{millions} million", *sizes, str(indexing), summarise(warm), summarise(stories()))
+    extending = measure(PROVCAP, "index", journal, *index)
+    print_row(f"{millions} million", *sizes, str(indexing), summarise(warm), summarise(expired),
+              str(extending))
 
 
 def main() -> None:
@@ -158,7 +161,8 @@ def main() -> None:
         compare_growth(folder)
         compare_hub(folder)
         compare_size(source, folder)
-    print_head("Records", "Journal", "Index", "Indexing", "A story", "After a segment has expired")
+    print_head("Records", "Journal", "Index", "Indexing", "A story", "After a segment has expired",
+               "Indexing one more round")
     for millions in sys.argv[2:]:
         with tempfile.TemporaryDirectory(dir=BUILD) as name:
             scale(source, int(millions), targets, Path(name))
