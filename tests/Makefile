@@ -261,7 +261,7 @@ lint-types:
 	@$(MAKE) -s BUILD=$(BUILD)/strict CFLAGS="-O2 -Werror" programs >/dev/null
 	@tests/tools/check-arrows $(USER_SOURCES:%.c=$(BUILD)/strict/objects/%.o)
 	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
-		tests/vm/machine.py tests/vm/guests.py tests/story tests/bench tests/tools
+		tests/vm/machine.py tests/vm/guests.py tests/host/story.py tests/story tests/bench tests/tools
 
 $(SERIES:%=lint-module-%): lint-module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/strict/$*,W=1 KCFLAGS=-Werror \

@@ -244,8 +244,8 @@ static void multiply(u64 count)
 	round_span = time_of(records->len - 1) - time_of(0) + NSEC_PER_SEC;
 	count += seq;
 	/* No round has more numbers than this, so a later run begins with a later round. */
-	for (u64 round = seq ? 2 * seq / records->len + 1 : 0; seq < count;
-	     round++) {
+	for (u64 round = seq ? 2 * seq / MAX(records->len, 1) + 1 : 0;
+	     seq < count; round++) {
 		for (guint i = 0; i < parts->len; i++) {
 			const struct part *part =
 				&g_array_index(parts, struct part, i);

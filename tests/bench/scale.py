@@ -69,7 +69,8 @@ def choose_targets(source: Path) -> list[str]:
     files = [json.loads(line)["file"] for line in read_records(source, "--type", "file.write")]
     paths = list(dict.fromkeys(
         file["path"] for file in files if not file.get("other_root") and not file.get("deleted")
-        and file.get("path", "").startswith("/") and not file["path"].startswith(("/dev", "/proc"))))
+        and file.get("path", "").startswith("/")
+        and not file["path"].startswith(("/dev", "/proc"))))
     return [paths[(2 * part + 1) * len(paths) // (2 * TARGETS)] for part in range(TARGETS)]
 
 

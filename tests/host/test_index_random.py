@@ -139,7 +139,8 @@ class Tree:
         self.ever.setdefault(path, set()).add(self.count)
 
     def unlink(self, path):
-        self.story.add("file.unlink", Process(1), file=node(FILE, self.holders.pop(path)), path=path)
+        file = node(FILE, self.holders.pop(path))
+        self.story.add("file.unlink", Process(1), file=file, path=path)
 
     def rename(self, old, new):
         self.count += 1

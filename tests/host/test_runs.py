@@ -18,7 +18,7 @@ QUIET = TOP / "tests/story/journals/cron"
 
 
 def records_of(journal):
-    return [json.loads(line) for line in provcap("export", journal, "-f", "json").stdout.splitlines()]
+    return list(map(json.loads, provcap("export", journal, "-f", "json").stdout.splitlines()))
 
 
 @pytest.fixture

@@ -188,7 +188,7 @@ static bool may_match(struct provcap_stretch *stretch,
 {
 	switch (kind) {
 	case PROVCAP_FILTER_TYPE:
-		for (u16 type = 0; type < PROVCAP_EVENT_LIMIT; type++) {
+		for (int type = 0; type < PROVCAP_EVENT_LIMIT; type++) {
 			if (filter->types[type] && has_type(stretch, type))
 				return true;
 		}

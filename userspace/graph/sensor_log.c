@@ -19,7 +19,7 @@ static void put_entry(struct provcap_graph *graph, enum provcap_table table,
 {
 	size_t size = sizeof(*entry);
 
-	while (size && !((const u8 *)entry)[size - 1])
+	while (size && !memcmp((const u8 *)entry + size - 1, "", 1))
 		size--;
 	provcap_store_append(graph, table, provcap_bytes_at(entry, size));
 }

@@ -37,10 +37,12 @@ provcap_hash_probe(const struct provcap_hash_index *index, u32 hash, size_t at)
 }
 
 /* Go through the slots of the elements that have @hash. The caller compares their keys. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): @slot is a name that is declared. */
 #define provcap_for_each_slot(slot, index, hash)                   \
 	for (struct provcap_hash_slot *slot =                      \
 		     provcap_hash_probe(index, hash, (u32)(hash)); \
 	     slot; slot = provcap_hash_probe(index, hash,          \
 					     slot - (index)->slots + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
