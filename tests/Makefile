@@ -68,6 +68,9 @@ debug-kernel: sources
 chdb:
 	@[ -d "$(CACHE)/chdb/node_modules/chdb" ] || npm install --prefix "$(CACHE)/chdb" chdb
 
+opensearch:
+	@[ -d "$(CACHE)/opensearch" ] || micromamba create -y -p "$(CACHE)/opensearch" -c conda-forge opensearch
+
 # The kernels, modules and programs that guests run.
 rig: needs-rig
 	@$(call unpack-kernels,$(SERIES))
@@ -182,7 +185,7 @@ test: test-rig
 
 test-full: needs-test-full
 	@$(MAKE) test-rig K="$(or $(K),$(FULL))"
-	@$(MAKE) cloud-kernels debug-kernel chdb
+	@$(MAKE) cloud-kernels debug-kernel chdb opensearch
 	@$(PYTEST) $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(FULL)))
 
 demo: needs-demo
@@ -274,7 +277,7 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: chdb deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
+.PHONY: chdb opensearch deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
 	bench-story bench-scale fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

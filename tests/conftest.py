@@ -3,11 +3,14 @@
 
 import os
 import subprocess
+import threading
+from http.server import ThreadingHTTPServer
 
 import pytest
 
 from guests import Guests
 from machine import SERIES, TOP
+from shipping import OK, Handler
 
 # A test is "heavy", and so left out of "make test-quick", if it has that marker, uses one of
 # these fixtures, or has one of these words in its id.
@@ -115,6 +118,20 @@ def own_guest(guests, series, turn):
 @pytest.fixture(autouse=True)
 def private_indexes(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """A collector on loopback, for a shipper that keeps its cursors in this test's folder."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
+    monkeypatch.setenv("no_proxy", "*")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url = f"http://127.0.0.1:{server.server_port}/"
+        server.requests, server.received, server.answer = [], "", lambda body: OK
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")

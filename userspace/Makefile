@@ -45,8 +45,10 @@ $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@$(AR) qcs $@ $^
 
 $(BUILD)/provcap: $(call objects,$(CLI_SOURCES))
-$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/fleet/habits.c userspace/fleet/schema.c)
-$(BUILD)/provcap-fleet: $(call objects,$(FLEET_SOURCES) userspace/cli/inquiry.c userspace/ship/collector.c)
+$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/filters.c \
+	userspace/fleet/habits.c userspace/fleet/schema.c)
+$(BUILD)/provcap-fleet: $(call objects,$(FLEET_SOURCES) userspace/cli/inquiry.c \
+	$(addprefix userspace/ship/,collector.c ecs.c headers.c protocol.c))
 $(PROGRAMS): $(call objects,userspace/cli/command.c userspace/cli/masking.c) $(BUILD)/libprovcap.a
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs Debian's own database servers, from their unpacked packages, on loopback for one test."""
+"""Runs real database servers, from their unpacked packages, on loopback for one test."""
+import json
 import os
 import socket
 import subprocess
@@ -7,7 +8,7 @@ import time
 import urllib.error
 import urllib.request
 
-from machine import PACKAGES
+from machine import CACHE, PACKAGES
 
 
 def free_port():
@@ -85,4 +86,49 @@ class PostgreSQL:
 
     def stop(self):
         self.process.terminate()
+        self.process.wait()
+
+
+class OpenSearch:
+    """Debian has none, so "make opensearch" takes conda-forge's."""
+    prefix = CACHE / "provcap" / "opensearch"
+
+    def __init__(self, folder):
+        self.url = f"http://127.0.0.1:{(port := free_port())}/"
+        home = self.prefix / "libexec/opensearch"
+        assert home.exists(), "run 'make opensearch'"
+        settings = {"path.data": folder / "data", "path.logs": folder, "http.port": port,
+                    "transport.port": free_port(), "network.host": "127.0.0.1",
+                    "discovery.type": "single-node",
+                    "cluster.routing.allocation.disk.threshold_enabled": "false"}
+        folder.mkdir()
+        # It refuses to run as root, so root becomes another user in a user namespace.
+        self.process = subprocess.Popen(
+            [*(["unshare", "--map-user=1"] if os.getuid() == 0 else []), home / "bin/opensearch",
+             *(f"-E{name}={value}" for name, value in settings.items())], cwd=folder,
+            env={**os.environ, "OPENSEARCH_JAVA_HOME": str(self.prefix / "lib/jvm")})
+
+    def request(self, method, path, body=None):
+        request = urllib.request.Request(self.url + path, body and json.dumps(body).encode(),
+                                         {"Content-Type": "application/json"}, method=method)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+            return json.load(answer)
+
+    def answers(self):
+        assert self.process.poll() is None
+        try:
+            return self.request("GET", "_cluster/health?wait_for_status=yellow")
+        except OSError:
+            return False
+
+    def __enter__(self):
+        try:
+            wait_until(self.answers, 300)
+        except AssertionError:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
         self.process.wait()

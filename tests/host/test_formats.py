@@ -47,14 +47,54 @@ def test_ocsf_has_each_value_where_a_rule_looks():
     read = one("--type", "file.read", "--path", "/home/demo/secret.txt")
     assert (read["type_uid"], read["file"]["name"]) == (100102, "secret.txt")
     assert read["actor"]["process"]["user"] == {"uid": "0"}
-    for kind, direction in ("socket.connect", 2), ("socket.accept", 1):
+    for kind in "socket.connect", "socket.accept":
         event = [each for each in events(DEMO, "ocsf", "--type", kind)
                  if each["connection_info"]["protocol_name"] == "tcp"][0]
-        assert (event["type_uid"], event["connection_info"]["direction_id"]) == (400101, direction)
+        assert (event["type_uid"], event["connection_info"]["direction_id"]) == (400101, 4)
         assert event["dst_endpoint"] == {"ip": "127.0.0.1", "port": 8000}
     rename, = events(ODD, "ocsf", "--type", "file.rename")
     assert (rename["file"]["name"], rename["file_result"]["name"]) == ("former", "latter")
     assert len({each["metadata"]["uid"] for each in events(DEMO)}) == len(events(DEMO))
+
+
+def test_ocsf_says_who_launched_and_who_began_a_connection():
+    all_events = events(TOP / "tests/story/journals/cron")
+
+    def of(kind):
+        return [each for each in all_events if each["metadata"]["event_code"] == kind]
+
+    runs = of("process.exec")
+    assert {each["launch_type_id"] for each in runs} == {3}
+    assert {each["launch_type_id"] for each in of("process.fork")} == {2}
+    assert all(each["actor"]["process"]["uid"] != each["process"]["uid"] for each in runs)
+    assert ("/usr/sbin/cron", "/usr/bin/dash") in {
+        (each["actor"]["process"].get("file", {}).get("path"), each["process"]["file"]["path"])
+        for each in runs if "parent_process" in each["process"]}
+    hashes = {each["file"]["path"]: each["file"]["hashes"] for each in of("file.hash")}
+    assert runs[-1]["process"]["file"]["hashes"] == hashes[runs[-1]["process"]["file"]["path"]]
+    openings = {each["connection_info"]["uid"]: each
+                for each in of("socket.connect") + of("socket.accept")
+                if each["connection_info"]["direction_id"] in (1, 2)}
+    later = [(each, openings[each["connection_info"]["uid"]])
+             for each in of("socket.send") + of("socket.receive")
+             if each["connection_info"]["uid"] in openings]
+    assert {opening["connection_info"]["direction_id"] for _, opening in later} == {1, 2}
+    assert all((each["src_endpoint"], each["connection_info"]) ==
+               (opening["src_endpoint"], opening["connection_info"]) for each, opening in later)
+    assert {each["file"]["type_id"] for each in of("file.open")
+            if each["file"].get("path") == "/dev/null"} == {3}
+    assert {each["activity_id"] == 5 for each in of("credential.change")
+            if str(each["unmapped"]["new"]["uid"]) == each["actor"]["process"]["user"]["uid"]
+            and each["unmapped"]["new"]["euid"] == each["unmapped"]["process"]["euid"]} == {False}
+
+
+def test_prov_keeps_its_temporary_files_in_tmpdir(monkeypatch):
+    monkeypatch.setenv("TMPDIR", "/proc/nowhere")
+    assert "/proc/nowhere" in provcap("export", DEMO, "-f", "prov-json", status=1).stderr
+
+
+def test_metrics_are_not_repeated_in_one_output():
+    assert "only once" in provcap("status", "--prometheus", "--watch", status=2).stderr
 
 
 @pytest.mark.parametrize("options, keeps", [

@@ -1,77 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 """provcap-ship, against servers on loopback."""
-import gzip
 import json
 import re
 import shutil
 import ssl
 import subprocess
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
-from journal import PROVCAP, provcap
 from machine import TOP
 from segments import segments_of, synthesize
 from servers import ClickHouse, free_port, wait_until
+from shipping import DEMO, OK, SHIP, exported, ship
 
-SHIP = PROVCAP.with_name("provcap-ship")
-DEMO = Path(__file__).parent / "journal-v1"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.headers["Content-Encoding"] == "gzip":
-            body = gzip.decompress(body)
-        self.server.requests.append((time.monotonic(), self.headers))
-        status, headers, text = self.server.answer(body)
-        if status == 200:
-            self.server.received += body.decode()
-        self.send_response(status)
-        for header in {"Content-Length": len(text), **headers}.items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(text)
-
-
-OK = 200, {}, b""
-
-
-@pytest.fixture
-def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url = f"http://127.0.0.1:{server.server_port}/"
-        server.requests, server.received, server.answer = [], "", lambda body: OK
-        threading.Thread(target=server.serve_forever).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture(autouse=True)
-def private_state(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
-    monkeypatch.setenv("no_proxy", "*")
+pytestmark = pytest.mark.usefixtures("server")
 
 
 @pytest.fixture
 def journal(tmp_path):
     return synthesize(tmp_path / "journal", 30, 4000, 6)
-
-
-def ship(journal, url, *options, status=0):
-    result = subprocess.run([SHIP, journal, "--url", url, "--once", *options],
-                            capture_output=True, text=True, timeout=120)
-    assert result.returncode == status, result.stderr
-    return result.stderr
-
-
-def exported(journal, format="json"):
-    return provcap("export", journal, "--format", format).stdout
 
 
 @pytest.mark.parametrize("format", ["json", "ocsf"])

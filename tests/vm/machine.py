@@ -218,5 +218,7 @@ class Machine:
             self.qemu.wait()
 
     def close(self) -> None:
+        """A test may close a guest early, so this can be called twice."""
         self._stop()
-        shutil.rmtree(self.folder)
+        if self.folder.exists():
+            shutil.rmtree(self.folder)

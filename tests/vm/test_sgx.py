@@ -158,19 +158,19 @@ def test_registers_and_a_core_that_gdb_opens(run):
         enclave = Enclave(content).initialize(key)
         Enclave(content, debug=False).initialize(key)
         memory = os.open("/proc/self/mem", os.O_RDWR)
-        enclu = ctypes.create_string_buffer(b"\\x0f\\x01\\xd7")
+        resumer = ctypes.create_string_buffer(b"\\x90\\x0f\\x01\\xd7")
         def plant(ossa, cssa, nssa=2):
             os.pwrite(memory, struct.pack("<Q2I", ossa, cssa, nssa), enclave.base + 16)
         os.pwrite(memory, struct.pack("<23Q", *range(0x100, 0x117)), enclave.base + 3 * PAGE - 184)
         child = os.fork() or signal.raise_signal(signal.SIGSTOP)
         os.waitpid(child, os.WUNTRACED)
         def interrupt(tcs):
-            # The CPU leaves an interrupted thread about to run ERESUME, with its TCS in RBX.
+            # The CPU leaves an thread with ERESUME in RAX, its TCS in RBX, and RIP in RCX.
             registers = (ctypes.c_uint64 * 27)()
             assert not libc.ptrace(0x4206, child, 0, 0)
             os.waitpid(child, 0); libc.ptrace(12, child, 0, registers)
             registers[10], registers[5], registers[15] = 3, tcs, -1
-            registers[16] = ctypes.addressof(enclu)
+            registers[16] = registers[11] = ctypes.addressof(resumer)
             assert not libc.ptrace(13, child, 0, registers) and not libc.ptrace(17, child, 0, 0)
         refused("not inside an enclave", "regs", child)
         interrupt(enclave.data); refused("not a TCS", "regs", child)

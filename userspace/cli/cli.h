@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "export/printer.h"
+#include "filters.h"
 #include "index/index.h"
 #include "masking.h"
 
@@ -15,9 +16,6 @@ extern const struct command record_command, tail_command, export_command,
 	trace_command, status_command, doctor_command, policy_command,
 	keygen_command, verify_command, sessions_command, ps_command,
 	index_command, sgx_command, release_command;
-
-extern struct provcap_selectors selectors;
-extern const GOptionEntry selection_options[];
 
 extern char *index_folder;
 

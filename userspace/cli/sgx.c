@@ -83,7 +83,7 @@ static void show_registers(struct provcap_debuggee *debuggee, GError **error)
 
 	if (!provcap_thread_stop(debuggee->pid, &registers, error))
 		return;
-	if (!provcap_thread_is_inside(debuggee, &registers))
+	if (!provcap_thread_is_inside(&registers))
 		(void)provcap_fail(error, "thread %d is not inside an enclave",
 				   debuggee->pid);
 	else if (!provcap_thread_enclave_registers(debuggee, &registers, error))

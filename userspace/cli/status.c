@@ -30,6 +30,10 @@ static int run(char **operands, GError **error)
 	if (json && prometheus)
 		return provcap_fail_usage(
 			error, "give one of --json and --prometheus");
+	if (prometheus && watch)
+		return provcap_fail_usage(
+			error,
+			"--prometheus cannot go with --watch, since a file of metrics may have each only once: run it from a timer");
 
 	health = provcap_health_open(watch, error);
 	more = health && provcap_health_ask(health, &status, error);

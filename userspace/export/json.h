@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Converts one record to JSON, in provcap's own form or as an OCSF event. */
+/* Converts one record to JSON. */
 #ifndef PROVCAP_JSON_H
 #define PROVCAP_JSON_H
 
@@ -18,10 +18,5 @@ GString *provcap_record_json(struct provcap_json_writer *writer,
 /* Returns a new tree of the same. */
 json_t *provcap_record_json_tree(struct provcap_json_writer *writer,
 				 const struct provcap_described *described);
-/*
- * Returns the OCSF event for @record. @json is what provcap_record_json_tree() returned
- * for it, and this function takes ownership of it.
- */
-json_t *provcap_record_ocsf(const struct provcap_record *record, json_t *json);
 
 #endif

@@ -5,12 +5,30 @@
  * Each value is moved out of the record's JSON form as it is mapped. What is left
  * becomes "unmapped", so a new field is never lost.
  */
-#include "json.h"
+#include "ocsf.h"
 #include "records/escape.h"
 
 #define NSEC_PER_MSEC 1000000
 #define FAILURE 2
 #define OTHER 99
+#define LAUNCHED_BY_FORK 2
+#define LAUNCHED_BY_EXEC 3
+
+enum direction {
+	UNKNOWN_DIRECTION,
+	INBOUND,
+	OUTBOUND,
+	LOCAL = 4,
+};
+
+enum file_type {
+	UNKNOWN_TYPE,
+	REGULAR_FILE,
+	FOLDER,
+	CHARACTER_DEVICE,
+	BLOCK_DEVICE,
+	NAMED_PIPE = 6,
+};
 
 enum ocsf_class {
 	FILES = 1001,
@@ -93,6 +111,7 @@ static const struct activity activities[PROVCAP_EVENT_LIMIT] = {
 struct mapping {
 	const struct provcap_record *record;
 	json_t *json; /* what is yet to be mapped */
+	const struct provcap_ocsf_background *background;
 	json_t *event;
 	json_t *process; /* the actor: the process that caused the event */
 };
@@ -133,23 +152,64 @@ static json_t *file_at(json_t *path, int type)
 	return file;
 }
 
+/* A record does not tell a device from a file, so that goes by the usual names. */
+static enum file_type type_of_file(const char *path)
+{
+	static const char *const folders[] = { "shm/", "mqueue/", "hugepages/",
+					       NULL };
+	static const char *const disks[] = { "sd",     "vd",   "xvd",  "nvme",
+					     "mmcblk", "loop", "dm-",  "md",
+					     "sr",     "nbd",  "zram", NULL };
+
+	if (!path || !g_str_has_prefix(path, "/dev/"))
+		return REGULAR_FILE;
+	path += strlen("/dev/");
+	for (const char *const *start = folders; *start; start++) {
+		if (g_str_has_prefix(path, *start))
+			return REGULAR_FILE;
+	}
+	for (const char *const *start = disks; *start; start++) {
+		if (g_str_has_prefix(path, *start) && !strstr(path, "control"))
+			return BLOCK_DEVICE;
+	}
+	return CHARACTER_DEVICE;
+}
+
+static enum file_type type_of(const struct provcap_record *record,
+			      const char *path)
+{
+	const struct provcap_field *field =
+		provcap_record_find(record, PROVCAP_FIELD_FILE);
+
+	switch (field ? ((const struct provcap_node *)provcap_field_value(field))
+				->kind :
+			0) {
+	case PROVCAP_NODE_FILE:
+		return type_of_file(path);
+	case PROVCAP_NODE_DIRECTORY:
+		return FOLDER;
+	case PROVCAP_NODE_TERMINAL:
+		return CHARACTER_DEVICE;
+	case PROVCAP_NODE_PIPE:
+		return NAMED_PIPE;
+	default:
+		return UNKNOWN_TYPE;
+	}
+}
+
+static json_t *name_or_null(const char *text)
+{
+	return text && *text ? provcap_json_name(text, strlen(text)) : NULL;
+}
+
 static json_t *take_file(struct mapping *mapping)
 {
-	static const int types[] = {
-		[PROVCAP_NODE_FILE] = 1,
-		[PROVCAP_NODE_DIRECTORY] = 2,
-		[PROVCAP_NODE_TERMINAL] = 3,
-		[PROVCAP_NODE_PIPE] = 6,
-	};
-	const struct provcap_field *field =
-		provcap_record_find(mapping->record, PROVCAP_FIELD_FILE);
-	const struct provcap_node *node = field ? provcap_field_value(field) :
-						  NULL;
-	json_t *file = file_at(take_from(mapping, "file", "path"),
-			       node && node->kind < G_N_ELEMENTS(types) ?
-				       types[node->kind] :
-				       0);
-	json_t *hash = take_from(mapping, "file", "sha256");
+	json_t *path = take_from(mapping, "file", "path") ?:
+			       name_or_null(mapping->background->path);
+	json_t *file = file_at(path, type_of(mapping->record,
+					     json_string_value(path)));
+	json_t *hash = take_from(mapping, "file", "sha256") ?:
+			       name_or_null(mapping->background->hash);
 
 	set(file, "uid", take_from(mapping, "file", "id"));
 	set(file, "size", take_from(mapping, "file", "size"));
@@ -203,7 +263,8 @@ static void map_person(struct mapping *mapping, json_t *process)
 		set(process, "parent_process",
 		    json_pack("{so* so* so*}", "uid", take(parent, "id"), "pid",
 			      take(parent, "pid"), "file",
-			      exe ? file_at(take(parent, "exe"), 1) : NULL));
+			      exe ? file_at(take(parent, "exe"), REGULAR_FILE) :
+				    NULL));
 	if (parent && !json_object_size(parent))
 		json_decref(take_from(mapping, "process", "parent"));
 	set(process, "working_directory", take(mapping->json, "cwd"));
@@ -221,7 +282,7 @@ static json_t *take_actor(struct mapping *mapping)
 	    json_pack("{so}", "uid",
 		      json_sprintf("%u", mapping->record->process.uid)));
 	if (json_string_length(exe))
-		set(process, "file", file_at(json_incref(exe), 1));
+		set(process, "file", file_at(json_incref(exe), REGULAR_FILE));
 	set(process, "container", take_container(mapping));
 	map_person(mapping, process);
 	return process;
@@ -242,6 +303,25 @@ static json_t *command_line(const json_t *argv)
 	return argv ? json_string(line->str) : NULL;
 }
 
+/* The record of an exec is by the new program. Its actor is the process as it was before. */
+static void make_actor_the_launcher(struct mapping *mapping)
+{
+	json_t *launcher = name_or_null(mapping->background->launcher);
+	json_t *actor = mapping->process;
+
+	json_object_del(actor, "uid");
+	json_object_del(actor, "name");
+	json_object_del(actor, "file");
+	json_object_update_new(actor,
+			       take_node(mapping, "previous") ?: json_object());
+	if (!launcher)
+		return;
+	set(actor, "file", file_at(launcher, REGULAR_FILE));
+	json_object_set(actor, "name",
+			json_object_get(json_object_get(actor, "file"),
+					"name"));
+}
+
 /*
  * Sets the process that is acted on: the child, the target, or else the actor
  * itself.
@@ -259,6 +339,16 @@ static void map_process(struct mapping *mapping)
 		set(subject, "parent_process", take_node(mapping, "parent"));
 	}
 	set(mapping->event, "process", subject);
+	if (mapping->record->type == PROVCAP_EVENT_PROCESS_FORK) {
+		set(mapping->event, "launch_type_id",
+		    json_integer(LAUNCHED_BY_FORK));
+		set(subject, "parent_process",
+		    json_deep_copy(mapping->process));
+	} else if (mapping->record->type == PROVCAP_EVENT_PROCESS_EXEC) {
+		set(mapping->event, "launch_type_id",
+		    json_integer(LAUNCHED_BY_EXEC));
+		make_actor_the_launcher(mapping);
+	}
 }
 
 static void map_file(struct mapping *mapping)
@@ -296,14 +386,34 @@ static json_t *take_endpoint(struct mapping *mapping, const char *key, u16 id)
 			 "port", address->port);
 }
 
+static bool is_loopback(const struct provcap_address *address)
+{
+	return address->family == AF_INET6 ?
+		       IN6_IS_ADDR_LOOPBACK(address->bytes) :
+		       address->bytes[0] == IN_LOOPBACKNET;
+}
+
+static enum direction direction_of(const struct mapping *mapping)
+{
+	const struct provcap_field *remote =
+		provcap_record_find(mapping->record, PROVCAP_FIELD_REMOTE);
+
+	if (remote ? is_loopback(provcap_field_value(remote)) :
+		     provcap_record_has_text(mapping->record,
+					     PROVCAP_FIELD_PROTOCOL, "unix"))
+		return LOCAL;
+	if (!mapping->background->initiator)
+		return UNKNOWN_DIRECTION;
+	return mapping->background->initiator == PROVCAP_INITIATOR_REMOTE ?
+		       INBOUND :
+		       OUTBOUND;
+}
+
+/* The source is the end that began the connection, whichever way the data goes. */
 static void map_network(struct mapping *mapping)
 {
-	const struct provcap_event_info *info =
-		provcap_event_info(mapping->record->type);
-	enum provcap_edge edge = info ? info->edge : PROVCAP_EDGE_NONE;
-	bool inbound = edge == PROVCAP_EDGE_IN ||
-		       mapping->record->type == PROVCAP_EVENT_DNS_ANSWER ||
-		       mapping->record->type == PROVCAP_EVENT_SOCKET_LISTEN;
+	bool inbound = mapping->background->initiator ==
+		       PROVCAP_INITIATOR_REMOTE;
 	json_t *local = take_endpoint(mapping, "local", PROVCAP_FIELD_LOCAL);
 	json_t *remote = take_endpoint(mapping, "remote", PROVCAP_FIELD_REMOTE);
 
@@ -313,10 +423,7 @@ static void map_network(struct mapping *mapping)
 	set(mapping->event, "src_endpoint", inbound ? remote : local);
 	set(mapping->event, "dst_endpoint", inbound ? local : remote);
 	set(mapping->event, "connection_info",
-	    json_pack("{si so* so*}", "direction_id",
-		      inbound		       ? 1 :
-		      edge == PROVCAP_EDGE_OUT ? 2 :
-						 0,
+	    json_pack("{si so* so*}", "direction_id", direction_of(mapping),
 		      "protocol_name", take_from(mapping, "socket", "protocol"),
 		      "uid", take_from(mapping, "socket", "id")));
 }
@@ -358,12 +465,24 @@ static const char *map_class(struct mapping *mapping, enum ocsf_class class,
 	}
 }
 
+/* The record has the ids from before the change. */
+static bool changes_user(const struct provcap_record *record)
+{
+	return provcap_record_number(record, PROVCAP_FIELD_NEW_UID) !=
+		       record->process.uid ||
+	       provcap_record_number(record, PROVCAP_FIELD_NEW_EUID) !=
+		       record->process.euid;
+}
+
 static struct activity activity_of(const struct mapping *mapping)
 {
 	u16 type = mapping->record->type;
 	const struct provcap_event_info *info = provcap_event_info(type);
 	enum ocsf_class class = KERNEL;
 
+	if (type == PROVCAP_EVENT_CREDENTIAL_CHANGE &&
+	    !changes_user(mapping->record))
+		return (struct activity){ PROCESSES, OTHER, NULL };
 	if (info && activities[type].class)
 		return activities[type];
 	if (json_object_get(mapping->json, "socket"))
@@ -395,9 +514,10 @@ static json_t *take_metadata(struct mapping *mapping, json_t *type)
 	/* clang-format on */
 }
 
-json_t *provcap_record_ocsf(const struct provcap_record *record, json_t *json)
+json_t *provcap_record_ocsf(const struct provcap_record *record, json_t *json,
+			    const struct provcap_ocsf_background *background)
 {
-	struct mapping mapping = { record, json, NULL, NULL };
+	struct mapping mapping = { record, json, background, NULL, NULL };
 	struct activity activity = activity_of(&mapping);
 	json_auto_t *type = take(json, "type");
 	json_t *metadata = take_metadata(&mapping, type);

@@ -2,6 +2,7 @@
 /* Describes records, filters them and prints them. */
 #include "common/text.h"
 #include "json.h"
+#include "ocsf.h"
 #include "pidsmaker.h"
 #include "printer.h"
 #include "records/escape.h"
@@ -13,6 +14,7 @@ struct provcap_printer {
 	struct provcap_context *context;
 	struct provcap_table_printer *table; /* from its first row on */
 	struct provcap_json_writer *json;
+	struct provcap_ocsf_memory *ocsf;
 	char line[PROVCAP_LINE_MAX];
 };
 
@@ -53,6 +55,7 @@ struct provcap_printer *provcap_printer_new(enum provcap_format format,
 	printer->selection = selection;
 	printer->context = provcap_context_new(redactor);
 	printer->table = NULL;
+	printer->ocsf = provcap_ocsf_memory_new();
 	printer->json = provcap_json_writer_new();
 	return printer;
 }
@@ -68,6 +71,7 @@ void provcap_printer_free(struct provcap_printer *printer)
 	provcap_printer_finish(printer);
 	provcap_context_free(printer->context);
 	provcap_json_writer_free(printer->json);
+	provcap_ocsf_memory_free(printer->ocsf);
 	g_free(printer);
 }
 
@@ -77,8 +81,11 @@ bool provcap_printer_print(struct provcap_printer *printer,
 	const struct provcap_described *described =
 		provcap_context_follow(printer->context, entry);
 	const struct provcap_record *record = described->entry.record;
+	struct provcap_ocsf_background background = { 0 };
 	GString *line;
 
+	if (printer->format == PROVCAP_FORMAT_OCSF)
+		background = provcap_ocsf_follow(printer->ocsf, described);
 	if (printer->selection &&
 	    !provcap_selection_has(printer->selection, described))
 		return false;
@@ -101,9 +108,10 @@ bool provcap_printer_print(struct provcap_printer *printer,
 	case PROVCAP_FORMAT_OCSF:
 		provcap_json_print(
 			out,
-			provcap_record_ocsf(
-				record, provcap_record_json_tree(printer->json,
-								 described)));
+			provcap_record_ocsf(record,
+					    provcap_record_json_tree(
+						    printer->json, described),
+					    &background));
 		break;
 	default:
 		line = g_string_append_c(

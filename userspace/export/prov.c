@@ -9,7 +9,7 @@
 #include "open_edges.h"
 #include "prov.h"
 #include "records/escape.h"
-#include "util/error.h"
+#include "util/file.h"
 
 enum section {
 	ENTITY,
@@ -244,11 +244,13 @@ bool provcap_graph_print_prov(FILE *out, struct provcap_graph *graph,
 					      .context = &document };
 	int opened = 0;
 
-	while (opened < SECTIONS && (document.parts[opened] = tmpfile()))
+	while (opened < SECTIONS &&
+	       (document.parts[opened] =
+			fdopen(provcap_file_temporary(error), "w+")))
 		opened++;
 	if (opened == SECTIONS)
 		provcap_scan_edges(graph, history);
-	if (opened < SECTIONS || !join_parts(out, document.parts))
+	if (!*error && (opened < SECTIONS || !join_parts(out, document.parts)))
 		(void)provcap_fail(error, "cannot write a temporary file: %m");
 	while (opened--)
 		fclose(document.parts[opened]);

@@ -2,7 +2,8 @@
 /*
  * Tells which segments an export need not read, because no record in them can be selected. It
  * goes by the times in the headers of segments, and by the journal's index if there is one. It
- * never builds an index. A segment that reports a loss or is damaged is always read.
+ * never builds an index. A segment that reports a loss is always read, and so is one in which
+ * the index has met damage.
  */
 #ifndef PROVCAP_EXPORT_SHORTCUT_H
 #define PROVCAP_EXPORT_SHORTCUT_H

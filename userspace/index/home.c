@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "home.h"
+#include "util/file.h"
 
 /* Release 1 kept each index in a single file with this suffix. */
 #define HOME_SUFFIX ".provcap-index"
@@ -180,8 +181,8 @@ bool provcap_home_new_file(const struct provcap_home *home,
 
 	*file = (struct provcap_new_file){ -1, NULL, NULL };
 	if (home->lock < 0) {
-		file->fd = g_file_open_tmp("provcap-XXXXXX", &name, error);
-		return file->fd >= 0 && (unlink(name), true);
+		file->fd = provcap_file_temporary(error);
+		return file->fd >= 0;
 	}
 	name = g_build_filename(home->path, NEW_NAME, NULL);
 	unlink(name);

@@ -331,6 +331,9 @@ bool provcap_selection_has(struct provcap_selection *selection,
 		}
 		passes &= found;
 	}
+	if (selection->keeps_losses &&
+	    record->type == PROVCAP_EVENT_SENSOR_LOST)
+		return true;
 	if (!passes)
 		return false;
 

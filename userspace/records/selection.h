@@ -64,6 +64,7 @@ struct provcap_selection {
 	u64 until;
 	/* The caller sets this while a record's flow may go on into the window. */
 	bool reaches_window;
+	bool keeps_losses; /* a sensor.lost is always selected, since it may stand for any record */
 	/* How many records have passed the filters, in the window or not, and when. */
 	u64 passed;
 	u64 first_passed;

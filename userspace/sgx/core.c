@@ -43,7 +43,7 @@ static bool add_thread(struct core *core, pid_t tid, GError **error)
 
 	if (!provcap_thread_stop(tid, &registers, error))
 		return false;
-	inside = provcap_thread_is_inside(core->debuggee, &registers) &&
+	inside = provcap_thread_is_inside(&registers) &&
 		 provcap_thread_enclave_registers(core->debuggee, &registers,
 						  &failure);
 	if (failure)

@@ -12,7 +12,6 @@
 
 #include "debuggee.h"
 
-#define ENCLU "\x0f\x01\xd7"
 #define ERESUME 3
 
 bool provcap_debuggee_open(struct provcap_debuggee *debuggee, pid_t pid,
@@ -121,18 +120,15 @@ void provcap_thread_release(pid_t tid)
 
 /*
  * When the CPU interrupts a thread in an enclave, it hides the real registers. The
- * thread then appears to be about to execute ENCLU with ERESUME in RAX, and with
- * the address of its thread control structure (TCS) in RBX.
+ * thread then has ERESUME in RAX, the address of its thread control structure (TCS)
+ * in RBX, and in both RIP and RCX that of the code that is to resume it. That code
+ * need not start with ENCLU, and Gramine's does not. A system call also leaves RIP in
+ * RCX, but it has a number.
  */
-bool provcap_thread_is_inside(const struct provcap_debuggee *debuggee,
-			      const struct user_regs_struct *registers)
+bool provcap_thread_is_inside(const struct user_regs_struct *registers)
 {
-	char code[sizeof(ENCLU) - 1];
-
-	return registers->rax == ERESUME &&
-	       pread(debuggee->memory, code, sizeof(code),
-		     (off_t)registers->rip) == sizeof(code) &&
-	       memcmp(code, ENCLU, sizeof(code)) == 0;
+	return registers->rax == ERESUME && registers->rip == registers->rcx &&
+	       (long)registers->orig_rax < 0;
 }
 
 static bool fetch(void *debuggee, u64 address, void *bytes, size_t size,

@@ -38,8 +38,7 @@ bool provcap_thread_stop(pid_t tid, struct user_regs_struct *registers,
 /* Detaches from a thread. One that a signal had stopped beforehand stays stopped. */
 void provcap_thread_release(pid_t tid);
 /* Returns whether a thread with these @registers was interrupted inside an enclave. */
-bool provcap_thread_is_inside(const struct provcap_debuggee *debuggee,
-			      const struct user_regs_struct *registers);
+bool provcap_thread_is_inside(const struct user_regs_struct *registers);
 /*
  * Replaces the @registers of such a thread with those that it had inside the
  * enclave.

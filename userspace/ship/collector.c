@@ -6,9 +6,11 @@
 #include <zlib.h>
 
 #include "collector.h"
+#include "headers.h"
 #include "util/secret.h"
 
-#define RESPONSE_MAX 512
+#define RESPONSE_SHOWN 512
+#define RESPONSE_MAX (16 << 20)
 #define CONNECT_SECONDS 15L
 #define SILENCE_SECONDS 60L
 #define FIRST_PAUSE 0.25
@@ -49,8 +51,14 @@ static bool is_http_url(const char *url)
 	return is;
 }
 
-/* They are read for each request, so that they can be replaced without a restart. */
-static bool set_credentials(struct provcap_collector *collector, GError **error)
+/* This takes ownership of @header. */
+static void add_header(struct provcap_collector *collector, char *header)
+{
+	collector->headers = curl_slist_append(collector->headers, header);
+	g_free(header);
+}
+
+static bool add_credentials(struct provcap_collector *collector, GError **error)
 {
 	const struct provcap_collector_options *options = &collector->options;
 	g_autofree char *secret = NULL;
@@ -60,14 +68,42 @@ static bool set_credentials(struct provcap_collector *collector, GError **error)
 	secret = options->token_path ?
 			 provcap_secret_read(options->token_path, error) :
 			 provcap_login_read(options->basic_path, error);
-	curl_easy_setopt(collector->curl, CURLOPT_HTTPAUTH,
-			 options->token_path ? CURLAUTH_BEARER :
-					       CURLAUTH_BASIC);
-	curl_easy_setopt(collector->curl,
-			 options->token_path ? CURLOPT_XOAUTH2_BEARER :
-					       CURLOPT_USERPWD,
-			 secret);
+	if (secret && options->token_path)
+		add_header(collector,
+			   g_strdup_printf("Authorization: %s %s",
+					   options->protocol->token_scheme,
+					   secret));
+	else if (secret)
+		curl_easy_setopt(collector->curl, CURLOPT_USERPWD, secret);
 	return secret;
+}
+
+/*
+ * The files are read for each request, so that they can be replaced without a restart. A question
+ * has a form as its body, for which curl gives the type.
+ */
+static bool set_headers(struct provcap_collector *collector, bool is_question,
+			GError **error)
+{
+	const struct provcap_collector_options *options = &collector->options;
+	g_auto(GStrv) own = NULL;
+
+	curl_slist_free_all(g_steal_pointer(&collector->headers));
+	add_header(collector, g_strdup("Expect:"));
+	if (!is_question)
+		add_header(collector,
+			   g_strconcat("Content-Type: ",
+				       options->protocol->content_type, NULL));
+	if (options->compress)
+		add_header(collector, g_strdup("Content-Encoding: gzip"));
+	if (options->headers_path)
+		own = provcap_headers_read(options->headers_path, error);
+	for (char **header = own; header && *header; header++)
+		add_header(collector, g_strdup(*header));
+	curl_easy_setopt(collector->curl, CURLOPT_HTTPHEADER,
+			 collector->headers);
+	return (own || !options->headers_path) &&
+	       add_credentials(collector, error);
 }
 
 static void configure(struct provcap_collector *collector)
@@ -75,13 +111,7 @@ static void configure(struct provcap_collector *collector)
 	const struct provcap_collector_options *options = &collector->options;
 	CURL *curl = collector->curl;
 
-	collector->headers =
-		curl_slist_append(NULL, "Content-Type: application/x-ndjson");
-	curl_slist_append(collector->headers, "Expect:");
-	if (options->compress)
-		curl_slist_append(collector->headers, "Content-Encoding: gzip");
 	curl_easy_setopt(curl, CURLOPT_URL, options->url);
-	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, collector->headers);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT,
 			 "provcap-ship/" PROVCAP_VERSION);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_response);
@@ -124,13 +154,15 @@ provcap_collector_new(const struct provcap_collector_options *options,
 		return NULL;
 	collector = g_new0(struct provcap_collector, 1);
 	collector->options = *options;
+	collector->options.protocol = options->protocol ?:
+					      provcap_protocol_named(NULL);
 	collector->response = g_string_new(NULL);
 	collector->response_max = RESPONSE_MAX;
 	collector->curl = curl_easy_init();
 	if (!collector->curl)
 		g_error("out of memory");
 	configure(collector);
-	if (set_credentials(collector, error))
+	if (set_headers(collector, false, error))
 		return collector;
 	provcap_collector_free(collector);
 	return NULL;
@@ -164,15 +196,6 @@ static char *gzip(const char *bytes, size_t *size)
 	return packed;
 }
 
-static bool is_transient(CURLcode result, long status)
-{
-	if (result != CURLE_OK)
-		return result != CURLE_PEER_FAILED_VERIFICATION &&
-		       result != CURLE_SSL_CACERT_BADFILE;
-	return status == 408 || status == 425 || status == 429 ||
-	       (status >= 500 && status != 501 && status != 505);
-}
-
 /* The URL is never quoted, since it may hold a password. */
 static char *describe_failure(struct provcap_collector *collector,
 			      CURLcode result, long status)
@@ -185,7 +208,7 @@ static char *describe_failure(struct provcap_collector *collector,
 			result == CURLE_PEER_FAILED_VERIFICATION ?
 				" (--ca FILE names a private CA)" :
 				"");
-	g_string_truncate(collector->response, RESPONSE_MAX);
+	g_string_truncate(collector->response, RESPONSE_SHOWN);
 	return g_strdup_printf(
 		"the collector answered %ld: %s%s", status,
 		g_strstrip(collector->response->str),
@@ -207,6 +230,36 @@ static double choose_pause(struct provcap_collector *collector, double backoff)
 		   (double)MIN(asked, RETRY_AFTER_MAX));
 }
 
+/* Post once. Unless all is well, this sets a new *@message. */
+static enum provcap_verdict attempt(struct provcap_collector *collector,
+				    long *status, char **message)
+{
+	const struct provcap_protocol *protocol = collector->options.protocol;
+	bool is_transient;
+	CURLcode result;
+
+	g_string_truncate(collector->response, 0);
+	result = curl_easy_perform(collector->curl);
+	curl_easy_getinfo(collector->curl, CURLINFO_RESPONSE_CODE, status);
+	if (result == CURLE_OK && *status / 100 == 2)
+		return protocol->judge ?
+			       protocol->judge(collector->response->str,
+					       message) :
+			       PROVCAP_ACCEPTED;
+	/*
+	 * A server may refuse a body and close the connection before all of
+	 * it is sent. Its status then says more than curl's error does.
+	 */
+	if (*status >= 300)
+		result = CURLE_OK;
+	*message = describe_failure(collector, result, *status);
+	is_transient = result == CURLE_OK ?
+			       protocol->is_transient(*status) :
+			       result != CURLE_PEER_FAILED_VERIFICATION &&
+				       result != CURLE_SSL_CACERT_BADFILE;
+	return is_transient ? PROVCAP_TRY_AGAIN : PROVCAP_REFUSED;
+}
+
 enum provcap_delivery
 provcap_collector_post(struct provcap_collector *collector, const char *lines,
 		       size_t size, GError **error)
@@ -219,26 +272,18 @@ provcap_collector_post(struct provcap_collector *collector, const char *lines,
 	curl_easy_setopt(collector->curl, CURLOPT_POSTFIELDS, packed ?: lines);
 	curl_easy_setopt(collector->curl, CURLOPT_POSTFIELDSIZE_LARGE,
 			 (curl_off_t)size);
-	while (set_credentials(collector, error)) {
+	while (set_headers(collector, false, error)) {
 		g_autofree char *message = NULL;
-		CURLcode result;
 		long status = 0;
+		enum provcap_verdict verdict =
+			attempt(collector, &status, &message);
 		double pause;
 
-		g_string_truncate(collector->response, 0);
-		result = curl_easy_perform(collector->curl);
-		curl_easy_getinfo(collector->curl, CURLINFO_RESPONSE_CODE,
-				  &status);
-		if (result == CURLE_OK && status / 100 == 2)
+		if (verdict == PROVCAP_ACCEPTED && message)
+			options->warn("warning: %s", message);
+		if (verdict == PROVCAP_ACCEPTED)
 			return PROVCAP_DELIVERED;
-		/*
-		 * A server may refuse a body and close the connection before all of
-		 * it is sent. Its status then says more than curl's error does.
-		 */
-		if (status >= 300)
-			result = CURLE_OK;
-		message = describe_failure(collector, result, status);
-		if (!is_transient(result, status) ||
+		if (verdict == PROVCAP_REFUSED ||
 		    (options->give_up_seconds &&
 		     g_timer_elapsed(failing, NULL) >=
 			     (double)options->give_up_seconds)) {
@@ -294,8 +339,6 @@ static curl_mime *prepare_question(struct provcap_collector *collector,
 		   (const char *[]){ text, "wait_end_of_query=1",
 				     columns ? structure : NULL,
 				     "wanted_format=RowBinary", NULL });
-	curl_easy_setopt(collector->curl, CURLOPT_HTTPHEADER,
-			 collector->headers->next);
 	if (!part) {
 		curl_easy_setopt(collector->curl, CURLOPT_POSTFIELDS, "");
 		return NULL;
@@ -316,7 +359,7 @@ GString *provcap_collector_ask(struct provcap_collector *collector,
 	curl_mime *form;
 	long status = 0;
 
-	if (!set_credentials(collector, error))
+	if (!set_headers(collector, true, error))
 		return NULL;
 	form = prepare_question(collector, query, columns, rows);
 	collector->response_max = G_MAXSIZE;

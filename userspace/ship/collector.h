@@ -3,14 +3,15 @@
 #ifndef PROVCAP_COLLECTOR_H
 #define PROVCAP_COLLECTOR_H
 
-#include "common/portable.h"
-#include "util/error.h"
+#include "protocol.h"
 
 struct provcap_collector_options {
 	char *url;
 	char *ca_path; /* or NULL */
 	char *token_path; /* or NULL */
 	char *basic_path; /* or NULL; it holds USER:PASSWORD */
+	char *headers_path; /* or NULL */
+	const struct provcap_protocol *protocol; /* NULL for plain lines */
 	gboolean compress;
 	gboolean insecure;
 	u64 give_up_seconds; /* how long to keep retrying; zero means for ever */

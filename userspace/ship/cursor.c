@@ -8,10 +8,11 @@
 
 #define CURSOR_FORMAT "{sI sI ss sI}"
 
-char *provcap_cursor_default_path(const char *folder, const char *url)
+static char *path_for(const char *folder, const char *url, const char *kind)
 {
 	g_autofree char *real = realpath(folder, NULL);
-	g_autofree char *pair = g_strconcat(real ?: folder, "\n", url, NULL);
+	g_autofree char *pair =
+		g_strconcat(real ?: folder, "\n", url, kind, NULL);
 	g_autofree char *hash =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, pair, -1);
 	g_autofree char *own =
@@ -19,6 +20,29 @@ char *provcap_cursor_default_path(const char *folder, const char *url)
 
 	return g_strdup_printf("%s/%.16s.cursor",
 			       g_getenv("STATE_DIRECTORY") ?: own, hash);
+}
+
+/* Leave out the user and password before the host, and those that ClickHouse takes as parameters. */
+static char *without_login(const char *url)
+{
+	g_autoptr(GRegex) login =
+		g_regex_new("(?<=://)[^/?#]*@|(?<=[?&])(user|password)=[^&#]*",
+			    G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(login, url, -1, 0, "", 0, NULL);
+}
+
+char *provcap_cursor_default_path(const char *folder, const char *url,
+				  const char *kind)
+{
+	g_autofree char *plain = without_login(url);
+	/* Release 1 went by the whole URL. */
+	g_autofree char *old = path_for(folder, url, kind);
+	char *path = path_for(folder, plain, kind);
+
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		rename(old, path);
+	return path;
 }
 
 bool provcap_cursor_load(const char *path,

@@ -13,8 +13,10 @@
 /*
  * Returns a path that is unique to this journal and collector. It is in systemd's
  * state directory for the service if there is one, and otherwise in the user's.
+ * A password in @url plays no part. @kind tells apart the cursors of one collector, and may be "".
  */
-char *provcap_cursor_default_path(const char *folder, const char *url);
+char *provcap_cursor_default_path(const char *folder, const char *url,
+				  const char *kind);
 /* If there is no file at @path, *@position is the start of the journal. */
 bool provcap_cursor_load(const char *path,
 			 struct provcap_journal_position *position,

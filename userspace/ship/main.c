@@ -3,24 +3,63 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/filters.h"
 #include "cli/masking.h"
 #include "cursor.h"
 #include "graph_shipper.h"
 #include "util/units.h"
 
 #define FORMATS "json|ocsf|graph"
+#define PROTOCOLS "lines|splunk|bulk|otlp"
 #define ONCE_GIVE_UP_SECONDS 60
 
 static struct provcap_collector_options collector = { .warn = say };
-static char *format_name, *cursor_path, *give_up, *role;
+static char *format_name, *cursor_path, *give_up, *role, *protocol_name;
 static gboolean once;
+
+static bool choose_protocol(struct provcap_shipment *shipment, GError **error)
+{
+	bool is_graph = shipment->format == PROVCAP_FORMAT_GRAPH;
+
+	shipment->protocol = collector.protocol =
+		provcap_protocol_named(protocol_name);
+	if (!shipment->protocol)
+		return provcap_fail_usage(
+			error, "unknown protocol '%s': use one of " PROTOCOLS,
+			protocol_name);
+	if (is_graph && (protocol_name ||
+			 memcmp(&selectors, &(struct provcap_selectors){ 0 },
+				sizeof(selectors)) != 0))
+		return provcap_fail_usage(
+			error,
+			"a graph is shipped whole, and only to ClickHouse, so --format graph takes no filter or --protocol");
+	return !shipment->protocol->needs_record ||
+	       shipment->format == PROVCAP_FORMAT_JSON ||
+	       provcap_fail_usage(
+		       error,
+		       "--protocol %s has names of its own for the fields, and goes only with --format json",
+		       protocol_name);
+}
+
+static void ship(struct provcap_shipment *shipment, GError **error)
+{
+	if (shipment->format == PROVCAP_FORMAT_GRAPH) {
+		provcap_ship_graph(shipment, role, error);
+		return;
+	}
+	shipment->selection = provcap_selection_new(&selectors, error);
+	if (!shipment->selection)
+		return;
+	shipment->selection->keeps_losses = true;
+	provcap_ship(shipment, error);
+}
 
 static int run(char **operands, GError **error)
 {
 	struct provcap_shipment shipment = { .folder = operands[0],
 					     .once = once,
 					     .warn = warn_of_journal };
-	g_autofree char *destination = NULL, *default_path = NULL;
+	g_autofree char *default_path = NULL;
 
 	if (!collector.url)
 		return provcap_fail_usage(error,
@@ -28,20 +67,18 @@ static int run(char **operands, GError **error)
 	collector.give_up_seconds = once ? ONCE_GIVE_UP_SECONDS : 0;
 	if (!provcap_parse_format(format_name, FORMATS, &shipment.format,
 				  error) ||
+	    !choose_protocol(&shipment, error) ||
 	    !provcap_parse_duration(give_up, &collector.give_up_seconds,
 				    error) ||
 	    !choose_redactor(false, &shipment.redactor, error))
 		return EXIT_USAGE;
-	destination = g_strconcat(
-		collector.url,
-		shipment.format == PROVCAP_FORMAT_GRAPH ? "\ngraph" : "", NULL);
-	default_path = provcap_cursor_default_path(operands[0], destination);
+	default_path = provcap_cursor_default_path(
+		operands[0], collector.url,
+		shipment.format == PROVCAP_FORMAT_GRAPH ? "\ngraph" : "");
 	shipment.cursor_path = cursor_path ?: default_path;
 	shipment.collector = provcap_collector_new(&collector, error);
-	if (shipment.collector && shipment.format == PROVCAP_FORMAT_GRAPH)
-		provcap_ship_graph(&shipment, role, error);
-	else if (shipment.collector)
-		provcap_ship(&shipment, error);
+	if (shipment.collector)
+		ship(&shipment, error);
 	provcap_collector_free(shipment.collector);
 	return EXIT_SUCCESS;
 }
@@ -50,12 +87,16 @@ static const GOptionEntry options[] = {
 	{ "url", 'u', 0, G_OPTION_ARG_FILENAME, &collector.url, "Where to post",
 	  "URL" },
 	FORMAT_OPTION(format_name, FORMATS),
+	{ "protocol", 0, 0, G_OPTION_ARG_FILENAME, &protocol_name,
+	  "What the collector speaks: " PROTOCOLS, "NAME" },
 	{ "once", 0, 0, G_OPTION_ARG_NONE, &once, "Leave when caught up",
 	  NULL },
 	{ "token-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.token_path,
 	  "Send the bearer token that this holds", "FILE" },
 	{ "basic-auth-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.basic_path,
 	  "Log in with the USER:PASSWORD that this holds", "FILE" },
+	{ "header-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.headers_path,
+	  "Send the headers that this holds, one on each line", "FILE" },
 	{ "role", 0, 0, G_OPTION_ARG_FILENAME, &role,
 	  "With --format graph, the hosts that this one is compared with",
 	  "NAME" },
@@ -80,6 +121,7 @@ static int dispatch(int argc, char **argv, GError **error)
 		.summary =
 			"Follow a journal, and post its records or its graph",
 		.options = options,
+		.more_options = selection_options,
 		.masks = true,
 		.least_operands = 1,
 		.most_operands = 1,

@@ -20,7 +20,9 @@
 #include "lineage.h"
 #include "shipper.h"
 
-#define POST_SIZE (1 << 20)
+#define POST_SIZE 1000000
+#define POST_SLACK \
+	16384 /* so that the record which fills a post usually still fits */
 #define LINGER_MS (1000 * (PROVCAP_HEARTBEAT_SECONDS + 1))
 /*
  * After this many passes in a row over the journal that found no record of another
@@ -44,6 +46,9 @@ struct shipper {
 	char *text;
 	size_t size;
 	GArray *lines;
+	FILE *item_stream; /* fills @item, with the record that is being added */
+	char *item;
+	size_t item_size;
 	size_t post_size; /* the most to post at once; lowered after HTTP 413 */
 	gint64 due; /* the monotonic time by which the lines must be posted */
 	bool saw_other_process; /* since the last wait */
@@ -57,9 +62,28 @@ static const struct line *line_at(const struct shipper *shipper, guint index)
 	return &g_array_index(shipper->lines, struct line, index);
 }
 
+/* Each of the @items starts with the separator. There are none if filters have left out all. */
+static enum provcap_delivery post(const struct provcap_shipment *shipment,
+				  const char *items, size_t size,
+				  GError **error)
+{
+	const struct provcap_protocol *protocol = shipment->protocol;
+	g_autoptr(GString) body = g_string_new(protocol->start);
+	size_t skipped = strlen(protocol->separator);
+
+	if (!size)
+		return PROVCAP_DELIVERED;
+	g_string_append_len(body, items + skipped, (gssize)(size - skipped));
+	g_string_append(body, protocol->end);
+	return provcap_collector_post(shipment->collector, body->str, body->len,
+				      error);
+}
+
 static bool post_lines(struct shipper *shipper, GError **error)
 {
 	const struct provcap_shipment *shipment = shipper->shipment;
+	size_t frame = strlen(shipment->protocol->start) +
+		       strlen(shipment->protocol->end);
 	size_t start = 0;
 
 	for (guint first = 0; first < shipper->lines->len;) {
@@ -69,13 +93,12 @@ static bool post_lines(struct shipper *shipper, GError **error)
 		size_t size;
 
 		while (last + 1 < shipper->lines->len &&
-		       line_at(shipper, last + 1)->end - start <=
+		       line_at(shipper, last + 1)->end - start + frame <=
 			       shipper->post_size)
 			last++;
 		size = line_at(shipper, last)->end - start;
-		delivery = provcap_collector_post(shipment->collector,
-						  shipper->text + start, size,
-						  &failure);
+		delivery =
+			post(shipment, shipper->text + start, size, &failure);
 		if (delivery == PROVCAP_TOO_LARGE && last > first) {
 			shipper->post_size = size / 2;
 			continue;
@@ -97,6 +120,27 @@ static bool post_lines(struct shipper *shipper, GError **error)
 	return true;
 }
 
+static void add_item(struct shipper *shipper, const struct provcap_entry *entry)
+{
+	const struct provcap_protocol *protocol = shipper->shipment->protocol;
+	g_autofree char *id = g_strdup_printf("%016llx-%llu",
+					      provcap_entry_stream(entry),
+					      entry->record->seq);
+	json_auto_t *record = NULL;
+
+	if (fflush(shipper->item_stream) != 0)
+		g_error("out of memory");
+	shipper->item[shipper->item_size - 1] = '\0';
+	if (protocol->needs_record)
+		record = json_loads(shipper->item, JSON_ALLOW_NUL, NULL);
+	fputs(protocol->separator, shipper->stream);
+	protocol->print(shipper->stream,
+			&(struct provcap_item){ shipper->item, record, NULL, id,
+						entry->origin->host,
+						entry->record->time });
+	rewind(shipper->item_stream);
+}
+
 static void add_line(struct shipper *shipper, const struct provcap_entry *entry)
 {
 	const struct provcap_event_info *info =
@@ -104,10 +148,16 @@ static void add_line(struct shipper *shipper, const struct provcap_entry *entry)
 	bool can_wait = info && provcap_class_is_sampleable(info->class);
 	struct line line = { .after = *provcap_journal_tell(shipper->journal) };
 
-	provcap_printer_print(shipper->printer, entry, shipper->stream);
+	if (provcap_printer_print(shipper->printer, entry,
+				  shipper->item_stream))
+		add_item(shipper, entry);
 	if (fflush(shipper->stream) != 0)
 		g_error("out of memory");
 	line.end = shipper->size;
+	/* A record that is left out only moves the cursor. */
+	if (shipper->lines->len &&
+	    line_at(shipper, shipper->lines->len - 1)->end == line.end)
+		g_array_set_size(shipper->lines, shipper->lines->len - 1);
 	g_array_append_val(shipper->lines, line);
 	shipper->due = MIN(shipper->due, g_get_monotonic_time() +
 						 can_wait * LINGER_MS * 1000LL);
@@ -121,7 +171,8 @@ static bool catch_up(struct shipper *shipper, GError **error)
 
 	while ((entry = provcap_journal_next(shipper->journal, error))) {
 		add_line(shipper, entry);
-		if (shipper->size >= POST_SIZE && !post_lines(shipper, error))
+		if (shipper->size >= POST_SIZE - POST_SLACK &&
+		    !post_lines(shipper, error))
 			return false;
 	}
 	/* A folder that is gone may be made anew, and watch_folder() waits for that. */
@@ -261,21 +312,25 @@ bool provcap_ship(const struct provcap_shipment *shipment, GError **error)
 		.shipment = shipment,
 		.journal = provcap_journal_open(shipment->folder,
 						shipment->warn, NULL, error),
-		.printer = provcap_printer_new(shipment->format, NULL,
+		.printer = provcap_printer_new(shipment->format,
+					       shipment->selection,
 					       shipment->redactor),
 		.lines = g_array_new(FALSE, FALSE, sizeof(struct line)),
-		.post_size = 2UL * POST_SIZE,
+		.post_size = POST_SIZE,
 		.due = G_MAXINT64,
 	};
 	bool shipped;
 
 	shipper.stream = open_memstream(&shipper.text, &shipper.size);
-	if (!shipper.stream)
+	shipper.item_stream = open_memstream(&shipper.item, &shipper.item_size);
+	if (!shipper.stream || !shipper.item_stream)
 		g_error("out of memory");
 	shipped = shipper.journal && resume(&shipper, error) &&
 		  (shipment->once ? catch_up : follow)(&shipper, error);
 	fclose(shipper.stream);
 	free(shipper.text);
+	fclose(shipper.item_stream);
+	free(shipper.item);
 	g_array_unref(shipper.lines);
 	provcap_printer_free(shipper.printer);
 	provcap_journal_close(shipper.journal);

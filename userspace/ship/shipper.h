@@ -11,6 +11,9 @@ struct provcap_shipment {
 	const char *folder;
 	const char *cursor_path;
 	enum provcap_format format;
+	const struct provcap_protocol *protocol;
+	struct provcap_selection
+		*selection; /* the shipper takes ownership of it */
 	struct provcap_redactor *redactor; /* or NULL */
 	bool once; /* end when caught up */
 	struct provcap_collector *collector;

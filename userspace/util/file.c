@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads a small file into memory, up to a limit. */
+/* Reads a small file into memory, up to a limit, and opens temporary files. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "file.h"
 
@@ -18,4 +19,14 @@ char *provcap_file_read(const char *path, size_t most, size_t *size,
 	if (file)
 		fclose(file);
 	return bytes;
+}
+
+int provcap_file_temporary(GError **error)
+{
+	g_autofree char *name = NULL;
+	int fd = g_file_open_tmp("provcap-XXXXXX", &name, error);
+
+	if (fd >= 0)
+		unlink(name);
+	return fd;
 }
