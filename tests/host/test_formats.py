@@ -58,7 +58,8 @@ def test_ocsf_has_each_value_where_a_rule_looks():
 
 
 def test_ocsf_says_who_launched_and_who_began_a_connection():
-    all_events = events(TOP / "tests/story/journals/cron")
+    all_events = [each for name in ("threads", "cron")
+                  for each in events(TOP / "tests/story/journals" / name)]
 
     def of(kind):
         return [each for each in all_events if each["metadata"]["event_code"] == kind]
@@ -71,7 +72,10 @@ def test_ocsf_says_who_launched_and_who_began_a_connection():
         (each["actor"]["process"].get("file", {}).get("path"), each["process"]["file"]["path"])
         for each in runs if "parent_process" in each["process"]}
     hashes = {each["file"]["path"]: each["file"]["hashes"] for each in of("file.hash")}
-    assert runs[-1]["process"]["file"]["hashes"] == hashes[runs[-1]["process"]["file"]["path"]]
+    # A program is hashed after its first run, so only the later runs can have the hash.
+    shell = [each["process"]["file"] for each in runs
+             if each["process"]["file"]["path"] == "/usr/bin/dash"][-1]
+    assert shell["hashes"] == hashes["/usr/bin/dash"]
     openings = {each["connection_info"]["uid"]: each
                 for each in of("socket.connect") + of("socket.accept")
                 if each["connection_info"]["direction_id"] in (1, 2)}

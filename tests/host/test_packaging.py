@@ -52,7 +52,7 @@ def test_example_of_the_library_builds_with_pkg_config(prefix, todays_library, t
 
 @pytest.mark.parametrize("typed, offered", [
     ("provcap tr", ["trace"]), ("provcap record --max", ["--max-size", "--max-age"]),
-    ("provcap tail --format o", ["ocsf"]), ("provcap-ship --u", ["--url"])])
+    ("provcap tail --format o", ["ocsf"]), ("provcap-ship --ur", ["--url"])])
 def test_completion(prefix, typed, offered):
     assert run("bash", "-c", f"""
         PATH={prefix}/bin:$PATH; . {prefix}/share/bash-completion/completions/provcap
