@@ -63,7 +63,9 @@ def test_tail_and_read_show_an_event(mixed, programs, module):
     job = mixed(programs, module, """
         daemon provcap tail --format json --type file.create >json
         daemon provcap tail >text
-        seen() { rm -f marker; : >marker; grep -q /marker json && grep -q /marker text; }
+        # The pattern must not match the record of grep's own arguments.
+        in_text() { grep -q "file[.]path=$PWD/marker" text; }
+        seen() { rm -f marker; : >marker; grep -q /marker json && in_text; }
         await seen
         grep -m 1 /marker json; cp text "$OUT"; cat /dev/provcap >read; cp read "$OUT"
     """)
