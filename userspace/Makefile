@@ -3,7 +3,7 @@
 # paths are relative to the top of the project.
 
 # With --as-needed below, each program is linked with only the libraries that it uses.
-LIBRARIES := glib-2.0 jansson libcurl libnl-genl-3.0 libsodium libsystemd \
+LIBRARIES := glib-2.0 jansson libcurl libnl-genl-3.0 libpcre2-8 libsodium libsystemd \
 	libxxhash libzstd yaml-0.1 zlib
 
 # The kernel options that module/Kbuild requires, for "provcap doctor" to check.
@@ -38,6 +38,7 @@ $(BUILD)/objects/%.o: %.c dkms.conf | libraries-present
 	@$(CC) $(USER_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(call objects,userspace/render/html.c): $(wildcard userspace/render/page.*)
+$(call objects,userspace/detect/shipped.c): $(wildcard userspace/detect/shipped/*)
 $(call objects,userspace/doctor/doctor.c): module/Kbuild
 
 $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
@@ -45,7 +46,7 @@ $(BUILD)/libprovcap.a: $(call objects,$(LIBRARY_SOURCES))
 	@$(AR) qcs $@ $^
 
 $(BUILD)/provcap: $(call objects,$(CLI_SOURCES))
-$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/filters.c \
+$(BUILD)/provcap-ship: $(call objects,$(SHIP_SOURCES) userspace/cli/filters.c userspace/cli/rules.c \
 	userspace/fleet/habits.c userspace/fleet/schema.c)
 $(BUILD)/provcap-fleet: $(call objects,$(FLEET_SOURCES) userspace/cli/inquiry.c \
 	$(addprefix userspace/ship/,collector.c ecs.c headers.c protocol.c))

@@ -50,6 +50,7 @@ typedef __s64 s64;
 
 #define U32_MAX (~0U)
 #define U64_MAX (~0ULL)
+#define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (1UL << (n))

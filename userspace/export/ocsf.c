@@ -8,7 +8,6 @@
 #include "ocsf.h"
 #include "records/escape.h"
 
-#define NSEC_PER_MSEC 1000000
 #define FAILURE 2
 #define OTHER 99
 #define LAUNCHED_BY_FORK 2

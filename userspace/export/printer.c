@@ -31,6 +31,7 @@ bool provcap_parse_format(const char *name, const char *choices,
 		[PROVCAP_FORMAT_HTML] = "html",
 		[PROVCAP_FORMAT_PROV_JSON] = "prov-json",
 		[PROVCAP_FORMAT_GRAPH] = "graph",
+		[PROVCAP_FORMAT_JOURNAL] = "journal",
 		[PROVCAP_FORMAT_PIDSMAKER] = "pidsmaker",
 	};
 	g_auto(GStrv) allowed = g_strsplit(choices, "|", -1);

@@ -12,7 +12,7 @@ enum provcap_format {
 	PROVCAP_FORMAT_OCSF,
 	PROVCAP_FORMAT_PIDSMAKER,
 	/*
-	 * The remaining formats describe graphs, and the printer does not handle
+	 * The remaining formats are for graphs or alerts, and the printer does not handle
 	 * them.
 	 */
 	PROVCAP_FORMAT_DOT,
@@ -20,6 +20,7 @@ enum provcap_format {
 	PROVCAP_FORMAT_HTML,
 	PROVCAP_FORMAT_PROV_JSON,
 	PROVCAP_FORMAT_GRAPH,
+	PROVCAP_FORMAT_JOURNAL,
 };
 
 /*

@@ -114,7 +114,7 @@ static bool is_shown(const struct provcap_record *record, u16 id)
 	return !name || strcmp(basename(name), basename(path)) != 0;
 }
 
-static char *details_of(const struct provcap_described *described)
+char *provcap_summary_details(const struct provcap_described *described)
 {
 	const struct provcap_record *record = described->entry.record;
 	bool has_command = provcap_record_find(record, PROVCAP_FIELD_ARGV);
@@ -206,7 +206,7 @@ void provcap_summary_add(struct provcap_table_printer *table, FILE *out,
 		g_strndup(record->process.comm, sizeof(record->process.comm)),
 		info ? g_strdup(info->name) :
 		       g_strdup_printf("unknown.%u", record->type),
-		details_of(described),
+		provcap_summary_details(described),
 	};
 
 	provcap_table_add(table, out, (const char *const *)cells);

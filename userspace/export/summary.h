@@ -13,6 +13,7 @@ void provcap_summary_add(struct provcap_table_printer *table, FILE *out,
 			 const struct provcap_described *described);
 
 /* These return new strings, which are not escaped. Those for a login are NULL without one. */
+char *provcap_summary_details(const struct provcap_described *described);
 char *provcap_summary_time(u64 time);
 char *provcap_summary_user(const struct provcap_record *record);
 char *provcap_summary_login(const struct provcap_record *record);

@@ -68,10 +68,12 @@ size_t provcap_graph_cached_bytes(const struct provcap_graph *graph)
 }
 
 /* Bound the memory of a reader that goes through the whole graph and keeps none of it. */
-void provcap_graph_trim(struct provcap_graph *graph)
+bool provcap_graph_trim(struct provcap_graph *graph)
 {
-	if (provcap_graph_cached_bytes(graph) > READING_CACHE_MAX)
-		provcap_cache_empty(graph);
+	if (provcap_graph_cached_bytes(graph) <= READING_CACHE_MAX)
+		return false;
+	provcap_cache_empty(graph);
+	return true;
 }
 
 /* Returns room for packing @size bytes, which the next call takes back. */
@@ -91,8 +93,7 @@ const char *provcap_graph_intern(struct provcap_graph *graph, const char *bytes,
 
 	size = strnlen(bytes, size);
 	hash = provcap_bytes_hash(provcap_bytes_at(bytes, size));
-	provcap_for_each_slot(slot, &graph->by_text, hash)
-	{
+	provcap_for_each_slot(slot, &graph->by_text, hash) {
 		string = graph->strings->pdata[slot->position - 1];
 		if (!strncmp(string, bytes, size) && !string[size])
 			return string;
@@ -141,8 +142,7 @@ provcap_cache_find_key(const struct provcap_graph *graph,
 {
 	u32 hash = provcap_node_key_hash(key);
 
-	provcap_for_each_slot(slot, &graph->by_key, hash)
-	{
+	provcap_for_each_slot(slot, &graph->by_key, hash) {
 		struct provcap_graph_node *node =
 			graph->nodes->pdata[slot->position - 1];
 

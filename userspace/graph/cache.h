@@ -27,8 +27,7 @@ provcap_cache_find(const struct provcap_graph *graph, guint number)
 {
 	u32 hash = provcap_number_hash(number);
 
-	provcap_for_each_slot(slot, &graph->by_number, hash)
-	{
+	provcap_for_each_slot(slot, &graph->by_number, hash) {
 		struct provcap_graph_node *node =
 			graph->nodes->pdata[slot->position - 1];
 

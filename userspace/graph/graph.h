@@ -219,8 +219,8 @@ struct provcap_graph *provcap_graph_new(struct provcap_store *store);
 void provcap_graph_free(struct provcap_graph *graph);
 
 size_t provcap_graph_cached_bytes(const struct provcap_graph *graph);
-/* This may empty the cache, and then pointers to nodes, containers and strings are invalid. */
-void provcap_graph_trim(struct provcap_graph *graph);
+/* Returns whether it has emptied the cache, so that no node, container or string is valid. */
+bool provcap_graph_trim(struct provcap_graph *graph);
 
 const char *provcap_graph_intern(struct provcap_graph *graph, const char *bytes,
 				 size_t size);

@@ -29,6 +29,7 @@ const struct provcap_table_info provcap_tables[PROVCAP_TABLES] = {
 	[PROVCAP_TABLE_LOOKUPS] = { GETS, LOCAL },
 	[PROVCAP_TABLE_STATE] = { GETS, LOCAL },
 	[PROVCAP_TABLE_MENTIONS] = { LOCAL },
+	[PROVCAP_TABLE_SEGMENTS] = { GETS, LOCAL },
 };
 
 /* A @scan may leave its prefix and its start unset. */

@@ -52,6 +52,7 @@ enum provcap_table {
 	PROVCAP_TABLE_STATE, /* builder.c */
 	PROVCAP_TABLE_WARNINGS, /* index/update.c */
 	PROVCAP_TABLE_MENTIONS, /* index/mentions.c */
+	PROVCAP_TABLE_SEGMENTS, /* index/update.c */
 	PROVCAP_TABLES
 };
 

@@ -62,8 +62,7 @@ static struct provcap_hash_slot *find(const struct table *table,
 				      struct provcap_bytes key, u32 hash,
 				      size_t version_size)
 {
-	provcap_for_each_slot(slot, &table->latest, hash)
-	{
+	provcap_for_each_slot(slot, &table->latest, hash) {
 		const struct provcap_buffered *entry =
 			table->entries[slot->position - 1];
 

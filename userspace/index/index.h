@@ -26,6 +26,8 @@ struct provcap_index {
 	struct provcap_graph *graph;
 	struct provcap_stack stack;
 	struct provcap_home home;
+	struct provcap_journal_position
+		end; /* just after the last record that it has */
 };
 
 struct provcap_index *
@@ -37,6 +39,8 @@ bool provcap_index_refresh(struct provcap_index *index,
 			   GError **error);
 /* Open the stretches that still fit the journal, and add none. There may be none. */
 struct provcap_index *provcap_index_peek(const char *folder, const char *cache);
+/* The moment of the first record that @segment stores, or zero if the index lacks that. */
+u64 provcap_index_segment_start(struct provcap_index *index, u64 segment);
 bool provcap_index_check(struct provcap_index *index, GError **error);
 void provcap_index_close(struct provcap_index *index);
 

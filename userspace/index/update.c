@@ -34,6 +34,7 @@ struct update {
 	bool is_open; /* @summary is of a stretch that is being built, and not of the last */
 	struct provcap_stretch_summary summary;
 	struct provcap_mentions mentions;
+	u64 placed; /* the last segment whose first moment is known to be stored */
 };
 
 static struct provcap_builder *builder_of(struct update *update)
@@ -221,6 +222,31 @@ static bool is_full(const struct update *update)
 	       size_limit(update);
 }
 
+u64 provcap_index_segment_start(struct provcap_index *index, u64 segment)
+{
+	u64 moment = 0;
+
+	provcap_store_copy(index->graph, PROVCAP_TABLE_SEGMENTS,
+			   provcap_bytes_of(segment), &moment, sizeof(moment));
+	return moment;
+}
+
+/* Whether a reader makes up a record of loss before a segment depends on where it began to read. */
+static void place_segment(struct update *update,
+			  const struct provcap_record *record, u64 segment)
+{
+	struct provcap_graph *graph = update->index->graph;
+
+	if (segment == update->placed ||
+	    record->flags & PROVCAP_RECORD_SYNTHETIC)
+		return;
+	update->placed = segment;
+	if (!provcap_index_segment_start(update->index, segment))
+		provcap_store_put(graph, PROVCAP_TABLE_SEGMENTS,
+				  provcap_bytes_of(segment),
+				  provcap_bytes_of(graph->moment));
+}
+
 static bool add_record(struct update *update, const struct provcap_entry *entry,
 		       GError **error)
 {
@@ -247,6 +273,7 @@ static bool add_record(struct update *update, const struct provcap_entry *entry,
 	if (update->index->home.lock >= 0)
 		provcap_mentions_add(&update->mentions, update->index->graph,
 				     entry->record);
+	place_segment(update, entry->record, position->segment);
 	summary->end = *position;
 	provcap_times_widen(&summary->records,
 			    (struct provcap_times){ time, time });
@@ -327,6 +354,7 @@ void provcap_index_update(struct provcap_index *index,
 	provcap_read_ahead_stop(update.reader);
 	finish(&update, error);
 	index->stack.renews = false;
+	index->end = update.summary.end;
 	indexing->progress(index->folder, 1);
 	if (!*error && indexing->warn)
 		provcap_store_scan(

@@ -237,7 +237,8 @@ provcap_journal_tell(const struct provcap_journal *journal)
 	return &journal->position;
 }
 
-static void start_at(struct provcap_journal *journal, u64 segment)
+/* Go to the start of @segment or, if that is gone, of the oldest that the folder has after it. */
+void provcap_journal_rewind(struct provcap_journal *journal, u64 segment)
 {
 	g_autofree char *folder = g_strdup(journal->walk.folder);
 
@@ -282,7 +283,7 @@ bool provcap_journal_resume(struct provcap_journal *journal,
 {
 	struct provcap_walk *walk = &journal->walk;
 
-	start_at(journal, position->segment);
+	provcap_journal_rewind(journal, position->segment);
 	if (provcap_walk_seek(walk, position->batch) &&
 	    walk->number == position->segment &&
 	    !memcmp(walk->batch.header.digest, position->digest,
@@ -292,23 +293,8 @@ bool provcap_journal_resume(struct provcap_journal *journal,
 		journal->position = *position;
 		return true;
 	}
-	start_at(journal, 0);
+	provcap_journal_rewind(journal, 0);
 	return false;
-}
-
-/*
- * Go back to the start of the current segment, where the running processes were
- * last described.
- */
-void provcap_journal_rewind_segment(struct provcap_journal *journal)
-{
-	start_at(journal, journal->position.segment);
-}
-
-/* Go back to the oldest segment that the folder has now. */
-void provcap_journal_rewind(struct provcap_journal *journal)
-{
-	start_at(journal, 0);
 }
 
 /*

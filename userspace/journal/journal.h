@@ -17,6 +17,15 @@ struct provcap_journal_position {
 	u64 next_seq; /* in that load */
 };
 
+static inline bool
+provcap_position_is_after(const struct provcap_journal_position *position,
+			  const struct provcap_journal_position *other)
+{
+	return (COMPARE(position->segment, other->segment)     ?:
+			COMPARE(position->batch, other->batch) ?:
+			COMPARE(position->offset, other->offset)) > 0;
+}
+
 /*
  * Receives a warning for the user. If @damage is true, some records at this
  * point in the journal cannot be read.
@@ -51,8 +60,7 @@ const struct provcap_journal_position *
 provcap_journal_tell(const struct provcap_journal *journal);
 bool provcap_journal_resume(struct provcap_journal *journal,
 			    const struct provcap_journal_position *position);
-void provcap_journal_rewind_segment(struct provcap_journal *journal);
-void provcap_journal_rewind(struct provcap_journal *journal);
+void provcap_journal_rewind(struct provcap_journal *journal, u64 segment);
 double provcap_journal_progress(const struct provcap_journal *journal);
 
 #endif

@@ -171,6 +171,7 @@ provcap_context_follow(struct provcap_context *context,
 	*described = (struct provcap_described){
 		.entry = { &context->record, entry->origin },
 		.exe = "",
+		.process = process,
 		.container =
 			provcap_containers_follow(context->containers, entry),
 	};
@@ -191,4 +192,31 @@ provcap_context_follow(struct provcap_context *context,
 			    provcap_domains_follow(context->domains, record,
 						   process));
 	return described;
+}
+
+struct provcap_described *
+provcap_described_copy(const struct provcap_described *described)
+{
+	const struct provcap_entry *entry = &described->entry;
+	struct provcap_described copy = {
+		.entry = { g_memdup2(entry->record, entry->record->size),
+			   g_memdup2(entry->origin, sizeof(*entry->origin)) },
+		.exe = g_strdup(described->exe),
+		.process = provcap_process_copy(described->process),
+	};
+
+	if (described->container)
+		copy.container = provcap_container_copy(described->container);
+	return g_memdup2(&copy, sizeof(copy));
+}
+
+void provcap_described_free(struct provcap_described *copy)
+{
+	g_free((void *)copy->entry.record);
+	g_free((void *)copy->entry.origin);
+	g_free((void *)copy->exe);
+	if (copy->container)
+		provcap_container_unref((void *)copy->container);
+	provcap_process_free_copy((void *)copy->process);
+	g_free(copy);
 }

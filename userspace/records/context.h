@@ -7,6 +7,7 @@
 #define PROVCAP_CONTEXT_H
 
 #include "containers.h"
+#include "processes.h"
 #include "redact.h"
 
 struct provcap_described {
@@ -14,7 +15,13 @@ struct provcap_described {
 	struct provcap_entry entry;
 	const char *exe; /* the program of its process, or "" */
 	const struct provcap_container *container; /* or NULL */
+	const struct provcap_known_process *process; /* or NULL */
 };
+
+/* A copy stays valid until it is freed. */
+struct provcap_described *
+provcap_described_copy(const struct provcap_described *described);
+void provcap_described_free(struct provcap_described *copy);
 
 struct provcap_context;
 

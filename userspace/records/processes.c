@@ -11,9 +11,33 @@ struct provcap_processes {
 	u8 boot_id[PROVCAP_BOOT_ID_SIZE];
 };
 
-static void clear_process(void *process)
+/* Records are shared by counting references. Either may be NULL. */
+static void share(struct provcap_record **holder, struct provcap_record *record)
 {
-	g_free(((struct provcap_known_process *)process)->exe);
+	if (record)
+		g_rc_box_acquire(record);
+	if (*holder)
+		g_rc_box_release(*holder);
+	*holder = record;
+}
+
+static void clear_process(void *data)
+{
+	struct provcap_known_process *process = data;
+
+	g_free(process->exe);
+	share(&process->start, NULL);
+	share(&process->service, NULL);
+}
+
+/* @heir is a child of @process, or the same process with a new program. */
+static void hand_down(struct provcap_known_process *heir,
+		      const struct provcap_known_process *process)
+{
+	share(&heir->service,
+	      process->has_accepted ? process->start : process->service);
+	heir->session = process->session;
+	heir->has_accepted = heir->has_forked = false;
 }
 
 /* A process gives up its parent when it leaves the table, so this never recurses. */
@@ -103,6 +127,12 @@ static void follow_program(struct provcap_processes *processes,
 	struct provcap_known_process *process = find_or_add(processes, node);
 	struct provcap_known_process *parent = with_pid(processes, parent_pid);
 
+	if (record->type == PROVCAP_EVENT_PROCESS_EXEC || !process->start ||
+	    process->node.generation != node->generation) {
+		hand_down(process, process);
+		share(&process->start, NULL);
+		process->start = (g_rc_box_dup)(record->size, record);
+	}
 	process->node = *node;
 	g_free(process->exe);
 	process->exe = provcap_record_dup_text(record, PROVCAP_FIELD_PATH);
@@ -131,6 +161,9 @@ static void follow_fork(struct provcap_processes *processes,
 	child->forked = record->time;
 	g_free(child->exe);
 	child->exe = g_strdup(parent->exe);
+	share(&child->start, parent->start);
+	hand_down(child, parent);
+	parent->has_forked = true;
 	set_parent(child, record->process.pid, parent);
 }
 
@@ -165,10 +198,50 @@ provcap_processes_follow(struct provcap_processes *processes,
 	if (process->node.generation < node.generation) {
 		process->node = node;
 		g_clear_pointer(&process->exe, g_free);
+		share(&process->start, NULL);
 	}
+	if (process->session != record->session &&
+	    !(record->flags & PROVCAP_RECORD_ADDED)) {
+		process->session = record->session;
+		process->has_accepted = false;
+		share(&process->service, NULL);
+	}
+	process->has_accepted |= record->type == PROVCAP_EVENT_SOCKET_ACCEPT;
 	if (record->type == PROVCAP_EVENT_PROCESS_FORK)
 		follow_fork(processes, record, process);
 	if (record->type == PROVCAP_EVENT_PROCESS_EXIT)
 		processes->exited = record->process.pid;
 	return process;
+}
+
+struct provcap_known_process *
+provcap_process_copy(const struct provcap_known_process *process)
+{
+	struct provcap_known_process *first = NULL, **link = &first;
+
+	for (int i = 0; process && i <= PROVCAP_ANCESTORS_MAX; i++) {
+		struct provcap_known_process *copy =
+			g_memdup2(process, sizeof(*process));
+
+		copy->exe = g_strdup(process->exe);
+		copy->start = copy->service = NULL;
+		copy->parent = NULL;
+		share(&copy->start, process->start);
+		share(&copy->service, process->service);
+		*link = copy;
+		link = &copy->parent;
+		process = process->parent;
+	}
+	return first;
+}
+
+void provcap_process_free_copy(struct provcap_known_process *copy)
+{
+	while (copy) {
+		struct provcap_known_process *parent = copy->parent;
+
+		clear_process(copy);
+		g_free(copy);
+		copy = parent;
+	}
 }

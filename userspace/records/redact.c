@@ -14,7 +14,7 @@ struct provcap_redactor {
 	GPtrArray *patterns;
 	union {
 		struct provcap_record copy;
-		u8 bytes[PROVCAP_RECORD_MAX];
+		u8 bytes[2 * PROVCAP_RECORD_MAX]; /* it may have derived fields */
 	};
 };
 
@@ -145,7 +145,8 @@ const struct provcap_record *
 provcap_redact_record(struct provcap_redactor *redactor,
 		      const struct provcap_record *record)
 {
-	size_t spare = PROVCAP_RECORD_MAX - record->size;
+	size_t spare =
+		PROVCAP_RECORD_MAX - MIN(record->size, PROVCAP_RECORD_MAX);
 	const struct provcap_field *field;
 
 	if (!provcap_record_find(record, PROVCAP_FIELD_ARGV) &&

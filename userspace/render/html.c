@@ -6,6 +6,7 @@
 #include "caveats.h"
 #include "narration.h"
 #include "render.h"
+#include "util/embed.h"
 #include "words.h"
 
 #define COMMAND_WIDTH 60
@@ -13,14 +14,8 @@
 #define POSSIBLE_MAX (2 << 20)
 #define DATE_LENGTH 10
 
-#define EMBED(name, path)                                           \
-	extern const char(name)[];                                  \
-	__asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path \
-		"\"\n.byte 0\n"                                     \
-		".popsection")
-
-EMBED(page_start, "userspace/render/page.html");
-EMBED(page_script, "userspace/render/page.js");
+PROVCAP_EMBED(page_start, "userspace/render/page.html");
+PROVCAP_EMBED(page_script, "userspace/render/page.js");
 
 static const char search_field[] =
 	"<div class=\"scripted\"><input id=\"search\" type=\"search\" aria-label=\"Search\""

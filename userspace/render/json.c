@@ -159,7 +159,7 @@ static json_t *verdict_json(const struct provcap_trace *trace)
 }
 
 /*
- * @trace is the closure of @story, or the story's own. A tree of the whole would take several
+ * @trace is the closure of @story, or all likely if that is NULL. A tree of the whole would take several
  * times the memory of the trace, so each node and edge is printed by itself.
  */
 void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace,
@@ -173,18 +173,19 @@ void provcap_trace_print_json(FILE *out, const struct provcap_trace *trace,
 	for (guint i = 0; i < trace->steps->len; i++) {
 		const struct provcap_step *step = trace->steps->pdata[i];
 
-		print_element(
-			out, i,
-			marked(node_json(step->node),
-			       g_hash_table_contains(story->trace->step_of,
-						     step->node)));
+		print_element(out, i,
+			      marked(node_json(step->node),
+				     !story || g_hash_table_contains(
+						       story->trace->step_of,
+						       step->node)));
 	}
 	fputs("],\"edges\":[", out);
 	for (guint i = 0; i < trace->edges->len; i++)
 		print_element(
 			out, i,
 			marked(edge_json(trace->edges->pdata[i], &trace->query),
-			       g_hash_table_contains(story->edges,
-						     trace->edges->pdata[i])));
+			       !story || g_hash_table_contains(
+						 story->edges,
+						 trace->edges->pdata[i])));
 	fputs("]}\n", out);
 }

@@ -131,7 +131,7 @@ static void set_ends(json_t *document, const json_t *record, const char *type)
 	    json_incref(get(record, "socket.domain")));
 }
 
-json_t *provcap_item_ecs(const struct provcap_item *item)
+json_t *provcap_item_ecs(const struct provcap_ship_item *item)
 {
 	const char *type = json_string_value(get(item->record, "type")) ?: "";
 	typeof(*kinds) *kind = kinds;

@@ -6,12 +6,12 @@
 #include <jansson.h>
 #include <provcap/ioctl.h>
 
-#include "cursor.h"
 #include "fleet/habits.h"
 #include "fleet/rows.h"
 #include "graph_rows.h"
 #include "graph_shipper.h"
 #include "index/chain.h"
+#include "journal/cursor.h"
 
 #define PROGRESS_FORMAT "{sI sI sI sI sI sI}"
 

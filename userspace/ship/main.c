@@ -2,11 +2,13 @@
 /* Parses the options of provcap-ship and starts shipping. */
 #include <stdlib.h>
 
+#include "alert_shipper.h"
 #include "cli/command.h"
 #include "cli/filters.h"
 #include "cli/masking.h"
-#include "cursor.h"
+#include "cli/rules.h"
 #include "graph_shipper.h"
+#include "journal/cursor.h"
 #include "util/units.h"
 
 #define FORMATS "json|ocsf|graph"
@@ -15,11 +17,13 @@
 
 static struct provcap_collector_options collector = { .warn = say };
 static char *format_name, *cursor_path, *give_up, *role, *protocol_name;
-static gboolean once;
+static gboolean once, alerts;
 
 static bool choose_protocol(struct provcap_shipment *shipment, GError **error)
 {
 	bool is_graph = shipment->format == PROVCAP_FORMAT_GRAPH;
+	bool has_filters = memcmp(&selectors, &(struct provcap_selectors){ 0 },
+				  sizeof(selectors));
 
 	shipment->protocol = collector.protocol =
 		provcap_protocol_named(protocol_name);
@@ -27,9 +31,15 @@ static bool choose_protocol(struct provcap_shipment *shipment, GError **error)
 		return provcap_fail_usage(
 			error, "unknown protocol '%s': use one of " PROTOCOLS,
 			protocol_name);
-	if (is_graph && (protocol_name ||
-			 memcmp(&selectors, &(struct provcap_selectors){ 0 },
-				sizeof(selectors)) != 0))
+	if (alerts && (is_graph || has_filters))
+		return provcap_fail_usage(
+			error,
+			"--alerts goes with no filter, and not with --format graph: --level and exceptions choose among alerts");
+	if (!alerts && (rule_choice.paths || rule_choice.with_shipped ||
+			rule_choice.secrets || rule_choice.level))
+		return provcap_fail_usage(
+			error, "the options for rules go only with --alerts");
+	if (is_graph && (protocol_name || has_filters))
 		return provcap_fail_usage(
 			error,
 			"a graph is shipped whole, and only to ClickHouse, so --format graph takes no filter or --protocol");
@@ -41,8 +51,24 @@ static bool choose_protocol(struct provcap_shipment *shipment, GError **error)
 		       protocol_name);
 }
 
+static void ship_alerts(const struct provcap_shipment *shipment, GError **error)
+{
+	struct provcap_detection detection = { .warn = say_line };
+	struct provcap_ruleset *rules =
+		load_rules(&detection.least_level, error);
+
+	detection.rules = rules;
+	if (rules && warn_of_rules(rules, error))
+		provcap_ship_alerts(shipment, &detection, error);
+	provcap_ruleset_free(rules);
+}
+
 static void ship(struct provcap_shipment *shipment, GError **error)
 {
+	if (alerts) {
+		ship_alerts(shipment, error);
+		return;
+	}
 	if (shipment->format == PROVCAP_FORMAT_GRAPH) {
 		provcap_ship_graph(shipment, role, error);
 		return;
@@ -74,7 +100,9 @@ static int run(char **operands, GError **error)
 		return EXIT_USAGE;
 	default_path = provcap_cursor_default_path(
 		operands[0], collector.url,
-		shipment.format == PROVCAP_FORMAT_GRAPH ? "\ngraph" : "");
+		alerts					? "\nalerts" :
+		shipment.format == PROVCAP_FORMAT_GRAPH ? "\ngraph" :
+							  "");
 	shipment.cursor_path = cursor_path ?: default_path;
 	shipment.collector = provcap_collector_new(&collector, error);
 	if (shipment.collector)
@@ -91,6 +119,9 @@ static const GOptionEntry options[] = {
 	  "What the collector speaks: " PROTOCOLS, "NAME" },
 	{ "once", 0, 0, G_OPTION_ARG_NONE, &once, "Leave when caught up",
 	  NULL },
+	{ "alerts", 0, 0, G_OPTION_ARG_NONE, &alerts,
+	  "Post only the alerts that 'provcap detect' would raise", NULL },
+	RULE_OPTIONS,
 	{ "token-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.token_path,
 	  "Send the bearer token that this holds", "FILE" },
 	{ "basic-auth-file", 0, 0, G_OPTION_ARG_FILENAME, &collector.basic_path,
@@ -119,7 +150,7 @@ static int dispatch(int argc, char **argv, GError **error)
 	static const struct command command = {
 		.operands = "DIR --url URL",
 		.summary =
-			"Follow a journal, and post its records or its graph",
+			"Follow a journal, and post its records, its alerts or its graph",
 		.options = options,
 		.more_options = selection_options,
 		.masks = true,

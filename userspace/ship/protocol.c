@@ -13,7 +13,7 @@ static bool usually_transient(long status)
 	       (status >= 500 && status != 501 && status != 505);
 }
 
-static void print_line(FILE *out, const struct provcap_item *item)
+static void print_line(FILE *out, const struct provcap_ship_item *item)
 {
 	fprintf(out, "%s\n", item->line);
 }
@@ -26,7 +26,7 @@ static void print_without_newline(FILE *out, json_t *value)
 }
 
 /* A double cannot hold a time to the nanosecond, so the number is written by hand. */
-static void print_hec(FILE *out, const struct provcap_item *item)
+static void print_hec(FILE *out, const struct provcap_ship_item *item)
 {
 	fprintf(out,
 		"{\"time\":%llu.%06llu,\"host\":", item->time / NSEC_PER_SEC,
@@ -52,7 +52,7 @@ static enum provcap_verdict judge_hec(const char *body, char **message)
 }
 
 /* A data stream takes only "create". With an id, an event that is sent twice is stored once. */
-static void print_bulk(FILE *out, const struct provcap_item *item)
+static void print_bulk(FILE *out, const struct provcap_ship_item *item)
 {
 	provcap_json_print(out,
 			   json_pack("{s{ss}}", "create", "_id", item->id));
@@ -109,7 +109,7 @@ static void add_attribute(json_t *attributes, const char *key, json_t *value)
 						"value", "stringValue", value));
 }
 
-static json_t *otlp_attributes(const struct provcap_item *item)
+static json_t *otlp_attributes(const struct provcap_ship_item *item)
 {
 	const json_t *process = json_object_get(item->record, "process");
 	json_auto_t *id = json_string(item->id);
@@ -133,7 +133,7 @@ static json_t *otlp_attributes(const struct provcap_item *item)
 }
 
 /* A journal can have several names for its host, so each item has a resource of its own. */
-static void print_otlp(FILE *out, const struct provcap_item *item)
+static void print_otlp(FILE *out, const struct provcap_ship_item *item)
 {
 	const char *type =
 		json_string_value(json_object_get(item->record, "type"));

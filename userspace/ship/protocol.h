@@ -10,7 +10,7 @@
 #include "util/error.h"
 
 /* A record or an alert that is to be posted. */
-struct provcap_item {
+struct provcap_ship_item {
 	const char *line; /* its JSON, with no newline */
 	const json_t *record; /* as provcap's own JSON has it */
 	const json_t *rule; /* that of an alert, or NULL */
@@ -34,7 +34,7 @@ struct provcap_protocol {
 	const char *start;
 	const char *separator;
 	const char *end;
-	void (*print)(FILE *out, const struct provcap_item *item);
+	void (*print)(FILE *out, const struct provcap_ship_item *item);
 	/* Whether a status other than 2xx may pass. */
 	bool (*is_transient)(long status);
 	/* Unless it is NULL, this reads the body of a 2xx, and may set a new *@message. */
@@ -45,6 +45,6 @@ struct provcap_protocol {
 const struct provcap_protocol *provcap_protocol_named(const char *name);
 
 /* Returns a new document with the names of ECS, the Elastic Common Schema. */
-json_t *provcap_item_ecs(const struct provcap_item *item);
+json_t *provcap_item_ecs(const struct provcap_ship_item *item);
 
 #endif

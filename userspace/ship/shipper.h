@@ -25,5 +25,8 @@ struct provcap_shipment {
  * up. Otherwise it follows the journal, and returns only with an error.
  */
 bool provcap_ship(const struct provcap_shipment *shipment, GError **error);
+enum provcap_delivery
+provcap_shipment_post(const struct provcap_shipment *shipment,
+		      const char *items, size_t size, GError **error);
 
 #endif

@@ -10,11 +10,13 @@
 #include "stream_rules.h"
 #include "trace/completeness.h"
 #include "trace/peer_match.h"
-#include "units.h"
 
 #define STEPS_MAX 20000
+/* A detector tells many stories, each of one act. */
+#define ACT_STEPS_MAX 2000
 /* The timelines that are kept have at most about this many acts. */
 #define KEPT_ACTS_MAX 1000000
+#define ACT_KEPT_ACTS_MAX 100000
 
 struct visit {
 	struct provcap_story_step *step;
@@ -35,11 +37,10 @@ struct place {
 struct teller {
 	struct provcap_story *story;
 	bool backward;
+	const struct provcap_story_act *act; /* or NULL */
 	GHashTable *
 		possible; /* the edges of the closure, or NULL if that is too large */
-	GHashTable *timelines; /* by node */
-	size_t kept_acts;
-	GHashTable *files;
+	struct provcap_story_memory *memory;
 	GHashTable *steps; /* by place */
 	GHashTable *visited; /* by place: the best moment so far */
 	GQueue pending[2]; /* by @for_data */
@@ -62,17 +63,8 @@ static GHashTable *new_places(GDestroyNotify free_value)
 static const struct provcap_timeline *
 timeline_of(struct teller *teller, struct provcap_graph_node *node, u64 moment)
 {
-	struct provcap_timeline *timeline =
-		g_hash_table_lookup(teller->timelines, node);
-
-	if (timeline && timeline->first <= moment && moment <= timeline->last)
-		return timeline;
-	timeline = provcap_timeline_load(node, moment);
-	if (node->kind == PROVCAP_NODE_PROCESS)
-		provcap_units_divide(timeline);
-	teller->kept_acts += timeline->acts->len;
-	g_hash_table_insert(teller->timelines, node, timeline);
-	return timeline;
+	return provcap_story_timeline(teller->memory, node, moment,
+				      teller->act);
 }
 
 static void leave_out(struct teller *teller, struct provcap_story_step *step,
@@ -187,7 +179,8 @@ static bool offer(struct teller *teller, struct visit next,
 		return false;
 	}
 	story->is_full |= story->trace->steps->len >=
-			  STEPS_MAX + story->closure->query.targets->len;
+			  (teller->act ? ACT_STEPS_MAX : STEPS_MAX) +
+				  story->closure->query.targets->len;
 	if (story->is_full)
 		return true;
 	if (edge->type == PROVCAP_NETWORK_EDGE)
@@ -269,23 +262,34 @@ static u64 variant_of(const struct teller *teller,
 	       provcap_is_keyboard(near->other);
 }
 
+/* The act by which the search has come to a process. An act with no edge goes with the one before. */
+static const struct provcap_act *
+near_act(const struct teller *teller, const struct provcap_timeline *timeline)
+{
+	if (teller->visit.via.from)
+		return provcap_timeline_find(timeline, &teller->visit.via);
+	if (!teller->act || timeline->role == PROVCAP_PLAIN)
+		return NULL;
+	return provcap_timeline_latest(timeline, teller->act->thread,
+				       teller->act->moment);
+}
+
 static void visit_process(struct teller *teller)
 {
 	const struct visit *visit = &teller->visit;
 	struct provcap_story_step *step = visit->step;
 	const struct provcap_timeline *timeline =
 		timeline_of(teller, step->step.node, visit->moment);
-	const struct provcap_act *near =
-		visit->via.from ? provcap_timeline_find(timeline, &visit->via) :
-				  NULL;
+	const struct provcap_act *near = near_act(teller, timeline);
 	struct provcap_question question = { .timeline = timeline,
 					     .for_data = visit->for_data,
 					     .input_is_given =
 						     !teller->backward,
-					     .files = teller->files };
+					     .files = teller->memory->files };
 	guint found = 0, passed_on = 0;
 	u64 judged;
 
+	step->role = timeline->role;
 	if (timeline->role == PROVCAP_PLAIN || !near)
 		teller->story->is_partial |=
 			teller->backward ? timeline->first :
@@ -367,7 +371,7 @@ judge_content(struct teller *teller, const struct provcap_graph_edge *edge)
 	if (teller->backward || is_target ||
 	    edge->to->kind != PROVCAP_NODE_PROCESS)
 		return PROVCAP_BY_CONTENT;
-	rule = provcap_judge_file(teller->files, edge, true);
+	rule = provcap_judge_file(teller->memory->files, edge, true);
 	return rule == PROVCAP_BY_FLOW ? PROVCAP_BY_CONTENT : rule;
 }
 
@@ -376,7 +380,7 @@ static void visit_file(struct teller *teller)
 	const struct visit *visit = &teller->visit;
 	struct provcap_graph_node *file = visit->step->step.node;
 	const struct provcap_file_habits *habits =
-		provcap_file_habits(teller->files, file);
+		provcap_file_habits(teller->memory->files, file);
 	g_autoptr(GArray) edges = NULL;
 	u64 judged;
 
@@ -517,10 +521,9 @@ static void search(struct teller *teller)
 
 		teller->visit = *next;
 		g_free(next);
-		if (teller->kept_acts > KEPT_ACTS_MAX) {
-			g_hash_table_remove_all(teller->timelines);
-			teller->kept_acts = 0;
-		}
+		provcap_story_memory_trim(teller->memory,
+					  teller->act ? ACT_KEPT_ACTS_MAX :
+							KEPT_ACTS_MAX);
 		if (teller->story->is_full)
 			continue;
 		if (node->kind == PROVCAP_NODE_PROCESS)
@@ -632,47 +635,55 @@ static struct provcap_story *new_story(const struct provcap_trace *closure,
 	return g_memdup2(&story, sizeof(story));
 }
 
+static void begin_at(struct teller *teller, struct provcap_graph_node *target)
+{
+	const struct provcap_story_act *act = teller->act;
+	struct visit *visit = &teller->visit;
+
+	*visit = (struct visit){ .moment = teller->backward ? PROVCAP_NEVER : 0,
+				 .for_data = true,
+				 .stretch.until = PROVCAP_NEVER };
+	if (act)
+		visit->moment = act->moment;
+	visit->step =
+		find_or_add(teller, (struct provcap_story_step){
+					    .step = { .node = target,
+						      .moment = visit->moment,
+						      .followed = true } });
+	if (act && act->edge)
+		offer(teller, (struct visit){ .via = *act->edge },
+		      PROVCAP_BY_FLOW);
+	else
+		g_queue_push_tail(&teller->pending[true],
+				  g_memdup2(visit, sizeof(*visit)));
+}
+
 /*
  * The story has the caveats of @closure, since a missing record could have changed any rule's
  * verdict. If that is too large to have been judged, it has those of its own steps.
  */
-struct provcap_story *provcap_story_tell(const struct provcap_trace *closure,
-					 bool explains)
+static struct provcap_story *tell(const struct provcap_trace *closure,
+				  const struct provcap_story_act *act,
+				  struct provcap_story_memory *memory,
+				  bool explains)
 {
 	g_autoptr(GHashTable) possible = provcap_edge_set_new(NULL);
-	g_autoptr(GHashTable) timelines =
-		g_hash_table_new_full(NULL, NULL, NULL, provcap_timeline_free);
-	g_autoptr(GHashTable) files =
-		g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GHashTable) steps = new_places(NULL),
 			      visited = new_places(g_free);
 	struct teller teller = { .story = new_story(closure, explains),
 				 .backward = closure->query.backward,
+				 .act = act,
 				 .possible = closure->too_large ? NULL :
 								  possible,
-				 .timelines = timelines,
-				 .files = files,
+				 .memory = memory,
 				 .steps = steps,
 				 .visited = visited };
 	const GPtrArray *targets = closure->query.targets;
 
 	for (guint i = 0; teller.possible && i < closure->edges->len; i++)
 		g_hash_table_add(possible, closure->edges->pdata[i]);
-	for (guint i = 0; i < targets->len; i++) {
-		struct visit visit = { .moment = teller.backward ?
-							 PROVCAP_NEVER :
-							 0,
-				       .for_data = true,
-				       .stretch.until = PROVCAP_NEVER };
-
-		visit.step = find_or_add(
-			&teller, (struct provcap_story_step){
-					 .step = { .node = targets->pdata[i],
-						   .moment = visit.moment,
-						   .followed = true } });
-		g_queue_push_tail(&teller.pending[true],
-				  g_memdup2(&visit, sizeof(visit)));
-	}
+	for (guint i = 0; i < targets->len; i++)
+		begin_at(&teller, targets->pdata[i]);
 	search(&teller);
 	arrange(&teller);
 	teller.story->trace->caveats =
@@ -680,6 +691,26 @@ struct provcap_story *provcap_story_tell(const struct provcap_trace *closure,
 			g_ptr_array_ref(closure->caveats) :
 			provcap_trace_find_caveats(teller.story->trace);
 	return teller.story;
+}
+
+struct provcap_story *provcap_story_tell(const struct provcap_trace *closure,
+					 bool explains)
+{
+	struct provcap_story_memory memory;
+	struct provcap_story *story;
+
+	provcap_story_memory_init(&memory);
+	story = tell(closure, NULL, &memory, explains);
+	provcap_story_memory_clear(&memory);
+	return story;
+}
+
+struct provcap_story *
+provcap_story_tell_of_act(const struct provcap_trace *closure,
+			  const struct provcap_story_act *act,
+			  struct provcap_story_memory *memory)
+{
+	return tell(closure, act, memory, false);
 }
 
 void provcap_story_free(struct provcap_story *story)

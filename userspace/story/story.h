@@ -6,6 +6,7 @@
 #ifndef PROVCAP_STORY_H
 #define PROVCAP_STORY_H
 
+#include "memory.h"
 #include "rules.h"
 #include "trace/trace.h"
 
@@ -24,6 +25,7 @@ struct provcap_story_step {
 	u64 unit;
 	enum provcap_story_rule rule; /* the one that put @step.via in */
 	enum provcap_story_end end;
+	enum provcap_role role; /* of a process */
 	bool on_path_of_data; /* if not, it only led to a process being started */
 	/* With --explain: for each rule, how many edges it left out here, and one of them. */
 	struct provcap_left_out {
@@ -46,6 +48,23 @@ struct provcap_story {
 
 struct provcap_story *provcap_story_tell(const struct provcap_trace *closure,
 					 bool explains);
+
+/* One act of a target, or on it. */
+struct provcap_story_act {
+	u64 moment;
+	u32 thread;
+	const struct provcap_graph_edge
+		*edge; /* unless NULL, the only edge of the target to follow */
+};
+
+/*
+ * Tell only what lies behind @act, or follows from it, and look less far than for a trace.
+ * @closure has one target, and counts as too large.
+ */
+struct provcap_story *
+provcap_story_tell_of_act(const struct provcap_trace *closure,
+			  const struct provcap_story_act *act,
+			  struct provcap_story_memory *memory);
 void provcap_story_free(struct provcap_story *story);
 
 #endif

@@ -3,8 +3,6 @@
 #include "graph/edges.h"
 #include "timeline.h"
 
-/* How many edges are loaded in each direction, and on each side of the moment. */
-#define REACH 20000
 /*
  * Of the edges that are further away than this many moments, only a tenth as many are loaded. Their
  * nodes lie all over the index, and a request does not last that long.
@@ -80,33 +78,33 @@ static int compare_acts(const void *first, const void *second)
 
 /* However late the stretch that is loaded, the edges from a process's birth are in it too. */
 struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
-					       u64 moment)
+					       u64 moment, int reach)
 {
 	struct provcap_timeline *timeline = g_new0(struct provcap_timeline, 1);
 	GArray *acts = g_array_new(FALSE, FALSE, sizeof(struct provcap_act));
 	u64 around = MIN(moment, node->graph->moment);
 	u64 last = scan(node,
-			(struct loading){ .left = REACH, .around = around },
+			(struct loading){ .left = reach, .around = around },
 			moment, PROVCAP_NEVER);
 	u64 first =
 		scan(node,
-		     (struct loading){ acts, true, 2 * REACH, last, 0, around },
+		     (struct loading){ acts, true, 2 * reach, last, 0, around },
 		     last, 0);
 
 	/* A node that mostly receives can have filled the second scan before it got to @moment. */
 	if (first > moment) {
 		g_array_set_size(acts, 0);
-		last = MIN(last, moment + REACH);
+		last = MIN(last, moment + reach);
 		first = scan(node,
-			     (struct loading){ acts, true, 2 * REACH, last, 0,
+			     (struct loading){ acts, true, 2 * reach, last, 0,
 					       around },
 			     last, 0);
 	}
 	/* The same goes for one that mostly sends. */
-	if (scan(node, (struct loading){ .left = 3 * REACH, .around = around },
+	if (scan(node, (struct loading){ .left = 3 * reach, .around = around },
 		 first, PROVCAP_NEVER) < MIN(moment, last))
-		first = MAX(first, around - MIN(around, REACH));
-	scan(node, (struct loading){ acts, false, 3 * REACH, last, 0, around },
+		first = MAX(first, around - MIN(around, reach));
+	scan(node, (struct loading){ acts, false, 3 * reach, last, 0, around },
 	     first, 0);
 	if (first > node->born)
 		provcap_scan_edges(
@@ -117,9 +115,11 @@ struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
 						     .visit = take_lineage,
 						     .context = acts });
 	g_array_sort(acts, compare_acts);
-	*timeline = (struct provcap_timeline){
-		.node = node, .acts = acts, .first = first, .last = last
-	};
+	*timeline = (struct provcap_timeline){ .node = node,
+					       .acts = acts,
+					       .first = first,
+					       .last = last,
+					       .reach = reach };
 	return timeline;
 }
 
@@ -132,27 +132,57 @@ void provcap_timeline_free(void *data)
 	g_free(timeline);
 }
 
-const struct provcap_act *
-provcap_timeline_find(const struct provcap_timeline *timeline,
-		      const struct provcap_graph_edge *edge)
+/* The index of the first act that begins at @moment or later. */
+static guint index_at(const struct provcap_timeline *timeline, u64 moment)
 {
 	guint low = 0, high = timeline->acts->len;
 
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
 
-		if (provcap_act_at(timeline, middle)->edge.begin < edge->begin)
+		if (provcap_act_at(timeline, middle)->edge.begin < moment)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (; low < timeline->acts->len; low++) {
-		const struct provcap_act *act = provcap_act_at(timeline, low);
+	return low;
+}
+
+u64 provcap_timeline_time(const struct provcap_timeline *timeline, u64 moment)
+{
+	guint count = timeline->acts->len;
+
+	return count ? provcap_act_at(timeline, MIN(index_at(timeline, moment),
+						    count - 1))
+			       ->edge.time :
+		       0;
+}
+
+const struct provcap_act *
+provcap_timeline_find(const struct provcap_timeline *timeline,
+		      const struct provcap_graph_edge *edge)
+{
+	for (guint i = index_at(timeline, edge->begin); i < timeline->acts->len;
+	     i++) {
+		const struct provcap_act *act = provcap_act_at(timeline, i);
 
 		if (act->edge.begin != edge->begin)
 			break;
 		if (act->edge.from == edge->from && act->edge.to == edge->to &&
 		    act->edge.type == edge->type)
+			return act;
+	}
+	return NULL;
+}
+
+const struct provcap_act *
+provcap_timeline_latest(const struct provcap_timeline *timeline, u32 thread,
+			u64 moment)
+{
+	for (guint i = index_at(timeline, moment + 1); i--;) {
+		const struct provcap_act *act = provcap_act_at(timeline, i);
+
+		if (act->edge.actor.thread == thread)
 			return act;
 	}
 	return NULL;

@@ -45,6 +45,7 @@ struct provcap_timeline {
 	struct provcap_graph_node *node;
 	GArray *acts; /* by the moment at which each began */
 	u64 first, last; /* it has every momentary edge between these moments */
+	int reach; /* with which it was loaded */
 
 	/* units.c sets the rest, for a process. */
 	enum provcap_role role;
@@ -52,13 +53,20 @@ struct provcap_timeline {
 	GHashTable *own_pipes; /* those that it both writes and reads */
 };
 
+/* @reach is about how many edges are loaded in each direction, and on each side of @moment. */
 struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
-					       u64 moment);
+					       u64 moment, int reach);
 void provcap_timeline_free(void *timeline);
 /* The act that is @edge, or NULL. */
 const struct provcap_act *
 provcap_timeline_find(const struct provcap_timeline *timeline,
 		      const struct provcap_graph_edge *edge);
+/* The time of the first act from @moment on, or else of the last act. */
+u64 provcap_timeline_time(const struct provcap_timeline *timeline, u64 moment);
+/* The last act that @thread began by @moment, or NULL. */
+const struct provcap_act *
+provcap_timeline_latest(const struct provcap_timeline *timeline, u32 thread,
+			u64 moment);
 
 static inline struct provcap_act *
 provcap_act_at(const struct provcap_timeline *timeline, guint index)

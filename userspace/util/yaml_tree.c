@@ -101,7 +101,9 @@ static const char *add_scalar(struct loader *loader, const yaml_event_t *event,
 	struct subtree scalar = {
 		.node = { .kind = PROVCAP_YAML_SCALAR,
 			  .line = line,
-			  .text = text },
+			  .text = text,
+			  .is_plain = event->data.scalar.style ==
+				      YAML_PLAIN_SCALAR_STYLE },
 		.extent = { .nodes = 1, .text_bytes = length },
 	};
 
@@ -289,4 +291,33 @@ provcap_yaml_get(const struct provcap_yaml_node *node, const char *key)
 			return &node->children[i + 1];
 	}
 	return NULL;
+}
+
+const char *provcap_yaml_text(const struct provcap_yaml_node *node,
+			      const char *key)
+{
+	const struct provcap_yaml_node *value = provcap_yaml_get(node, key);
+
+	return value && !provcap_yaml_is_null(value) ? value->text : NULL;
+}
+
+bool provcap_yaml_is_null(const struct provcap_yaml_node *node)
+{
+	static const char *const nulls[] = { "",     "~",    "null",
+					     "Null", "NULL", NULL };
+
+	return node->is_plain && g_strv_contains(nulls, node->text);
+}
+
+bool provcap_yaml_flag(const struct provcap_yaml_node *node, bool *flag)
+{
+	static const char *const words[] = { "false", "true", "no", "yes" };
+
+	for (size_t i = 0; node->text && i < G_N_ELEMENTS(words); i++) {
+		if (!g_ascii_strcasecmp(node->text, words[i])) {
+			*flag = i % 2;
+			return true;
+		}
+	}
+	return false;
 }

@@ -22,6 +22,7 @@ struct provcap_yaml_node {
 	enum provcap_yaml_kind kind;
 	unsigned int line; /* from 1; for an alias, the line of the alias */
 	const char *text; /* a scalar's value in UTF-8; otherwise NULL */
+	bool is_plain; /* it is a scalar that was written without quotes */
 	/*
 	 * A sequence's items, or a mapping's keys and values in turn. Every key is
 	 * a scalar. A key that is repeated appears each time.
@@ -59,5 +60,36 @@ void provcap_yaml_free(struct provcap_yaml *yaml);
 /* Returns the first value of @key, or NULL if @node is not a mapping that has it. */
 const struct provcap_yaml_node *
 provcap_yaml_get(const struct provcap_yaml_node *node, const char *key);
+/* The same for a value that is a scalar other than null. */
+const char *provcap_yaml_text(const struct provcap_yaml_node *node,
+			      const char *key);
+bool provcap_yaml_is_null(const struct provcap_yaml_node *node);
+/* Returns whether @node is a boolean. */
+bool provcap_yaml_flag(const struct provcap_yaml_node *node, bool *flag);
+
+/* People leave out the brackets around one item, so these two take that as a list of one. */
+static inline unsigned int
+provcap_yaml_length(const struct provcap_yaml_node *list)
+{
+	return list && list->kind == PROVCAP_YAML_SEQUENCE ? list->count :
+							     !!list;
+}
+
+static inline const struct provcap_yaml_node *
+provcap_yaml_next(const struct provcap_yaml_node *list,
+		  const struct provcap_yaml_node *item)
+{
+	if (!list || list->kind != PROVCAP_YAML_SEQUENCE)
+		return item ? NULL : list;
+	item = item ? item + 1 : list->children;
+	return list->count && item < list->children + list->count ? item : NULL;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): @item is a name that is declared. */
+#define provcap_yaml_for_each(item, list)           \
+	for (const struct provcap_yaml_node *item = \
+		     provcap_yaml_next(list, NULL); \
+	     item; item = provcap_yaml_next(list, item))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -45,15 +45,15 @@ char *provcap_cursor_default_path(const char *folder, const char *url,
 	return path;
 }
 
-bool provcap_cursor_load(const char *path,
-			 struct provcap_journal_position *position,
-			 GError **error)
+static bool load(const char *path, struct provcap_journal_cursor *cursor,
+		 GError **error)
 {
+	struct provcap_journal_position *position = &cursor->position;
 	json_auto_t *json = NULL;
 	const char *digest;
 	json_error_t cause;
 
-	*position = (struct provcap_journal_position){ 0 };
+	*cursor = (struct provcap_journal_cursor){ 0 };
 	if (!g_file_test(path, G_FILE_TEST_EXISTS))
 		return true;
 	json = json_load_file(path, 0, &cause);
@@ -63,17 +63,20 @@ bool provcap_cursor_load(const char *path,
 			   "digest", &digest, "offset", &position->offset))
 		return provcap_fail(
 			error,
-			"%s is not a cursor (%s): remove it to ship from the start",
+			"%s is not a cursor (%s): remove it to begin at the start of the journal",
 			path, cause.text);
 	sodium_hex2bin(position->digest, sizeof(position->digest), digest,
 		       strlen(digest), NULL, NULL, NULL);
+	cursor->replay_from =
+		json_integer_value(json_object_get(json, "replay_from"));
 	return true;
 }
 
 bool provcap_cursor_store(const char *path,
-			  const struct provcap_journal_position *position,
+			  const struct provcap_journal_cursor *cursor,
 			  GError **error)
 {
+	const struct provcap_journal_position *position = &cursor->position;
 	char digest[2 * sizeof(position->digest) + 1];
 	json_auto_t *json = json_pack(
 		CURSOR_FORMAT, "segment", position->segment, "batch",
@@ -82,7 +85,35 @@ bool provcap_cursor_store(const char *path,
 			       sizeof(position->digest)),
 		"offset", position->offset);
 
+	if (cursor->replay_from)
+		json_object_set_new(
+			json, "replay_from",
+			json_integer((json_int_t)cursor->replay_from));
 	return provcap_cursor_write(path, json, error);
+}
+
+bool provcap_cursor_resume(const char *path,
+			   struct provcap_journal_cursor *cursor,
+			   struct provcap_journal *journal,
+			   provcap_journal_warn *warn, GError **error)
+{
+	/* Find out before anything is sent whether the cursor can be stored. */
+	if (!load(path, cursor, error) ||
+	    !provcap_cursor_store(path, cursor, error))
+		return false;
+	if (!cursor->position.segment)
+		return true;
+	if (provcap_journal_resume(journal, &cursor->position)) {
+		provcap_journal_rewind(journal,
+				       cursor->replay_from ?:
+					       cursor->position.segment);
+		return true;
+	}
+	warn(NULL,
+	     "the journal no longer has the last record that was read, because it was replaced or its old segments were removed; records may have been missed; starting from its oldest",
+	     false);
+	*cursor = (struct provcap_journal_cursor){ 0 };
+	return true;
 }
 
 bool provcap_cursor_write(const char *path, const json_t *json, GError **error)
