@@ -146,7 +146,7 @@ threads:
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/threads CFLAGS="-O1 -g -fsanitize=thread" CC=clang \
 		$(BUILD)/threads/unit-tests >/dev/null
 
-FUZZERS := record graph journal policy container ssa
+FUZZERS := record graph journal policy rules container ssa
 
 fuzzers:
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/fuzz CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link" \
@@ -234,6 +234,12 @@ bench-scale: needs-scale
 	@$(PYTHON) tests/bench/scale.py $(or $(SOURCE),tests/story/journals/authorized-keys) \
 		$(or $(MILLIONS),10 100)
 
+# RULES are folders of Sigma rules, which are used beside the shipped ones.
+bench-detect: needs-scale
+	@$(MAKE) rig
+	@$(PYTHON) tests/bench/detect.py $(or $(K),$(MAIN)) \
+		$(or $(SOURCE),tests/story/journals/authorized-keys) $(RULES)
+
 fixtures: rig
 	@$(if $(RELEASE),$(MAKE) releases)
 	@$(PYTHON) tests/tools/fixtures.py $(RELEASE)
@@ -279,5 +285,5 @@ format:
 
 .PHONY: chdb opensearch deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
-	bench-story bench-scale fixtures reference lint lint-format lint-scripts lint-types format \
+	bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

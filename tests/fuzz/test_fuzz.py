@@ -15,7 +15,7 @@ from machine import BUILD, TOP
 
 FUZZERS = BUILD / "fuzz"
 RUNS = {"record": 5000, "graph": 1000, "journal": 5000, "policy": 100000, "container": 20000,
-        "ssa": 100000}
+        "rules": 20000, "ssa": 100000}
 ID = "0123456789abcdef" * 4
 
 
@@ -42,6 +42,13 @@ def seed_policy(folder):
                 struct.pack("<HHIII", kind, 0, 0, len(text), 0) + text + bytes(-len(text) % 8))
 
 
+def seed_rules(folder):
+    for path in [*TOP.glob("userspace/detect/shipped/*"), *TOP.glob("tests/host/rules/*")]:
+        for number, document in enumerate(path.read_text().split("\n---\n")):
+            (folder / f"{path.stem}-{number}").write_text(document)
+    shutil.copy(TOP / "tests/host/rules/correlations.yml", folder)
+
+
 def seed_container(folder):
     labels = {"io.kubernetes.pod.name": "a", "io.kubernetes.cri.image-name": "b"}
     documents = [{"annotations": labels},
@@ -59,7 +66,7 @@ def seed_ssa(folder):
 
 
 SEEDS = {"record": seed_records, "graph": seed_records, "journal": seed_journal,
-         "policy": seed_policy, "container": seed_container, "ssa": seed_ssa}
+         "policy": seed_policy, "rules": seed_rules, "container": seed_container, "ssa": seed_ssa}
 
 
 @pytest.mark.parametrize("times", [1, pytest.param(20, marks=pytest.mark.full)])

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 
+from alerts import SHIPPED
 from machine import BUILD, KERNELS, SERIES, TOP
 
 
@@ -29,6 +30,13 @@ def test_manuals_have_every_command_and_option():
         assert all(f".It Cm {name}" in page for name in command)
         assert options and not {option for option in options - {"-help"}
                                 if not re.search(rf" {option}(?![\w-])", page)}
+
+
+def test_alerts_page_has_each_shipped_rule():
+    rows = re.findall(r"^\| `(\w+)` \| (low|medium|high) \| (.*) \|$",
+                      (TOP / "docs/alerts.md").read_text(), re.M)
+    assert sorted(rows) == sorted((rule["name"], rule["level"], rule["title"]) for rule in SHIPPED
+                                  if rule["level"] != "informational")
 
 
 def coverage_rows():
@@ -69,7 +77,8 @@ def test_links_to_sections_name_real_headings():
 
 
 def test_examples_show_what_the_commands_print(tmp_path):
-    examples = [example for page in ("investigating", "completeness", "health", "threat-model")
+    examples = [example for page in ("investigating", "completeness", "health", "threat-model",
+                                     "alerts")
                 for example in re.findall(r"^```\n\$ (.*?)\n(.*?)^```",
                                           (TOP / f"docs/{page}.md").read_text(), re.M | re.S)]
     environment = dict(os.environ, PATH=f"{BUILD}:{os.environ['PATH']}",

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Records an incident on a small web server with innocent clients, and traces it.
+"""Records an incident on a small web server with innocent clients, detects it, and traces it.
 
 Usage: demo.py KERNEL JOURNAL
 """
@@ -13,7 +13,6 @@ from stage import set_up
 
 QUESTIONS = [
     ("Why did the server talk to 203.0.113.77?", "--backward", "ip:203.0.113.77"),
-    ("Where did the customer list go?", "--forward", "/srv/customers.csv"),
 ]
 
 
@@ -27,6 +26,10 @@ def main() -> None:
     with set_up(series) as stage:
         say("Recording a web server. Among its clients, one uploads a script and another runs it.")
         stage.play("threads", journal)
+
+    alerts = ["detect", str(journal), "--secret", "/srv/customers.csv", "--level", "high"]
+    say(f"\nHas anything happened?\n$ provcap {' '.join(alerts)}")
+    subprocess.run([BUILD / "provcap", *alerts], check=True)
 
     for question, direction, target in QUESTIONS:
         say(f"\n{question}\n$ provcap trace {journal} {direction} {target}")

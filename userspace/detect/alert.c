@@ -5,7 +5,6 @@
 #include "alert.h"
 #include "chains.h"
 #include "common/text.h"
-#include "export/json.h"
 #include "export/ocsf.h"
 #include "export/summary.h"
 #include "health.h"
@@ -170,7 +169,7 @@ static void gather(struct provcap_trace *whole, GHashTable *edges,
 		    g_hash_table_add(edges, edge))
 			g_ptr_array_add(whole->edges, edge);
 	}
-	whole->cut_short |= steps->len > JSON_STEPS_MAX;
+	whole->cut_short |= steps->len > JSON_STEPS_MAX || story->is_full;
 	if (story->trace->caveats->len > whole->caveats->len)
 		whole->caveats = story->trace->caveats;
 }
@@ -228,10 +227,9 @@ static json_t *party_json(const struct provcap_party *party)
 static void add_json(struct provcap_alert *alert,
 		     const struct provcap_rule_match *match,
 		     const struct provcap_described *described,
+		     struct provcap_json_writer *writer,
 		     enum provcap_format format)
 {
-	struct provcap_json_writer *writer = provcap_json_writer_new();
-
 	alert->record = provcap_record_json_tree(writer, described);
 	if (match->party)
 		alert->party = party_json(match->party);
@@ -239,7 +237,6 @@ static void add_json(struct provcap_alert *alert,
 		alert->ocsf_event = provcap_record_ocsf(
 			described->entry.record, json_deep_copy(alert->record),
 			&(struct provcap_ocsf_background){ 0 });
-	provcap_json_writer_free(writer);
 }
 
 /* A party that was remembered has no step, so the same is looked for in the story. */
@@ -284,6 +281,7 @@ static void add_story(struct provcap_alert *alert,
 
 struct provcap_alert *provcap_alert_new(const struct provcap_rule_match *match,
 					struct provcap_stories *stories,
+					struct provcap_json_writer *writer,
 					enum provcap_format format)
 {
 	struct provcap_described described = *match->event->described;
@@ -313,7 +311,7 @@ struct provcap_alert *provcap_alert_new(const struct provcap_rule_match *match,
 		.chains = g_ptr_array_new_with_free_func(g_free),
 	};
 	if (format != PROVCAP_FORMAT_TEXT)
-		add_json(alert, match, &described, format);
+		add_json(alert, match, &described, writer, format);
 	add_story(alert, match, stories,
 		  format != PROVCAP_FORMAT_TEXT &&
 			  format != PROVCAP_FORMAT_JOURNAL);

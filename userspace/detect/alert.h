@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "export/json.h"
 #include "export/printer.h"
 #include "rules/rule.h"
 #include "stories.h"
@@ -45,6 +46,7 @@ struct provcap_alert {
 
 struct provcap_alert *provcap_alert_new(const struct provcap_rule_match *match,
 					struct provcap_stories *stories,
+					struct provcap_json_writer *writer,
 					enum provcap_format format);
 void provcap_alert_free(void *alert);
 

@@ -32,9 +32,10 @@ static json_t *time_json(u64 time)
 
 json_t *provcap_rule_json(const struct provcap_sigma_rule *rule)
 {
-	return json_pack("{ss? ss ss ss? so}", "id", rule->id, "title",
-			 rule->title, "level", provcap_level_name(rule->level),
-			 "author", rule->author, "tags", strings(rule->tags));
+	return json_pack("{ss? ss* ss ss ss? so}", "id", rule->id, "name",
+			 rule->name, "title", rule->title, "level",
+			 provcap_level_name(rule->level), "author",
+			 rule->author, "tags", strings(rule->tags));
 }
 
 static json_t *summary_json(const struct provcap_alert *alert)
@@ -104,7 +105,7 @@ static json_t *finding_json(const struct provcap_alert *alert, json_t *story)
 	int activity = alert->reported ? UPDATE : CREATE;
 
 	/* clang-format off */
-	return json_pack("{si si ss si si sI si si sI ss s{sO sO sO ss} sO so s[o] s{so so sO*}}",
+	return json_pack("{si si ss si si sI si si sb sI ss s{sO sO sO ss} sO so s[o] s{so so sO*}}",
 		"category_uid", FINDINGS,
 		"class_uid", DETECTION_FINDING,
 		"class_name", "Detection Finding",
@@ -113,6 +114,7 @@ static json_t *finding_json(const struct provcap_alert *alert, json_t *story)
 		"time", (json_int_t)(alert->last_time / NSEC_PER_MSEC),
 		"severity_id", alert->rule->level + 1,
 		"status_id", STATUS_NEW,
+		"is_alert", true,
 		"count", (json_int_t)alert->count,
 		"message", alert->what,
 		"metadata",

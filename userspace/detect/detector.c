@@ -23,6 +23,7 @@ struct detector {
 	struct provcap_stories stories;
 	struct provcap_matcher *matcher;
 	struct provcap_incidents *incidents;
+	struct provcap_json_writer *writer;
 	struct provcap_sensor_watch sensor;
 	struct provcap_record_place place;
 	struct provcap_journal_cursor cursor; /* as it is stored */
@@ -91,7 +92,8 @@ static void matched(void *context, const struct provcap_rule_match *match)
 	    (!detection->keeps_repeats &&
 	     provcap_incidents_count(detector->incidents, match)))
 		return;
-	alert = provcap_alert_new(match, &detector->stories, detection->format);
+	alert = provcap_alert_new(match, &detector->stories, detector->writer,
+				  detection->format);
 	provcap_incidents_add(detector->incidents, match, alert);
 	if (!detection->cursor_path)
 		return;
@@ -280,6 +282,7 @@ bool provcap_detect(const struct provcap_detection *detection, GError **error)
 	detector.follower.journal = journal;
 	detector.stories.position = provcap_journal_tell(journal);
 	detector.incidents = provcap_incidents_new();
+	detector.writer = provcap_json_writer_new();
 	begin(&detector);
 	if ((!detection->cursor_path ||
 	     provcap_cursor_resume(detection->cursor_path, &detector.cursor,
@@ -289,6 +292,7 @@ bool provcap_detect(const struct provcap_detection *detection, GError **error)
 	end(&detector);
 	provcap_event_free(detector.sign_of_life);
 	provcap_incidents_free(detector.incidents);
+	provcap_json_writer_free(detector.writer);
 	provcap_journal_close(journal);
 	g_clear_error(&detector.failure);
 	return !*error;

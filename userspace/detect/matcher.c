@@ -255,6 +255,7 @@ origins_of(struct provcap_matcher *matcher,
 			provcap_stories_tell(matcher->stories, event,
 					     match->question);
 
+	matcher->is_overloaded |= telling && telling->story->is_full;
 	if (telling && file)
 		provcap_recent_put(matcher->origins, file,
 				   provcap_parties_copy(telling->parties));
@@ -282,7 +283,7 @@ static void judge(struct provcap_matcher *matcher,
 			&g_array_index(rules, struct candidate, i);
 		struct provcap_sigma_rule *rule = candidate->rule;
 		struct provcap_rule_match match = {
-			rule, event, PROVCAP_WHY, NULL,
+			rule, event, PROVCAP_BRIEFLY_WHY, NULL,
 			event->described->entry.record->time
 		};
 		enum provcap_truth truth;
@@ -323,6 +324,7 @@ static void review(struct provcap_matcher *matcher, struct provcap_watch *watch,
 	const struct provcap_telling *telling =
 		provcap_stories_tell(stories, watch->event, PROVCAP_WHITHER);
 
+	matcher->is_overloaded |= telling && telling->story->is_full;
 	look_at(matcher, watch->event);
 	watch->due = U64_MAX;
 	for (guint i = watch->rules->len; telling && i--;) {
@@ -369,8 +371,8 @@ static void end_windows(struct provcap_matcher *matcher, u64 now)
 			look_at(matcher, event);
 			report(matcher,
 			       (struct provcap_rule_match){
-				       correlating->rule, event, PROVCAP_WHY,
-				       NULL,
+				       correlating->rule, event,
+				       PROVCAP_BRIEFLY_WHY, NULL,
 				       event->described->entry.record->time });
 			provcap_event_free(event);
 		}

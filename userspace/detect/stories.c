@@ -10,6 +10,8 @@
 #define WAIT_MAX (400 * NSEC_PER_MSEC)
 /* Records that a reader makes up can shift its count of moments by this many. */
 #define MOMENT_SLACK 2
+#define STEPS_MAX 1000
+#define BRIEF_STEPS_MAX 60
 
 struct told {
 	struct provcap_telling telling;
@@ -205,19 +207,24 @@ static struct told *tell_of_event(struct provcap_stories *stories,
 		.record = entry->record,
 		.object = object ? provcap_field_value(object) : NULL,
 		.moment = start + event->place.index,
-		.inward = question != PROVCAP_WHY,
+		.inward = question == PROVCAP_WHENCE ||
+			  question == PROVCAP_WHITHER,
 	};
-	struct provcap_story_act act = { .moment = looking.moment,
-					 .thread = entry->record->process.tid };
+	struct provcap_story_act act = {
+		.moment = looking.moment,
+		.thread = entry->record->process.tid,
+		.most_steps = question == PROVCAP_BRIEFLY_WHY ?
+				      BRIEF_STEPS_MAX :
+				      STEPS_MAX
+	};
 
 	if (!process || !start)
 		return NULL;
-	if (question != PROVCAP_WHY || is_output(event))
+	if (looking.inward || is_output(event))
 		find_edge(&looking, process);
 	if (!looking.found.from)
-		return question == PROVCAP_WHY ?
-			       tell(stories, process, true, act) :
-			       NULL;
+		return !looking.inward ? tell(stories, process, true, act) :
+					 NULL;
 	act.edge = &looking.found;
 	act.moment = act.edge->begin;
 	return question == PROVCAP_WHITHER ?
@@ -257,9 +264,11 @@ provcap_stories_tell_of_send(struct provcap_stories *stories,
 			     const struct provcap_party *party)
 {
 	const struct provcap_graph_edge *send = &party->step->via;
-	struct told *told = tell(stories, send->to, true,
-				 (struct provcap_story_act){
-					 .moment = send->begin, .edge = send });
+	struct told *told =
+		tell(stories, send->to, true,
+		     (struct provcap_story_act){ .moment = send->begin,
+						 .edge = send,
+						 .most_steps = STEPS_MAX });
 
 	return told ? &told->telling : NULL;
 }

@@ -12,6 +12,7 @@
 
 enum provcap_question_kind {
 	PROVCAP_WHY, /* what lies behind the act? */
+	PROVCAP_BRIEFLY_WHY, /* the same for an alert whose rule has not asked */
 	PROVCAP_WHENCE, /* where has what it read or ran come from? */
 	PROVCAP_WHITHER, /* where has what it read gone? */
 };

@@ -27,6 +27,7 @@ define for-each-group
 	$(call $(1),644,$(PREFIX)/lib/sysusers.d,$(PACKAGING)/sysusers.d/provcap.conf)
 	$(call $(1),644,$(PREFIX)/share/bash-completion/completions,$(wildcard $(PACKAGING)/completions/*))
 	$(call $(1),644,$(PREFIX)/share/provcap/policies,$(wildcard $(PACKAGING)/policies/*))
+	$(call $(1),644,$(PREFIX)/share/provcap/rules,$(wildcard userspace/detect/shipped/*))
 	$(call $(1),644,$(PREFIX)/share/man/man1,$(wildcard docs/man/*.1))
 	$(call $(1),644,$(PREFIX)/share/man/man3,$(wildcard docs/man/*.3))
 	$(call $(1),644,$(PREFIX)/share/man/man4,$(wildcard docs/man/*.4))
@@ -47,6 +48,7 @@ install: programs
 		install -D -m 644 $$file "$(DESTDIR)$(MODULE_SOURCE)/$$file" || exit; \
 	done
 	[ -e "$(POLICY)" ] || install -D -m 644 $(PACKAGING)/policies/default.yaml "$(POLICY)"
+	install -d "$(DESTDIR)$(SYSCONFDIR)/provcap/rules.d"
 	@echo "Next: dkms install provcap/$(VERSION); systemd-sysusers; systemctl enable --now provcap"
 
 # Uninstalling keeps the journal, and keeps the policy file if it was edited.
@@ -55,7 +57,8 @@ uninstall:
 	$(call for-each-group,remove-group)
 	rm -rf "$(DESTDIR)$(MODULE_SOURCE)"
 	@for folder in $(PREFIX)/include/provcap $(PREFIX)/share/provcap/policies \
-		$(PREFIX)/share/provcap $(SYSCONFDIR)/provcap; do \
+		$(PREFIX)/share/provcap/rules $(PREFIX)/share/provcap \
+		$(SYSCONFDIR)/provcap/rules.d $(SYSCONFDIR)/provcap; do \
 		[ ! -d "$(DESTDIR)$$folder" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder"; \
 	done
 

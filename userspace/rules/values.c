@@ -334,7 +334,6 @@ static void fill(struct filling *filling, int field)
 		[PROVCAP_RULE_QUERY_NAME] = { PROVCAP_FIELD_DNS_NAME },
 	};
 	const struct provcap_record *record = filling->record;
-	const char *host = filling->described->entry.origin->host;
 	char time[PROVCAP_TIME_MAX];
 
 	switch (field) {
@@ -371,7 +370,8 @@ static void fill(struct filling *filling, int field)
 		return add_container(filling,
 				     field - PROVCAP_RULE_CONTAINER_ID);
 	case PROVCAP_RULE_HOST:
-		return add_text(filling, host);
+		return add_text(filling,
+				filling->described->entry.origin->host);
 	case PROVCAP_RULE_TIME:
 		provcap_text_time(time, record->time);
 		return add_new(filling, g_strdup(time));

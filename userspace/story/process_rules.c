@@ -40,21 +40,30 @@ command_of(struct provcap_graph_node *child)
 	return child;
 }
 
+static const struct provcap_graph_node *
+launched_by(const struct provcap_act *launch)
+{
+	if (!launch->command)
+		((struct provcap_act *)launch)->command =
+			command_of(launch->other);
+	return launch->command;
+}
+
 /* Whether the launcher had not run the command of @launch before it read @setting. */
 static bool is_new_command(const struct provcap_timeline *timeline,
 			   const struct provcap_act *setting,
 			   const struct provcap_act *launch)
 {
-	const char *command = command_of(launch->other)->command;
+	const char *command = launched_by(launch)->command;
 	int compared = 0;
 
-	for (guint i = timeline->acts->len;
+	for (guint i = provcap_timeline_index(timeline, setting->edge.begin);
 	     i-- && compared < LAUNCHES_COMPARED;) {
 		const struct provcap_act *act = provcap_act_at(timeline, i);
 
-		if (act->edge.begin >= setting->edge.begin || !is_launch(act))
+		if (!is_launch(act))
 			continue;
-		if (!g_strcmp0(command, command_of(act->other)->command))
+		if (!g_strcmp0(command, launched_by(act)->command))
 			return false;
 		compared++;
 	}
@@ -75,8 +84,7 @@ judge_setting(const struct provcap_question *question,
 		return otherwise;
 	habits = provcap_file_habits(question->files, input->other);
 	if (!habits->changed ||
-	    (habits->writer &&
-	     habits->writer != command_of(output->other)->uid) ||
+	    (habits->writer && habits->writer != launched_by(output)->uid) ||
 	    !is_new_command(question->timeline, input, output))
 		return otherwise;
 	return PROVCAP_BY_CHANGED_SETTING;
@@ -92,7 +100,7 @@ judge_ancestor(const struct provcap_question *question)
 	    output->unit != PROVCAP_FIRST_UNIT)
 		return PROVCAP_BY_SERVICE;
 	if (timeline->role == PROVCAP_LAUNCHER && is_launch(output) &&
-	    command_of(output->other)->session != timeline->node->session)
+	    launched_by(output)->session != timeline->node->session)
 		return PROVCAP_BY_SERVICE;
 	return PROVCAP_BY_ANCESTOR;
 }

@@ -12,8 +12,6 @@
 #include "trace/peer_match.h"
 
 #define STEPS_MAX 20000
-/* A detector tells many stories, each of one act. */
-#define ACT_STEPS_MAX 2000
 /* The timelines that are kept have at most about this many acts. */
 #define KEPT_ACTS_MAX 1000000
 #define ACT_KEPT_ACTS_MAX 100000
@@ -179,7 +177,7 @@ static bool offer(struct teller *teller, struct visit next,
 		return false;
 	}
 	story->is_full |= story->trace->steps->len >=
-			  (teller->act ? ACT_STEPS_MAX : STEPS_MAX) +
+			  (teller->act ? teller->act->most_steps : STEPS_MAX) +
 				  story->closure->query.targets->len;
 	if (story->is_full)
 		return true;

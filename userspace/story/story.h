@@ -55,6 +55,7 @@ struct provcap_story_act {
 	u32 thread;
 	const struct provcap_graph_edge
 		*edge; /* unless NULL, the only edge of the target to follow */
+	guint most_steps;
 };
 
 /*

@@ -132,8 +132,8 @@ void provcap_timeline_free(void *data)
 	g_free(timeline);
 }
 
-/* The index of the first act that begins at @moment or later. */
-static guint index_at(const struct provcap_timeline *timeline, u64 moment)
+guint provcap_timeline_index(const struct provcap_timeline *timeline,
+			     u64 moment)
 {
 	guint low = 0, high = timeline->acts->len;
 
@@ -152,7 +152,8 @@ u64 provcap_timeline_time(const struct provcap_timeline *timeline, u64 moment)
 {
 	guint count = timeline->acts->len;
 
-	return count ? provcap_act_at(timeline, MIN(index_at(timeline, moment),
+	return count ? provcap_act_at(timeline, MIN(provcap_timeline_index(
+							    timeline, moment),
 						    count - 1))
 			       ->edge.time :
 		       0;
@@ -162,8 +163,8 @@ const struct provcap_act *
 provcap_timeline_find(const struct provcap_timeline *timeline,
 		      const struct provcap_graph_edge *edge)
 {
-	for (guint i = index_at(timeline, edge->begin); i < timeline->acts->len;
-	     i++) {
+	for (guint i = provcap_timeline_index(timeline, edge->begin);
+	     i < timeline->acts->len; i++) {
 		const struct provcap_act *act = provcap_act_at(timeline, i);
 
 		if (act->edge.begin != edge->begin)
@@ -179,7 +180,7 @@ const struct provcap_act *
 provcap_timeline_latest(const struct provcap_timeline *timeline, u32 thread,
 			u64 moment)
 {
-	for (guint i = index_at(timeline, moment + 1); i--;) {
+	for (guint i = provcap_timeline_index(timeline, moment + 1); i--;) {
 		const struct provcap_act *act = provcap_act_at(timeline, i);
 
 		if (act->edge.actor.thread == thread)

@@ -30,6 +30,8 @@ struct provcap_act {
 	 * server, the accept of the client that has handed it the terminal. Otherwise NULL.
 	 */
 	const struct provcap_act *last_input;
+	/* For a fork, the process that ran its command. process_rules.c sets this when it needs it. */
+	const struct provcap_graph_node *command;
 };
 
 /* How a process behaves, which decides how its work is divided into units. */
@@ -61,6 +63,9 @@ void provcap_timeline_free(void *timeline);
 const struct provcap_act *
 provcap_timeline_find(const struct provcap_timeline *timeline,
 		      const struct provcap_graph_edge *edge);
+/* The index of the first act that begins at @moment or later. */
+guint provcap_timeline_index(const struct provcap_timeline *timeline,
+			     u64 moment);
 /* The time of the first act from @moment on, or else of the last act. */
 u64 provcap_timeline_time(const struct provcap_timeline *timeline, u64 moment);
 /* The last act that @thread began by @moment, or NULL. */
