@@ -7,7 +7,7 @@
  * enclave.h declares, and adds itself to the Kbuild file in this folder. The
  * functions are inline because some of them run for every read and write.
  *
- * Besides the functions below, a port defines three macros:
+ * Besides the functions below, a port defines four macros:
  *
  * PROVCAP_ARCH_REGISTER_ARGUMENTS is how many arguments of a kernel function are
  * passed in registers.
@@ -18,6 +18,7 @@
  *
  * PROVCAP_SYSCALL_FUNCTION(name) is the function that implements the system call
  * @name for the native ABI. Its one parameter points to the user's registers.
+ * PROVCAP_SYSCALL32_FUNCTION(name) is the same for the 32-bit ABI, and need not exist.
  */
 #ifndef PROVCAP_ARCH_H
 #define PROVCAP_ARCH_H

@@ -32,8 +32,16 @@ static bool is_wanted(const struct provcap_site *site, const bool *disabled)
 static int attach_site(struct provcap_attachment *attachment)
 {
 	const struct provcap_site *site = attachment->site;
-	int error = provcap_engine_attach(attachment);
+	int error;
 
+	if (attachment->differs) {
+		pr_notice(
+			"this kernel's %s() has another prototype, so its events are missing\n",
+			site->name);
+		attachment->missing = true;
+		return 0;
+	}
+	error = provcap_engine_attach(attachment);
 	if (error == -ENOENT && site->optional)
 		return 0;
 	attachment->missing = error == -ENOENT;
@@ -164,8 +172,11 @@ int provcap_attach(const struct provcap_site *const *tables)
 	if (attachments)
 		attachment_count = list_sites(tables, attachments);
 
+	error = attachments ? provcap_check_prototypes(attachments,
+						       attachment_count) :
+			      -ENOMEM;
 	register_module_notifier(&module_notifier);
-	error = attachments ? provcap_attach_wanted(NULL) : -ENOMEM;
+	error = error ?: provcap_attach_wanted(NULL);
 	if (error)
 		provcap_detach();
 	return error;

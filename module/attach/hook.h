@@ -74,6 +74,13 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 #define HOOK_FROM_FTRACE(i, t, n) HOOK_ARGUMENT(i, t, ftrace_regs_get_argument(fregs, i))
 #define HOOK_FROM_REGS(i, t, n)   HOOK_ARGUMENT(i, t, regs_get_kernel_argument(regs, i))
 #define HOOK_FROM_SAVED(i, t, n)  HOOK_ARGUMENT(i, t, saved[i])
+#define HOOK_SHAPE(i, t, n)       { __stringify(t), sizeof(t), HOOK_IS_POINTER(t) }
+
+#define HOOK_IS_POINTER(type) (__builtin_classify_type((type)0) == __builtin_classify_type(NULL))
+
+/* Describes types for prototypes.c, which compares them with the running kernel's. */
+#define HOOK_DESCRIBE(name, ...)                                               \
+	static const struct provcap_shape name[] = { HOOK_MAP(HOOK_SHAPE, __VA_ARGS__) }
 
 #define HOOK_PARAMETERS(...) HOOK_MAP(HOOK_DECLARE, __VA_ARGS__)
 
@@ -120,6 +127,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 /* A hook on the entry of the kernel function @site. */
 #define PROVCAP_FUNCTION_HOOK(site, ...)                                       \
 	HOOK_CHECK(site, result_of_##site, __VA_ARGS__);                       \
+	HOOK_DESCRIBE(parameters_of_##site, __VA_ARGS__);                      \
 	static __always_inline void on_##site(HOOK_PARAMETERS(__VA_ARGS__));   \
 	static void function_thunk_##site(struct ftrace_regs *fregs)           \
 	{                                                                      \
@@ -127,13 +135,18 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 	}                                                                      \
 	static __always_inline void on_##site(HOOK_PARAMETERS(__VA_ARGS__))
 
-/* A hook on a tracepoint, with the parameters of its TP_PROTO(). */
+/*
+ * A hook on a tracepoint, with the parameters of its TP_PROTO(). Since Linux 7.0 a
+ * tracepoint leaves preemption on.
+ */
 #define PROVCAP_TRACEPOINT_HOOK(site, ...)                                     \
 	static void on_##site(HOOK_PARAMETERS(__VA_ARGS__));                   \
 	static void probe_##site(void *row, HOOK_PARAMETERS(__VA_ARGS__))      \
 	{                                                                      \
+		preempt_disable_notrace();                                     \
 		if (provcap_site_runs(row))                                    \
 			on_##site(HOOK_MAP(HOOK_PASS, __VA_ARGS__));           \
+		preempt_enable_notrace();                                      \
 	}                                                                      \
 	static int set_probe_##site(struct tracepoint *tracepoint,             \
 				    const struct provcap_site *row, bool on)   \
@@ -153,6 +166,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
  */
 #define PROVCAP_ENTRY_HOOK(site, state, ...)                                   \
 	HOOK_CHECK(site, result_of_##site, __VA_ARGS__);                       \
+	HOOK_DESCRIBE(parameters_of_##site, __VA_ARGS__);                      \
 	typedef HOOK_TYPE state state_of_##site;                               \
 	static __always_inline bool                                            \
 	enter_##site(HOOK_PARAMETERS(state, __VA_ARGS__));                     \
@@ -170,6 +184,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 		      "the hooks of " #site "() differ in their state");       \
 	static_assert(__same_type(HOOK_TYPE result, result_of_##site),         \
 		      "the hook's result is not that of " #site "()");         \
+	HOOK_DESCRIBE(result_shape_of_##site, result);                         \
 	static void leave_##site(HOOK_PARAMETERS(state, result));              \
 	static void return_thunk_##site(void *data, struct pt_regs *regs)      \
 	{                                                                      \

@@ -17,6 +17,7 @@ struct provcap_attachment {
 	const struct provcap_method *method; /* NULL unless it is attached */
 	bool wanted; /* the policy needs the site */
 	bool missing; /* the site is wanted, but this kernel lacks it */
+	bool differs; /* this kernel's prototype is not the hook's */
 	unsigned long ip; /* the address for ftrace, or zero until known */
 	union {
 		struct ftrace_ops ops;
@@ -56,5 +57,8 @@ extern const struct provcap_method provcap_return_method;
 extern const struct provcap_method provcap_security_method;
 
 void provcap_ftrace_retry_detach(void);
+
+int provcap_check_prototypes(struct provcap_attachment *attachments,
+			     size_t count);
 
 #endif

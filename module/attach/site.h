@@ -32,10 +32,21 @@ enum provcap_site_kind {
 	PROVCAP_SITE_MODULES,
 };
 
+/* What a hook assumes of the type of an argument or a result. */
+struct provcap_shape {
+	const char *spelling;
+	u8 size;
+	bool is_pointer;
+};
+
 struct provcap_site {
 	/* One of the macros below sets the members from here to @events. */
 	const char *name;
 	enum provcap_site_kind kind;
+
+	/* Function and return sites: their prototype. @result is NULL if no hook uses it. */
+	const struct provcap_shape *parameters, *result;
+	size_t parameter_count;
 
 	/* LSM and function sites: calls the hook from an ftrace callback. */
 	void (*call_from_ftrace)(struct ftrace_regs *fregs);
@@ -101,6 +112,8 @@ struct provcap_site {
 
 #define PROVCAP_FUNCTION(site)                                                 \
 	.name = #site, .kind = PROVCAP_SITE_FUNCTION,                          \
+	.parameters = parameters_of_##site,                                    \
+	.parameter_count = ARRAY_SIZE(parameters_of_##site),                   \
 	.call_from_ftrace = function_thunk_##site
 
 #define PROVCAP_TRACEPOINT(site)                                               \
@@ -109,6 +122,9 @@ struct provcap_site {
 
 #define PROVCAP_RETURN(site)                                                   \
 	.name = #site, .kind = PROVCAP_SITE_RETURN,                            \
+	.parameters = parameters_of_##site,                                    \
+	.parameter_count = ARRAY_SIZE(parameters_of_##site),                   \
+	.result = result_shape_of_##site,                                      \
 	.state_size = sizeof(*(state_of_##site)NULL),                          \
 	.call_on_entry = entry_thunk_##site,                                   \
 	.call_on_return = return_thunk_##site

@@ -8,18 +8,26 @@
 #ifndef PROVCAP_COMPAT_H
 #define PROVCAP_COMPAT_H
 
+#include <linux/cgroup.h>
 #include <linux/fs.h>
+#include <linux/fs_struct.h>
 #include <linux/ftrace.h>
+#include <linux/hrtimer.h>
 #include <linux/kallsyms.h>
 #include <linux/mm.h>
 #include <linux/netfilter.h>
 #include <linux/ns_common.h>
 #include <linux/nsproxy.h>
 #include <linux/proc_ns.h>
+#include <linux/sched/task.h>
 #include <linux/uaccess.h>
 #include <net/genetlink.h>
 
 #include "features.h"
+
+#ifdef HAVE_HEX_HEADER
+#include <linux/hex.h>
+#endif
 
 /*
  * On these kernels ftrace saves the argument registers even without
@@ -44,6 +52,47 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 	vma->vm_flags &= ~flags;
 }
 #endif
+
+#ifndef HAVE_TIMER_DELETE_SYNC
+#define timer_delete_sync del_timer_sync
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void
+hrtimer_setup(struct hrtimer *timer,
+	      enum hrtimer_restart (*function)(struct hrtimer *),
+	      clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* The flags that make shmem_file_setup() reserve no memory. */
+#ifdef HAVE_VMA_FLAGS
+#define COMPAT_SHMEM_NORESERVE mk_vma_flags(VMA_NORESERVE_BIT)
+#else
+#define COMPAT_SHMEM_NORESERVE VM_NORESERVE
+#endif
+
+/* The sequence count of a struct fs_struct, and the spinlock that its writers hold. */
+#ifdef HAVE_FS_SEQLOCK
+#define compat_fs_seqcount(fs) (&(fs)->seq.seqcount)
+#define compat_fs_lock(fs) (&(fs)->seq.lock)
+#else
+#define compat_fs_seqcount(fs) (&(fs)->seq)
+#define compat_fs_lock(fs) (&(fs)->lock)
+#endif
+
+/* This holds the host's root, which is that of the init process. It is never freed. */
+static inline struct fs_struct *compat_host_fs(void)
+{
+#ifdef HAVE_USERSPACE_INIT_FS
+	return userspace_init_fs;
+#else
+	return init_task.fs;
+#endif
+}
 
 /*
  * @dentry or, on overlayfs, that of the real file in the layer below. This never
@@ -159,6 +208,12 @@ static inline struct task_struct *compat_mm_owner(struct mm_struct *mm)
 #endif
 }
 
+/* A cgroup of version 2 cannot be renamed, so its name lasts as long as it does. */
+static inline const char *compat_cgroup_name(const struct cgroup *cgroup)
+{
+	return (__force const char *)cgroup->kn->name;
+}
+
 /* Whether netfilter's NAT is loaded. */
 static inline bool compat_nat_is_loaded(void)
 {
@@ -218,10 +273,15 @@ static inline bool compat_mnt_ns_layout_is_known(void)
 {
 	const struct ns_common *common =
 		compat_mnt_ns_common(current->nsproxy->mnt_ns);
+
+#ifdef HAVE_NS_TYPE
+	return common->ns_type == CLONE_NEWNS;
+#else
 	int type;
 
 	return !get_kernel_nofault(type, &common->ops->type) &&
 	       type == CLONE_NEWNS;
+#endif
 }
 
 #endif

@@ -3,10 +3,9 @@
  * Lists every site that the kernel's installed headers do not declare, with the
  * prototype that we rely on.
  *
- * The compiler checks each hook against this list, but nothing checks the list
- * against the kernel that is being built for. It agrees with the source of Linux
- * 6.1 and 6.12, in the files named below. Compare it with the source of any other
- * kernel before probes/supported.c is made to accept that kernel.
+ * The compiler checks each hook against this list, and attach/prototypes.c checks
+ * them against the running kernel, if that has BTF. The list agrees with the source
+ * of Linux 6.1, 6.12 and 7.3, in the files named below, except for qualifiers.
  *
  * The module never calls these functions or takes their addresses.
  */
@@ -31,7 +30,6 @@ struct sgx_encl;
 struct sgx_epc_page;
 struct sgx_secs;
 struct sock;
-struct sockaddr;
 struct socket;
 struct timespec64;
 
@@ -42,8 +40,7 @@ int do_dup2(struct files_struct *files, struct file *file, unsigned int fd,
 /* fs/fs_struct.c */
 void chroot_fs_refs(const struct path *old_root, const struct path *new_root);
 
-/* fs/namespace.c. Later kernels add a third argument to do_move_mount(). */
-int do_move_mount(struct path *from, struct path *to);
+/* fs/namespace.c */
 int path_mount(const char *source, struct path *target, const char *type,
 	       unsigned long flags, void *data);
 int path_umount(struct path *path, int flags);
@@ -86,16 +83,27 @@ int __ptrace_may_access(struct task_struct *task, unsigned int mode);
 int check_kill_permission(int signal, struct kernel_siginfo *info,
 			  struct task_struct *task);
 
+/* mm/memory.c, and the first members of its argument from mm/vma.h */
+#ifndef HAVE_UNMAP_VMAS_DECLARED
+struct mmu_gather;
+struct unmap_desc {
+	struct ma_state *mas;
+	struct vm_area_struct *first;
+};
+
+void unmap_vmas(struct mmu_gather *tlb, struct unmap_desc *unmap);
+#endif
+
 /* net/mptcp/protocol.c */
-int mptcp_bind(struct socket *socket, struct sockaddr *address, int length);
+int mptcp_bind(struct socket *socket, compat_sockaddr_t *address, int length);
 int mptcp_listen(struct socket *socket, int backlog);
 
 /* net/unix/af_unix.c */
-int unix_bind(struct socket *socket, struct sockaddr *address, int length);
+int unix_bind(struct socket *socket, compat_sockaddr_t *address, int length);
 int unix_listen(struct socket *socket, int backlog);
 
 /* net/vmw_vsock/af_vsock.c */
-int vsock_bind(struct socket *socket, struct sockaddr *address, int length);
+int vsock_bind(struct socket *socket, compat_sockaddr_t *address, int length);
 int vsock_listen(struct socket *socket, int backlog);
 void vsock_sk_destruct(struct sock *sk);
 
@@ -108,6 +116,8 @@ long PROVCAP_SYSCALL_FUNCTION(delete_module)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(finit_module)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(fsopen)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(init_module)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL_FUNCTION(move_mount)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL32_FUNCTION(move_mount)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(open_tree)(const struct pt_regs *regs);
 
 /* arch/x86/kernel/cpu/sgx/driver.c, encl.c, ioctl.c and main.c */

@@ -231,7 +231,7 @@ static struct file *make_copy(struct provcap_held_file *held)
 	if (atomic_long_add_return(held->copied_pages, &copied_pages) >
 	    COPIED_PAGES_MAX)
 		return NULL;
-	copy = shmem_file_setup("provcap", size, VM_NORESERVE);
+	copy = shmem_file_setup("provcap", size, COMPAT_SHMEM_NORESERVE);
 	if (IS_ERR(copy))
 		return NULL;
 	copy->f_flags |= __FMODE_EXEC;

@@ -12,6 +12,7 @@
 
 #include "common/fairness.h"
 #include "common/record.h"
+#include "compat/compat.h"
 #include "output.h"
 
 #define RING_KB_MIN 16
@@ -111,8 +112,8 @@ static void schedule_wakeup(struct wake_timer *wakeup)
 static void init_wake_timer(struct wake_timer *wakeup)
 {
 	init_irq_work(&wakeup->arm_work, arm_wake_timer);
-	hrtimer_init(&wakeup->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	wakeup->timer.function = on_wake_timer;
+	hrtimer_setup(&wakeup->timer, on_wake_timer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL);
 }
 
 static void cancel_wake_timer(struct wake_timer *wakeup)

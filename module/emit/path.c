@@ -10,6 +10,7 @@
 #include <linux/sched.h>
 #include <provcap/record.h>
 
+#include "compat/compat.h"
 #include "object/identity.h"
 #include "object/mounts.h"
 #include "path.h"
@@ -40,7 +41,7 @@ static char *print_within_root(const struct path *path, char *buffer,
 			       char *start)
 {
 	const struct fs_struct *fs = current->fs;
-	unsigned int roots = raw_seqcount_begin(&fs->seq);
+	unsigned int roots = raw_seqcount_begin(compat_fs_seqcount(fs));
 	unsigned int renames = raw_seqcount_begin(&rename_lock.seqcount);
 	const struct dentry *root = READ_ONCE(fs->root.dentry);
 	const struct dentry *dentry = path->dentry;
@@ -65,7 +66,8 @@ static char *print_within_root(const struct path *path, char *buffer,
 		dentry = parent;
 	}
 	return read_seqretry(&rename_lock, renames) ||
-			       read_seqcount_retry(&fs->seq, roots) ?
+			       read_seqcount_retry(compat_fs_seqcount(fs),
+						   roots) ?
 		       NULL :
 		       start;
 }

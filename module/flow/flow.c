@@ -13,6 +13,7 @@
 #include <linux/vmalloc.h>
 
 #include "common/flow_cache.h"
+#include "compat/compat.h"
 #include "flow.h"
 #include "inflight.h"
 #include "object/terminal.h"
@@ -480,6 +481,6 @@ int provcap_flow_start(void)
 
 void provcap_flow_stop(void)
 {
-	del_timer_sync(&cache_timer);
+	timer_delete_sync(&cache_timer);
 	vfree(cache);
 }

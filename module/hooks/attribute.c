@@ -44,7 +44,8 @@ PROVCAP_ENTRY_HOOK(vfs_truncate, (struct change_call *, call),
 	return save_path(call, path);
 }
 
-PROVCAP_RETURN_HOOK(vfs_truncate, (struct change_call *, call), (long, result))
+PROVCAP_RETURN_HOOK(vfs_truncate, (struct change_call *, call),
+		    (result_of_vfs_truncate, result))
 {
 	if (result >= 0)
 		record_truncate(call->path);
@@ -152,7 +153,7 @@ PROVCAP_RETURN_HOOK(vfs_utimes, (struct change_call *, call), (int, result))
 /* Overlayfs repeats the call on its upper layer, with its mounter's credentials. */
 PROVCAP_ENTRY_HOOK(vfs_fileattr_set, (struct dentry **, saved),
 		   (compat_idmap_t *, idmap), (struct dentry *, dentry),
-		   (struct fileattr *, attributes))
+		   (compat_fileattr_t *, attributes))
 {
 	*saved = dentry;
 	return !provcap_in_kernel_thread() && !provcap_creds_overridden();

@@ -174,8 +174,9 @@ static bool still_shares(struct mm_struct *mm, const struct inode *inode)
  * out of the address space's tree. The others are not examined. That is safe,
  * because missing the end of a mapping can only add edges.
  */
-PROVCAP_FUNCTION_HOOK(unmap_vmas, COMPAT_UNMAP_VMAS_PARAMETERS(first))
+PROVCAP_FUNCTION_HOOK(unmap_vmas, COMPAT_UNMAP_VMAS_PARAMETERS(unmapped))
 {
+	struct vm_area_struct *first = compat_first_unmapped(unmapped);
 	struct provcap_object object;
 	struct provcap_event event;
 

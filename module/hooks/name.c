@@ -49,6 +49,12 @@ struct unlink_call {
 	unsigned int links;
 };
 
+/* vfs_mkdir() may drop the dentry that it was given, so the name is saved. */
+struct mkdir_call {
+	struct name_call name;
+	struct saved_name saved;
+};
+
 struct link_call {
 	struct name_call name;
 	struct dentry *old;
@@ -280,7 +286,7 @@ static unsigned int other_links(const struct dentry *dentry)
 
 PROVCAP_ENTRY_HOOK(vfs_unlink, (struct unlink_call *, call),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry), (struct inode **, delegated))
+		   (struct dentry *, dentry), (compat_delegated_t *, delegated))
 {
 	if (!prepare_removal(&call->name, dentry))
 		return false;
@@ -311,7 +317,7 @@ PROVCAP_RETURN_HOOK(vfs_unlink, (struct unlink_call *, call), (int, result))
 
 PROVCAP_ENTRY_HOOK(vfs_rmdir, (struct name_call *, call),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry))
+		   COMPAT_AND_DELEGATED((struct dentry *, dentry)))
 {
 	return prepare_removal(call, dentry);
 }
@@ -368,19 +374,30 @@ static void record_mkdir(struct name_call *call)
 	provcap_event_submit(&event);
 }
 
-PROVCAP_ENTRY_HOOK(vfs_mkdir, (struct name_call *, call),
+PROVCAP_ENTRY_HOOK(vfs_mkdir, (struct mkdir_call *, call),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry), (umode_t, mode))
+		   (struct dentry *, dentry),
+		   COMPAT_AND_DELEGATED((umode_t, mode)))
 {
-	return prepare_creation(call, dentry);
+	if (!prepare_creation(&call->name, dentry))
+		return false;
+	save_name(&call->saved, call->name.path.mnt, dentry);
+	return true;
 }
 
-PROVCAP_RETURN_HOOK(vfs_mkdir, (struct name_call *, call), (int, result))
+PROVCAP_RETURN_HOOK(vfs_mkdir, (struct mkdir_call *, call),
+		    (result_of_vfs_mkdir, result))
 {
-	if (result >= 0)
-		record_mkdir(call);
-	else
-		deny_call("mkdir", result, call);
+	struct dentry *made = compat_made_directory(result, call->saved.dentry);
+	struct provcap_event event;
+
+	if (!IS_ERR(made)) {
+		call->name.path.dentry = made;
+		record_mkdir(&call->name);
+	} else if (provcap_denial_begin(&event, "mkdir", PTR_ERR(made))) {
+		add_saved_name(&event, PROVCAP_FIELD_PATH, &call->saved);
+		provcap_denial_submit(&event);
+	}
 }
 
 static void record_mknod(struct name_call *call)
@@ -403,7 +420,8 @@ static void record_mknod(struct name_call *call)
 
 PROVCAP_ENTRY_HOOK(vfs_mknod, (struct name_call *, call),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry), (umode_t, mode), (dev_t, device))
+		   (struct dentry *, dentry), (umode_t, mode),
+		   COMPAT_AND_DELEGATED((dev_t, device)))
 {
 	return prepare_creation(call, dentry);
 }
@@ -418,9 +436,7 @@ PROVCAP_RETURN_HOOK(vfs_mknod, (struct name_call *, call), (int, result))
 
 /* mknod() calls this instead of vfs_mknod() to make a regular file. */
 PROVCAP_ENTRY_HOOK(vfs_create, (struct name_call *, call),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry), (umode_t, mode),
-		   (bool, exclusive))
+		   COMPAT_VFS_CREATE_PARAMETERS(dentry))
 {
 	return prepare_creation(call, dentry);
 }
@@ -445,7 +461,8 @@ static void record_symlink(struct symlink_call *call)
 
 PROVCAP_ENTRY_HOOK(vfs_symlink, (struct symlink_call *, call),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry), (const char *, target))
+		   (struct dentry *, dentry),
+		   COMPAT_AND_DELEGATED((const char *, target)))
 {
 	call->target = target;
 	return prepare_creation(&call->name, dentry);
@@ -482,7 +499,7 @@ static void record_link(struct link_call *call)
 
 PROVCAP_ENTRY_HOOK(vfs_link, (struct link_call *, call), (struct dentry *, old),
 		   (compat_idmap_t *, idmap), (struct inode *, parent),
-		   (struct dentry *, dentry), (struct inode **, delegated))
+		   (struct dentry *, dentry), (compat_delegated_t *, delegated))
 {
 	call->old = old;
 	return prepare_creation(&call->name, dentry);

@@ -95,29 +95,29 @@ PROVCAP_LSM_HOOK(path_chroot, (const struct path *, path))
 	provcap_event_submit(&event);
 }
 
-static void record_mount(const struct mount_call *call, int result)
+/* Begin the record of a mount or of its refusal. Returns false if it is neither. */
+static bool begin_mount(struct provcap_event *event, long result)
 {
-	struct provcap_event event;
-	struct provcap_node node;
+	if (result < 0)
+		return provcap_denial_begin(event, "mount", result);
+	provcap_event_begin(event, PROVCAP_EVENT_FILESYSTEM_MOUNT);
+	return true;
+}
 
-	if (result >= 0)
-		provcap_event_begin(&event, PROVCAP_EVENT_FILESYSTEM_MOUNT);
-	else if (!provcap_denial_begin(&event, "mount", result))
-		return;
-	provcap_node_of_dentry(&node, call->target->dentry);
-	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
-	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, call->target);
+static void submit_mount(struct provcap_event *event,
+			 const struct mount_call *call, long result)
+{
 	if (call->source)
-		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_SOURCE,
+		provcap_event_add_string(event, PROVCAP_FIELD_MOUNT_SOURCE,
 					 call->source);
 	if (call->type)
-		provcap_event_add_string(&event, PROVCAP_FIELD_MOUNT_TYPE,
+		provcap_event_add_string(event, PROVCAP_FIELD_MOUNT_TYPE,
 					 call->type);
-	provcap_event_add_number(&event, PROVCAP_FIELD_FLAGS, call->flags);
+	provcap_event_add_number(event, PROVCAP_FIELD_FLAGS, call->flags);
 	if (result >= 0)
-		provcap_event_submit(&event);
+		provcap_event_submit(event);
 	else
-		provcap_denial_submit(&event);
+		provcap_denial_submit(event);
 }
 
 PROVCAP_ENTRY_HOOK(path_mount, (struct mount_call *, call),
@@ -132,29 +132,91 @@ PROVCAP_ENTRY_HOOK(path_mount, (struct mount_call *, call),
 
 PROVCAP_RETURN_HOOK(path_mount, (struct mount_call *, call), (int, result))
 {
-	record_mount(call, result);
+	struct provcap_event event;
+	struct provcap_node node;
+
+	if (!begin_mount(&event, result))
+		return;
+	provcap_node_of_dentry(&node, call->target->dentry);
+	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
+	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, call->target);
+	submit_mount(&event, call, result);
 }
 
 /*
- * Only move_mount() is recorded here. mount(MS_MOVE) calls this too, but the
- * hooks on path_mount() record it.
+ * move_mount() has no inner function that every compiler keeps. So its LSM hook saves the
+ * place and the filesystem, and the return of the system call gives the result.
  */
-PROVCAP_ENTRY_HOOK(do_move_mount, (struct mount_call *, call),
-		   (struct path *, from), (struct path *, to))
+PROVCAP_LSM_HOOK(move_mount, (const struct path *, from),
+		 (const struct path *, to))
 {
-	*call = (struct mount_call){
-		.target = to,
-		.source = from->mnt->mnt_sb->s_id,
-		.type = from->mnt->mnt_sb->s_type->name,
-		.flags = MS_MOVE,
-	};
-	return provcap_in_syscall(move_mount);
+	struct provcap_mount_state *saved =
+		provcap_op_state_claim(PROVCAP_OP_MOUNT, current);
+
+	if (!saved) {
+		provcap_event_lose(PROVCAP_EVENT_FILESYSTEM_MOUNT);
+		return;
+	}
+	strscpy(saved->source, from->mnt->mnt_sb->s_id, sizeof(saved->source));
+	strscpy(saved->type, from->mnt->mnt_sb->s_type->name,
+		sizeof(saved->type));
+	provcap_op_state_save_path(to);
 }
 
-PROVCAP_RETURN_HOOK(do_move_mount, (struct mount_call *, call), (int, result))
+static bool enter_move(struct flags_call *call)
 {
-	record_mount(call, result);
+	unsigned long arguments[6];
+
+	provcap_op_state_release(PROVCAP_OP_MOUNT, current);
+	syscall_get_arguments(current, current_pt_regs(), arguments);
+	call->flags = arguments[4];
+	return true;
 }
+
+static void record_move(const struct provcap_mount_state *saved, long result)
+{
+	struct provcap_event event;
+
+	if (!begin_mount(&event, result))
+		return;
+	provcap_event_add_saved_path(&event, PROVCAP_FIELD_FILE,
+				     PROVCAP_FIELD_PATH);
+	submit_mount(&event,
+		     &(struct mount_call){ NULL, saved->source, saved->type,
+					   MS_MOVE },
+		     result);
+}
+
+/* MOVE_MOUNT_SET_GROUP changes how mounts propagate, and moves nothing. */
+static void leave_move(const struct flags_call *call, long result)
+{
+	const struct provcap_mount_state *saved =
+		provcap_op_state_find(PROVCAP_OP_MOUNT, current);
+
+	if (!saved)
+		return;
+	if (!(call->flags & MOVE_MOUNT_SET_GROUP))
+		record_move(saved, result);
+	provcap_op_state_release(PROVCAP_OP_MOUNT, current);
+	provcap_op_state_release(PROVCAP_OP_PATH, current);
+}
+
+/* clang-format off */
+#define MOVE_HOOKS(function)                                                   \
+	PROVCAP_ENTRY_HOOK(function, (struct flags_call *, call),              \
+			   (const struct pt_regs *, registers))                \
+	{                                                                      \
+		return enter_move(call);                                       \
+	}                                                                      \
+	PROVCAP_RETURN_HOOK(function, (struct flags_call *, call), (long, result)) \
+	{                                                                      \
+		leave_move(call, result);                                      \
+	}
+#define MOVE_SITE(function) PROVCAP_RETURN(function), FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT)
+
+MOVE_HOOKS(PROVCAP_SYSCALL_FUNCTION(move_mount))
+MOVE_HOOKS(PROVCAP_SYSCALL32_FUNCTION(move_mount))
+/* clang-format on */
 
 static void record_saved_path(u16 type, const struct flags_call *call)
 {
@@ -219,8 +281,9 @@ const struct provcap_site provcap_namespace_sites[] = {
 	{ PROVCAP_RETURN(ksys_unshare), PROVCAP_FOR(EVENT(PROCESS_UNSHARE)) },
 	{ PROVCAP_LSM(path_chroot), PROVCAP_FOR(EVENT(PROCESS_CHROOT)) },
 	{ PROVCAP_RETURN(path_mount), FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT) },
-	{ PROVCAP_RETURN(do_move_mount),
-	  FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT) },
+	{ MOVE_SITE(PROVCAP_SYSCALL_FUNCTION(move_mount)) },
+	{ MOVE_SITE(PROVCAP_SYSCALL32_FUNCTION(move_mount)), .optional = true },
+	{ PROVCAP_LSM(move_mount), FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT) },
 	{ PROVCAP_RETURN(path_umount), FOR_EVENT_OR_DENIAL(FILESYSTEM_UMOUNT) },
 	{ PROVCAP_FUNCTION(chroot_fs_refs),
 	  PROVCAP_FOR(EVENT(FILESYSTEM_PIVOT_ROOT)) },

@@ -50,7 +50,7 @@ void provcap_record_socket_call(u16 type, struct socket *socket);
 
 #define PROVCAP_BIND_HOOKS(site)                                               \
 	PROVCAP_SOCKET_CALL_HOOKS(site, PROVCAP_EVENT_SOCKET_BIND,             \
-				  (struct sockaddr *, address), (int, length))
+				  (compat_sockaddr_t *, address), (int, length))
 #define PROVCAP_LISTEN_HOOKS(site)                                             \
 	PROVCAP_SOCKET_CALL_HOOKS(site, PROVCAP_EVENT_SOCKET_LISTEN,           \
 				  (int, backlog))

@@ -39,12 +39,25 @@ void provcap_record_tracing(struct task_struct *tracee,
 	provcap_flow_task_received(tracer);
 }
 
-/* The caller holds tasklist_lock for writing. */
+/*
+ * A new child inherits its parent's tracer. The caller holds tasklist_lock for writing.
+ *
+ * ptrace() itself links tasks in the same way, but some compilers inline that call. So it is
+ * recorded at its LSM hooks instead, after which only an exit can make it fail.
+ */
 PROVCAP_FUNCTION_HOOK(__ptrace_link, (struct task_struct *, tracee),
 		      (struct task_struct *, tracer),
 		      (const struct cred *, tracer_cred))
 {
-	provcap_record_tracing(tracee, tracer);
+	if (!provcap_in_syscall(ptrace))
+		provcap_record_tracing(tracee, tracer);
+}
+
+/* The caller holds tasklist_lock for writing. */
+PROVCAP_LSM_HOOK(ptrace_traceme, (struct task_struct *, tracer))
+{
+	if (!(tracer->flags & PF_EXITING))
+		provcap_record_tracing(current, tracer);
 }
 
 /*
@@ -81,6 +94,11 @@ PROVCAP_LSM_HOOK(ptrace_access_check, (struct task_struct *, target),
 		 (unsigned int, mode))
 {
 	if (!(mode & PTRACE_MODE_ATTACH))
+		return;
+	if (provcap_in_syscall(ptrace) && !READ_ONCE(target->ptrace) &&
+	    !READ_ONCE(target->exit_state))
+		provcap_record_tracing(target, current);
+	if (provcap_filter_skips_current())
 		return;
 	if (provcap_in_syscall(process_vm_readv))
 		record_memory(target, PROVCAP_IN);
@@ -147,8 +165,12 @@ const struct provcap_site provcap_other_process_sites[] = {
 	  PROVCAP_FOR(EVENT(PROCESS_UNTRACE)), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(__ptrace_link), PROVCAP_FOR(EVENT(PROCESS_TRACE)),
 	  .any_cgroup = true },
+	{ PROVCAP_LSM(ptrace_traceme), PROVCAP_FOR(EVENT(PROCESS_TRACE)),
+	  .any_cgroup = true },
 	{ PROVCAP_LSM(ptrace_access_check),
-	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
+	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE),
+		      EVENT(PROCESS_TRACE)),
+	  .any_cgroup = true },
 	{ PROVCAP_FUNCTION(mem_rw),
 	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
 	{ PROVCAP_FUNCTION(environ_read), PROVCAP_FOR(EVENT(MEMORY_READ)) },

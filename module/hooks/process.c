@@ -18,7 +18,7 @@
 
 /* The child already has its pid, and has not yet run. */
 PROVCAP_TRACEPOINT_HOOK(task_newtask, (struct task_struct *, child),
-			(unsigned long, clone_flags))
+			(compat_clone_flags_t, clone_flags))
 {
 	struct provcap_node node = provcap_task_node(child);
 	struct provcap_event event;
@@ -124,9 +124,9 @@ static void add_circumstances(struct provcap_event *event,
 			       bprm->filename);
 	provcap_event_add_number(event, PROVCAP_FIELD_PARENT_PID,
 				 task_ppid_nr(current));
-	spin_lock(&fs->lock);
+	spin_lock(compat_fs_lock(fs));
 	provcap_event_add_plain_path(event, PROVCAP_FIELD_CWD, &fs->pwd);
-	spin_unlock(&fs->lock);
+	spin_unlock(compat_fs_lock(fs));
 	provcap_event_add_terminal(event, current);
 }
 
@@ -177,7 +177,7 @@ PROVCAP_TRACEPOINT_HOOK(sched_process_exec, (struct task_struct *, task),
 	provcap_op_state_release(PROVCAP_OP_PATH, task);
 }
 
-PROVCAP_TRACEPOINT_HOOK(sched_process_exit, (struct task_struct *, task))
+PROVCAP_TRACEPOINT_HOOK(sched_process_exit, COMPAT_EXIT_PARAMETERS(task))
 {
 	const struct signal_struct *signal = task->signal;
 	struct provcap_event event;

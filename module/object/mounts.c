@@ -13,10 +13,9 @@
  * walk is bounded.
  */
 #include <linux/fs_struct.h>
-#include <linux/poison.h>
-#include <linux/sched/task.h>
 #include <linux/uaccess.h>
 
+#include "compat/compat.h"
 #include "compat/mount_layout.h"
 #include "mounts.h"
 
@@ -28,22 +27,15 @@
 /* The offset of struct compat_mount_instance in struct mount. */
 static size_t instance_offset __read_mostly;
 
-/* The link after @link in the mounts of @sb, or NULL if it is the last or was removed. */
-static const struct list_head *next_link(const struct super_block *sb,
-					 const struct list_head *link)
-{
-	link = READ_ONCE(link->next);
-	return link == &sb->s_mounts || link == LIST_POISON1 ? NULL : link;
-}
-
-static struct compat_mount *mount_of_link(const struct list_head *link)
+static struct compat_mount *
+mount_of_link(const struct compat_mount_instance *link)
 {
 	return (void *)link - instance_offset;
 }
 
 static bool is_below_host_root(struct compat_mount *mount)
 {
-	const struct vfsmount *root = READ_ONCE(init_task.fs->root.mnt);
+	const struct vfsmount *root = READ_ONCE(compat_host_fs()->root.mnt);
 
 	for (int depth = 0; depth < MOUNT_DEPTH_MAX; depth++) {
 		struct compat_mount *parent = READ_ONCE(mount->mnt_parent);
@@ -63,7 +55,8 @@ static bool is_below_host_root(struct compat_mount *mount)
  */
 bool provcap_is_host_path(const struct path *path)
 {
-	return data_race(path_equal(&current->fs->root, &init_task.fs->root)) &&
+	return data_race(path_equal(&current->fs->root,
+				    &compat_host_fs()->root)) &&
 	       is_below_host_root(compat_real_mount(path->mnt));
 }
 
@@ -102,7 +95,7 @@ static char *prepend_name(struct dentry **dentry, char *buffer, char *start)
 static char *print_in_mount(struct compat_mount *mount, struct dentry *dentry,
 			    char *buffer, char *end)
 {
-	const struct path root = data_race(init_task.fs->root);
+	const struct path root = data_race(compat_host_fs()->root);
 	bool came_from_mount = false;
 	char *start = end;
 	int depth = 0;
@@ -140,19 +133,19 @@ static char *print_in_mount(struct compat_mount *mount, struct dentry *dentry,
 char *provcap_host_path_print(struct dentry *dentry, char *buffer, char *end)
 {
 	const struct super_block *sb = dentry->d_sb;
-	const struct list_head *link = &sb->s_mounts;
+	const struct compat_mount_instance *link;
 	char *start = NULL;
 
 	if (end <= buffer)
 		return NULL;
 	rcu_read_lock();
-	for (int tried = 0; !start && tried < MOUNTS_TRIED_MAX; tried++) {
-		link = next_link(sb, link);
-		if (!link)
-			break;
+	link = compat_oldest_mount(sb, instance_offset);
+	for (int tried = 0; link && !start && tried < MOUNTS_TRIED_MAX;
+	     tried++) {
 		if (is_below_host_root(mount_of_link(link)))
 			start = print_in_mount(mount_of_link(link), dentry,
 					       buffer, end);
+		link = compat_newer_mount(sb, link);
 	}
 	rcu_read_unlock();
 	return start;
@@ -160,18 +153,18 @@ char *provcap_host_path_print(struct dentry *dentry, char *buffer, char *end)
 
 struct provcap_mount_origin provcap_mount_origin(const struct super_block *sb)
 {
-	const struct list_head *link = next_link(sb, &sb->s_mounts);
+	const struct compat_mount_instance *link =
+		compat_oldest_mount(sb, instance_offset);
 
 	/* The mounts through which held files are read have no source. */
 	for (int tried = 0; link && tried < MOUNTS_TRIED_MAX &&
 			    mount_of_link(link)->mnt.mnt_flags & MNT_INTERNAL;
 	     tried++)
-		link = next_link(sb, link);
+		link = compat_newer_mount(sb, link);
 	if (!link)
 		return (struct provcap_mount_origin){ "", NULL };
 	return (struct provcap_mount_origin){
-		container_of(link, struct compat_mount_instance, mnt_instance)->mnt_devname ?:
-			"",
+		link->mnt_devname ?: "",
 		READ_ONCE(mount_of_link(link)->mnt_mountpoint),
 	};
 }
@@ -191,29 +184,19 @@ static bool is_plausible(const struct compat_mount *mount)
 	       !get_kernel_nofault(letter, instance->mnt_devname);
 }
 
-/*
- * Find the offset of mnt_instance, and check the layout, on the host's root mount. Of the
- * links in its superblock's list of mounts, only its own lies inside it.
- */
+/* Find instance_offset, and check the layout, on the host's root mount. */
 int provcap_mounts_start(void)
 {
 	const struct compat_mount *mount;
-	const struct list_head *link;
-	const struct super_block *sb;
 	struct path root;
 	bool known;
 
-	get_fs_root(init_task.fs, &root);
+	get_fs_root(compat_host_fs(), &root);
 	mount = compat_real_mount(root.mnt);
-	sb = root.mnt->mnt_sb;
 
 	rcu_read_lock();
-	link = &sb->s_mounts;
-	do {
-		link = next_link(sb, link);
-		instance_offset = (unsigned long)link - (unsigned long)mount;
-	} while (link && instance_offset >= COMPAT_MOUNT_INSTANCE_LIMIT);
-	known = link && is_plausible(mount);
+	instance_offset = compat_find_instance_offset(mount);
+	known = instance_offset && is_plausible(mount);
 	rcu_read_unlock();
 	path_put(&root);
 

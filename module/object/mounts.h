@@ -2,7 +2,7 @@
 /*
  * Declares how a hook finds out where the host has mounted a file.
  *
- * The host's root is that of init_task, which the init process shares. The functions
+ * The host's root is that of the init process. The functions
  * that hooks call take no lock, and need preemption off.
  */
 #ifndef PROVCAP_MOUNTS_H

@@ -8,6 +8,7 @@
 #include <linux/sched/task.h>
 
 #include "common/flow_cache.h"
+#include "compat/compat.h"
 #include "emit/event.h"
 #include "filter.h"
 
@@ -131,8 +132,9 @@ bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
 
 	for (int level = 0;
 	     level <= cgroup->level && branch != PROVCAP_NO_BRANCH; level++) {
-		const char *name = level ? cgroup->ancestors[level]->kn->name :
-					   "";
+		const char *name =
+			level ? compat_cgroup_name(cgroup->ancestors[level]) :
+				"";
 
 		branch = provcap_rules_step(rules, branch, name, strlen(name));
 		if (provcap_rules_at(rules, branch))
@@ -197,14 +199,13 @@ void provcap_verdict_check_actor(struct provcap_verdict *verdict,
 /*
  * Whether the text of @path names the same file on the host. A rule hides only
  * such paths, because any user can create a mount namespace with any file at
- * any path, and can use its files from outside it too. The host's root is that
- * of init_task, which the init process shares.
+ * any path, and can use its files from outside it too.
  */
 static bool is_host_path(const struct path *path)
 {
 	struct path root = data_race(current->fs->root);
 
-	if (!data_race(path_equal(&root, &init_task.fs->root)))
+	if (!data_race(path_equal(&root, &compat_host_fs()->root)))
 		return false;
 	if (path->mnt == root.mnt && root.dentry == path->mnt->mnt_root)
 		return true;

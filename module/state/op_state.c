@@ -29,6 +29,7 @@ static struct pool {
 } pools[PROVCAP_OP_KINDS] __read_mostly = {
 	[PROVCAP_OP_NAME] = { 8, sizeof(struct provcap_name_state) },
 	[PROVCAP_OP_PATH] = { 4, sizeof(struct provcap_path_state) },
+	[PROVCAP_OP_MOUNT] = { 4, sizeof(struct provcap_mount_state) },
 	[PROVCAP_OP_COPY_UP] = { 6, sizeof(struct provcap_copy_up_state) },
 	[PROVCAP_OP_RELAY] = { 9, sizeof(struct provcap_relay_state) },
 	[PROVCAP_OP_ENCLAVE] = { 5, sizeof(struct provcap_enclave_state) },

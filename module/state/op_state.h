@@ -18,6 +18,7 @@
 enum provcap_op_state_kind {
 	PROVCAP_OP_NAME,
 	PROVCAP_OP_PATH,
+	PROVCAP_OP_MOUNT,
 	PROVCAP_OP_COPY_UP,
 	PROVCAP_OP_RELAY,
 	PROVCAP_OP_ENCLAVE,
@@ -50,6 +51,12 @@ struct provcap_path_state {
 	char buffer[PROVCAP_PATH_ROOM];
 };
 
+/* The filesystem that move_mount() is moving. */
+struct provcap_mount_state {
+	char source[sizeof_field(struct super_block, s_id)];
+	char type[32];
+};
+
 /* The file that an overlay is copying up. */
 struct provcap_copy_up_state {
 	struct provcap_node source;
@@ -76,6 +83,7 @@ struct provcap_enclave_state {
 	u8 mrsigner[32];
 	u16 product_id;
 	u16 svn;
+	bool awaits_signature;
 };
 
 /* The process that started a TCP connection which is not yet established. */

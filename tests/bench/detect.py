@@ -44,12 +44,13 @@ def measure_latency(series: str, options: list[str]) -> None:
         for name, load in LOADS.items():
             job = bench.job(f"""
                 start_lsm; daemon collector.py 8080 posts; await listening 8080
+                daemon collector.py 8081 stolen; await listening 8081
                 daemon provcap-ship log --url http://127.0.0.1:8080/ --cursor cursor --alerts \\
                     --secret "$PWD/secrets" {" ".join(options)}
                 mkdir secrets; {load}; sleep 5
                 for n in $(seq {THEFTS}); do
                     echo made-up >secrets/$n; cp secrets/$n copy$n; sleep 1
-                    busybox nc 127.0.0.1 8080 <copy$n >/dev/null; sleep 1.37
+                    busybox nc 127.0.0.1 8081 <copy$n >/dev/null; sleep 1.37
                 done
                 sleep 2; cp posts "$OUT"; stop_lsm
             """)

@@ -28,7 +28,7 @@ CHANGES = {
                    "check_trace_callback_type_cgroup_notify_populated"),
     "entry": ("hooks/attribute.c", "(unsigned int, times)", "(int, times)",
               "parameters are not those of do_truncate"),
-    "result": ("hooks/attribute.c", "(long, result)", "(int, result)",
+    "result": ("hooks/attribute.c", "(result_of_vfs_truncate, result)", "(int, result)",
                "result is not that of vfs_truncate"),
 }
 

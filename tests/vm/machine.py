@@ -21,7 +21,7 @@ SERIES = ["6.1", "6.12"]
 VERSION = re.findall(r'PACKAGE_VERSION="(.*)"', (TOP / "dkms.conf").read_text())[0]
 
 DRIVERS = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay",
-           "crc32c_generic", "ext4"]
+           "crypto-crc32c", "ext4"]
 SBIN = {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
 BOOT_SECONDS = 180
 DEBUG_SLOWNESS = 8

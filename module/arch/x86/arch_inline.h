@@ -11,6 +11,7 @@
 
 #define PROVCAP_ARCH_REGISTER_ARGUMENTS 6
 #define PROVCAP_SYSCALL_FUNCTION(name) __x64_sys_##name
+#define PROVCAP_SYSCALL32_FUNCTION(name) __ia32_sys_##name
 
 static __always_inline int provcap_current_syscall(void)
 {

@@ -8,6 +8,7 @@
  * accepted that signature.
  */
 #include <asm/sgx.h>
+#include <crypto/sha2.h>
 #include <uapi/asm/sgx.h>
 
 #include "flow/flow.h"
@@ -197,15 +198,14 @@ PROVCAP_FUNCTION_HOOK(sgx_mark_page_reclaimable, (struct sgx_epc_page *, page))
  * The driver hashes the signer's key before EINIT. @modulus points into its
  * copy of SIGSTRUCT, which gives us the rest of that structure.
  */
-PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, (struct crypto_shash *, algorithm),
-		      (const void *, modulus), (void *, hash))
+static void save_signature(const void *modulus)
 {
 	const struct sgx_sigstruct *signature =
 		modulus - offsetof(struct sgx_sigstruct, modulus);
 	struct provcap_enclave_state *saved =
-		provcap_op_state_claim(PROVCAP_OP_ENCLAVE, current);
+		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
 
-	if (!saved)
+	if (!saved || !saved->awaits_signature)
 		return;
 	*saved = (struct provcap_enclave_state){
 		.product_id = signature->body.isvprodid,
@@ -213,6 +213,30 @@ PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, (struct crypto_shash *, algorithm),
 	};
 	memcpy(saved->mrenclave, signature->body.mrenclave,
 	       sizeof(saved->mrenclave));
+}
+
+PROVCAP_FUNCTION_HOOK(__sgx_get_key_hash, (struct crypto_shash *, algorithm),
+		      (const void *, modulus), (void *, hash))
+{
+	save_signature(modulus);
+}
+
+/* Since Linux 6.16 the driver has no function of its own for that. */
+PROVCAP_FUNCTION_HOOK(sha256, (const u8 *, data), (compat_sha256_size_t, size),
+		      (u8 *, hash))
+{
+	if (size == SGX_MODULUS_SIZE && in_task())
+		save_signature(data);
+}
+
+static void await_signature(void)
+{
+	struct provcap_enclave_state *saved =
+		provcap_op_state_claim(PROVCAP_OP_ENCLAVE, current);
+
+	if (saved)
+		*saved = (struct provcap_enclave_state){ .awaits_signature =
+								 true };
 }
 
 /* @hash is the hash of the signer's key, which is the enclave's MRSIGNER. */
@@ -226,7 +250,7 @@ PROVCAP_FUNCTION_HOOK(sgx_update_lepubkeyhash, (u64 *, hash))
 }
 
 /*
- * EINIT has succeeded, so the identity that the two hooks above saved is
+ * EINIT has succeeded, so the identity that the hooks above saved is
  * genuine.
  */
 static void take_identity(struct provcap_enclave *enclave)
@@ -234,7 +258,7 @@ static void take_identity(struct provcap_enclave *enclave)
 	const struct provcap_enclave_state *saved =
 		provcap_op_state_find(PROVCAP_OP_ENCLAVE, current);
 
-	if (!saved || !enclave) {
+	if (!saved || saved->awaits_signature || !enclave) {
 		provcap_event_lose(PROVCAP_EVENT_ENCLAVE_INIT);
 	} else {
 		memcpy(enclave->mrenclave, saved->mrenclave,
@@ -245,7 +269,6 @@ static void take_identity(struct provcap_enclave *enclave)
 		enclave->svn = saved->svn;
 		set_state(enclave, PROVCAP_ENCLAVE_INITIALIZED);
 	}
-	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 }
 
 /*
@@ -259,6 +282,8 @@ PROVCAP_ENTRY_HOOK(sgx_ioctl, (struct file_call *, call), (struct file *, file),
 
 	*call = (struct file_call){ file, command };
 	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
+	if (command == SGX_IOC_ENCLAVE_INIT)
+		await_signature();
 	if (command != SGX_IOC_ENCLAVE_ADD_PAGES)
 		return true;
 	provcap_object_init(&object, PROVCAP_OBJECT_ENCLAVE, NULL);
@@ -292,6 +317,7 @@ PROVCAP_RETURN_HOOK(sgx_ioctl, (struct file_call *, call), (long, result))
 {
 	if (result >= 0)
 		record_ioctl(call);
+	provcap_op_state_release(PROVCAP_OP_ENCLAVE, current);
 }
 
 /* These sites keep the table up to date, so no policy detaches or skips them. */
@@ -304,7 +330,11 @@ const struct provcap_site provcap_enclave_sites[] = {
 	{ PROVCAP_FUNCTION(sgx_encl_page_alloc), DRIVER },
 	{ PROVCAP_FUNCTION(sgx_mark_page_reclaimable), DRIVER },
 	{ PROVCAP_FUNCTION(sgx_update_lepubkeyhash), DRIVER },
-	{ PROVCAP_FUNCTION(__sgx_get_key_hash), DRIVER },
+	/* A kernel needs one of these two. Without either, enclave.init is counted as lost. */
+	{ PROVCAP_FUNCTION(__sgx_get_key_hash),
+	  .symbol_prefix = provcap_sgx_symbol_prefix, .any_cgroup = true,
+	  .optional = true },
+	{ PROVCAP_FUNCTION(sha256), .any_cgroup = true, .optional = true },
 	{ PROVCAP_RETURN(sgx_encl_create), DRIVER },
 	{ PROVCAP_RETURN(sgx_ioctl), DRIVER },
 	{ PROVCAP_RETURN(sgx_open), DRIVER },
