@@ -15,11 +15,11 @@ MAKEFLAGS += --no-print-directory
 all: programs module
 
 # Kbuild writes beside the sources, so each kernel gets its own tree of links.
-# $(call kbuild,HEADERS,FOLDER,MORE ARGUMENTS)
+# $(call kbuild,HEADERS,FOLDER,MORE ARGUMENTS,ANOTHER MAKE)
 define kbuild
 	@mkdir -p $(2) && find $(2) -type l -delete
 	@cp -rs "$(CURDIR)/module" "$(CURDIR)/include" "$(CURDIR)/dkms.conf" $(2)
-	@$(MAKE) -s -C $(1) M="$(abspath $(2))/module" \
+	@$(or $(4),$(MAKE)) -s -C $(1) M="$(abspath $(2))/module" \
 		CONFIG_DEBUG_INFO_BTF_MODULES= $(3) modules
 endef
 

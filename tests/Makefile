@@ -6,8 +6,8 @@
 # and those marked "smoke" on each of SMOKE. "make test-full" runs every test on each of FULL.
 SERIES := 6.1 6.12
 MAIN := 6.12
-SMOKE := 6.1 6.12-probe
-FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe
+SMOKE := 6.1 6.12-probe newest
+FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe newest
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
 KERNELS := $(CACHE)/kernels
@@ -77,8 +77,19 @@ rig: needs-rig
 	@echo "Building provcap, and its module for Linux $(subst $() , and ,$(SERIES))"
 	+@$(call build,programs guest-programs $(SERIES:%=module-%))
 
+# The newest kernel's headers need the compiler and the C library of Debian 13.
+make-for.newest := tests/tools/in-trixie make
+
+newest-kernel:
+	@$(call unpack-kernels,newest)
+	+@$(call build,module-newest)
+ifneq ($(filter newest,$(K)),)
+	@tests/tools/unpack-source newest "$(CACHE)/sources/newest" arch/x86/kernel/cpu/sgx
+	+@$(call build,sgx-newest)
+endif
+
 module-%:
-	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*)
+	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*,,$(make-for.$*))
 
 # Builds the kernel's own SGX driver, from its unpacked source, on the CPU model of tests/sgx.
 sgx-%:
@@ -86,7 +97,7 @@ sgx-%:
 	@cp -u tests/sgx/Kbuild tests/sgx/model.[ch] \
 		"$(CACHE)/sources/$(firstword $(subst -, ,$*))"/arch/x86/kernel/cpu/sgx/*.[ch] \
 		$(BUILD)/kernels/$*/sgx
-	@$(MAKE) -s -C "$(KERNELS)/$*/headers" M="$(abspath $(BUILD))/kernels/$*/sgx" \
+	@$(or $(make-for.$*),$(MAKE)) -s -C "$(KERNELS)/$*/headers" M="$(abspath $(BUILD))/kernels/$*/sgx" \
 		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
@@ -175,6 +186,7 @@ releases:
 
 test-rig: needs-test
 	@$(MAKE) rig sources
+	@$(MAKE) newest-kernel
 	@$(MAKE) releases
 	@echo "Building the SGX model, the fuzzers, and provcap with sanitizers"
 	+@$(call build,$(SERIES:%=sgx-%) sanitized threads fuzzers)
@@ -283,7 +295,7 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: chdb opensearch deps sources cloud-kernels debug-kernel rig guest-programs sanitized threads fuzzers \
+.PHONY: chdb opensearch deps sources cloud-kernels debug-kernel newest-kernel rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
 	bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

@@ -8,6 +8,13 @@
  * test can set up a saved register frame.
  */
 #include <crypto/sha2.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0)
+typedef struct sha256_ctx model_sha256_t;
+#else
+typedef struct sha256_state model_sha256_t;
+#endif
 
 #define EPC_ORDER 10
 #define TCS_READABLE 72
@@ -18,7 +25,7 @@ static struct entry {
 	struct entry *secs; /* NULL while the page is free */
 	u64 offset;
 	bool is_tcs;
-	struct sha256_state measurement; /* used only for a SECS page */
+	model_sha256_t measurement; /* used only for a SECS page */
 } map[1 << EPC_ORDER];
 
 static void *epc;
@@ -105,7 +112,7 @@ int __eextend(void *secs, void *chunk)
 
 int __einit(void *sigstruct, void *token, void *secs)
 {
-	struct sha256_state measurement = entry_of(secs)->measurement;
+	model_sha256_t measurement = entry_of(secs)->measurement;
 	const struct sgx_sigstruct *signature = sigstruct;
 	u8 hash[SHA256_DIGEST_SIZE];
 

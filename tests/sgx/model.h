@@ -71,5 +71,6 @@ static inline int model_lacks(const void *first, ...)
 #define __emodpr model_lacks
 #define __emodt model_lacks
 #define __eaug model_lacks
+#define __eupdatesvn() model_lacks(NULL)
 
 #endif

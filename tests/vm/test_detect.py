@@ -88,7 +88,8 @@ PUBLISH = """
             >tool/DEBIAN/postinst
         chmod 755 tool/DEBIAN/postinst; cp /bin/true tool/usr/bin/tool; echo >tool/etc/cron.d/tool
         dpkg-deb -Zgzip -b tool site/apt/tool$1.deb
-        { cat tool/DEBIAN/control; echo "Filename: tool$1.deb"; stat -c 'Size: %s' site/apt/tool$1.deb
+        { cat tool/DEBIAN/control; echo "Filename: tool$1.deb"
+          stat -c 'Size: %s' site/apt/tool$1.deb
           echo "SHA256: $(sha256sum <site/apt/tool$1.deb | cut -c-64)"; } >Packages$1
     }
     publish 1; publish 2; mkdir -p apt/lists/partial apt/archives/partial apt/etc dpkg/updates

@@ -54,7 +54,7 @@ EXPECTED_LOG = "FAT-fs|exFAT|XFS|NFSD|nfsd|CIFS|ksmbd|overlayfs|BTRFS|F2FS|lockd
 def expected(kinds, steps, series):
     table = {(kind, step): result for kind in kinds for step, result in zip(STEPS, TABLE[kind])
              if result and step in steps}
-    if series.startswith("6.1") and not series.startswith("6.12"):
+    if series.split("-")[0] == "6.1":
         # btrfs refuses to mount a clone beside its original before Linux 6.7.
         table.pop(("btrfs", "clone"), None)
     return table
@@ -184,7 +184,7 @@ def test_file_deleted_while_open_on_nfs_keeps_its_name(own_guest):
 
 
 def test_fuse_passthrough_reaches_the_real_file(guest, series):
-    if not series.startswith("6.12"):
+    if series.split("-")[0] == "6.1":
         pytest.skip("FUSE passthrough came with Linux 6.9")
     journal = record(guest, """
         copy secret mounted/file; copy real real.out

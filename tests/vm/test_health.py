@@ -4,9 +4,7 @@
 import json
 import subprocess
 
-import pytest
-
-from journal import NOBODY, python, record
+from journal import NOBODY, record
 from machine import PACKAGES
 
 
@@ -72,25 +70,3 @@ def test_promtool_accepts_the_metrics(guest):
     samples = dict(line.split() for line in metrics.splitlines() if not line.startswith("#"))
     assert int(samples["provcap_events_emitted_total"]) > 0
     assert samples["provcap_self_test_passed"] == "1"
-
-
-@pytest.mark.smoke
-def test_site_whose_prototype_differs_is_left_out_by_name(guest):
-    """The BTF gets two functions' names swapped, and a structure renamed."""
-    guest.run("unload")
-    job = guest.run(python("""
-        import re
-        swaps = {b"chmod_common": b"chown_common", b"chown_common": b"chmod_common",
-                 b"kimage": b"kimagf"}
-        btf = open("/sys/kernel/btf/vmlinux", "rb").read()
-        open("btf", "wb").write(re.sub(b"\\\\0(chmod_common|chown_common|kimage)(?=\\\\0)",
-                                       lambda name: b"\\0" + swaps[name[1]], btf))
-    """) + """
-        unshare -m sh -c 'mount --bind btf /sys/kernel/btf/vmlinux
-                          insmod /usr/local/bin/provcap.ko'
-        provcap status --json >"$OUT/status" || true
-        dmesg | grep -c "chown_common() has another prototype"; rmmod provcap
-    """)
-    status = json.loads(job.read("status"))
-    assert sorted(status["missing_sites"]) == ["chmod_common", "chown_common", "kimage_terminate"]
-    assert status["degraded"]

@@ -165,7 +165,7 @@ def test_io_uring_acts_for_its_submitter(guest, mode):
 
 def test_io_uring_work_that_exec_finishes_is_recorded(guest):
     journal = record(guest, "submit 0 exec | cat >copy; cat copy", before="echo word >source")
-    if guest.series.startswith("6.12"):
+    if guest.series.split("-")[0] != "6.1":
         assert journal.job.read("stdout") == "word"
         assert journal.path("source") in journal.backward("copy")
     else:

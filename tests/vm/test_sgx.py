@@ -45,7 +45,9 @@ def test_without_sgx_the_sites_attach_and_list_says_so(guest):
     """)
     sentence, listed, status = job.read("stdout").splitlines()
     assert "no SGX" in sentence and json.loads(listed) == {"sgx": False, "enclaves": []}
-    assert json.loads(status)["missing_sites"] == [] and len(job.read("sites").split()) == 8
+    assert json.loads(status)["missing_sites"] == []
+    # The newest driver has no __sgx_get_key_hash().
+    assert len(job.read("sites").split()) == (7 if guest.series == "newest" else 8)
 
 
 def test_life_cycle_is_recorded_only_on_success(run):

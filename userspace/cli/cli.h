@@ -14,8 +14,9 @@
 
 extern const struct command record_command, tail_command, export_command,
 	trace_command, detect_command, status_command, doctor_command,
-	policy_command, keygen_command, verify_command, sessions_command,
-	ps_command, index_command, sgx_command, release_command;
+	selftest_command, policy_command, keygen_command, verify_command,
+	sessions_command, ps_command, index_command, sgx_command,
+	release_command;
 
 extern char *index_folder;
 

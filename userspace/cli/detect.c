@@ -22,12 +22,14 @@ static bool give(const struct provcap_detection *detection,
 		return flush_output(error);
 	}
 	for (guint i = 0; i < alerts->len && !*error; i++) {
-		g_autofree char *line = NULL;
-
-		if (detection->format == PROVCAP_FORMAT_JOURNAL)
+		if (detection->format == PROVCAP_FORMAT_JOURNAL) {
 			provcap_alert_log(alerts->pdata[i], error);
-		else
-			puts(line = provcap_alert_line(alerts->pdata[i]));
+		} else {
+			g_autofree char *line =
+				provcap_alert_line(alerts->pdata[i]);
+
+			puts(line);
+		}
 	}
 	return !*error && flush_output(error);
 }

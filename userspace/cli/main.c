@@ -3,10 +3,23 @@
 #include "cli.h"
 
 static const struct command *const commands[] = {
-	&record_command, &tail_command,	    &export_command,  &trace_command,
-	&detect_command, &sessions_command, &ps_command,      &index_command,
-	&status_command, &doctor_command,   &policy_command,  &keygen_command,
-	&verify_command, &sgx_command,	    &release_command, NULL,
+	&record_command,
+	&tail_command,
+	&export_command,
+	&trace_command,
+	&detect_command,
+	&sessions_command,
+	&ps_command,
+	&index_command,
+	&status_command,
+	&doctor_command,
+	&selftest_command,
+	&policy_command,
+	&keygen_command,
+	&verify_command,
+	&sgx_command,
+	&release_command,
+	NULL,
 };
 
 static int dispatch(int argc, char **argv, GError **error)

@@ -94,7 +94,7 @@ static inline enum provcap_truth try_test(const struct provcap_expression *test,
 		       PROVCAP_FALSE;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth of a condition is limited */
+/* NOLINTBEGIN(misc-no-recursion): the depth of a condition is limited */
 enum provcap_truth
 provcap_expression_try(const struct provcap_expression *expression,
 		       struct provcap_event_values *values)
@@ -124,7 +124,6 @@ provcap_expression_try(const struct provcap_expression *expression,
 	return expression->negated ? PROVCAP_TRUE - truth : truth;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as above */
 struct provcap_expression *
 provcap_expression_narrow(struct provcap_compiler *compiler,
 			  struct provcap_expression *expression,
@@ -153,3 +152,4 @@ provcap_expression_narrow(struct provcap_compiler *compiler,
 	return rest->parts->len == 1 && !rest->negated ? rest->parts->pdata[0] :
 							 rest;
 }
+/* NOLINTEND(misc-no-recursion) */

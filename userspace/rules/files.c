@@ -38,7 +38,7 @@ void provcap_rule_files_clear(struct provcap_rule_files *files)
 }
 
 /* Programs differ on which of two values counts, so the rule would be ambiguous. */
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
+/* NOLINTBEGIN(misc-no-recursion): the depth is limited */
 static const struct provcap_yaml_node *
 find_repeated_key(const struct provcap_yaml_node *node)
 {
@@ -59,6 +59,7 @@ find_repeated_key(const struct provcap_yaml_node *node)
 	}
 	return found;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void add_document(struct provcap_rule_files *files,
 			 struct provcap_rule_document document)
@@ -145,7 +146,7 @@ static GPtrArray *list_folder(const char *path, GError **error)
 	return paths;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each real path is visited once */
+/* NOLINTBEGIN(misc-no-recursion): each real path is visited once */
 static void read_path(struct provcap_rule_files *files, const char *path)
 {
 	g_autoptr(GPtrArray) paths = NULL;

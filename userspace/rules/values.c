@@ -24,10 +24,10 @@ char *provcap_lower_case(const char *text, size_t size)
 static const char *keep(struct filling *filling, char *text)
 {
 	g_autofree char *given = text;
+	size_t size = strlen(given) + 1;
 
-	return strcpy(provcap_arena_take(&filling->values->arena,
-					 strlen(given) + 1),
-		      given);
+	return memcpy(provcap_arena_take(&filling->values->arena, size), given,
+		      size);
 }
 
 /* Most values are paths in lower case, which need no copy. */
