@@ -25,6 +25,7 @@ extern u64 model_signer[4];
 #undef wrmsrl
 #define wrmsrl(msr, value) \
 	(model_signer[(msr)-MSR_IA32_SGXLEPUBKEYHASH0] = (value))
+#define wrmsrq wrmsrl
 
 /*
  * Stub out what a module cannot do, and what the built-in driver has already
@@ -33,6 +34,8 @@ extern u64 model_signer[4];
 #undef CONFIG_X86_SGX_KVM
 #undef EXPORT_SYMBOL_GPL
 #define EXPORT_SYMBOL_GPL(symbol)
+#undef EXPORT_SYMBOL_FOR_MODULES
+#define EXPORT_SYMBOL_FOR_MODULES(symbol, modules)
 #define node_devices ((struct node *[1]){})
 #define sysfs_update_group(object, group) ((void)(object), 0)
 #undef phys_to_target_node

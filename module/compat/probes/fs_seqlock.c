@@ -3,4 +3,4 @@
 #include <linux/sched.h>
 #include <linux/fs_struct.h>
 
-size_t probe = offsetof(struct fs_struct, seq.seqcount);
+static_assert(__same_type(((struct fs_struct *)0)->seq, seqlock_t));
