@@ -6,8 +6,9 @@
 # and those marked "smoke" on each of SMOKE. "make test-full" runs every test on each of FULL.
 SERIES := 6.1 6.12
 MAIN := 6.12
-SMOKE := 6.1 6.12-probe newest
-FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe newest
+SMOKE := 6.1 6.12-probe newest 6.1-arm64
+FULL := $(SERIES) $(SERIES:%=%-probe) $(SERIES:%=%-cloud) 6.12-debug 6.12-debug-probe \
+	newest 6.1-arm64 6.12-arm64 5.10 6.12-rt 6.12-clang-rt
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/provcap
 KERNELS := $(CACHE)/kernels
@@ -16,15 +17,16 @@ PYTHON := PYTHONPATH=tests/vm:tests/host:tests/tools:tests/story PYTHONDONTWRITE
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # "make needs-TARGET" installs what TARGET needs, which is these lists of tests/tools/packages.
-LISTS.deb := build deb
-LISTS.demo := build kernels guest
+LISTS.build := build libraries
+LISTS.deb := $(LISTS.build) deb
+LISTS.demo := $(LISTS.build) kernels guest
 LISTS.rig := $(LISTS.demo) guest-programs
-LISTS.lint := build kernels guest-programs lint
-LISTS.test-quick := build test-quick
-LISTS.test := $(LISTS.rig) test-quick test filesystems protocols docker logins
+LISTS.lint := $(LISTS.build) kernels guest-programs lint
+LISTS.test-quick := $(LISTS.build) test-quick
+LISTS.test := $(LISTS.rig) test-quick test filesystems protocols docker logins arm64
 LISTS.test-full := $(LISTS.test) deb test-full
 LISTS.story := $(LISTS.test) story
-LISTS.scale := build scale
+LISTS.scale := $(LISTS.build) scale
 LISTS.workloads := $(LISTS.rig) workloads
 LISTS.bench := $(LISTS.workloads) bench
 
@@ -33,7 +35,7 @@ needs-%:
 
 # The headers of the running kernel are wanted only if no others were named.
 deps:
-	@tests/tools/install-packages build
+	@tests/tools/install-packages $(LISTS.build)
 ifeq ($(origin KDIR),file)
 	@[ -f "$(KDIR)/Makefile" ] || tests/tools/install-packages running-kernel || \
 		echo "The running kernel's headers were not installed. 'make programs' and" \
@@ -61,8 +63,12 @@ cloud-kernels: sources
 	+@$(call build,$(SERIES:%=module-%-cloud) $(SERIES:%=sgx-%-cloud))
 
 debug-kernel: sources
-	@tests/tools/build-debug-kernel "$(KERNELS)/6.12-debug"
+	@tests/tools/build-debug-kernel "$(KERNELS)/6.12-debug" gcc debug.config
 	+@$(call build,module-6.12-debug sgx-6.12-debug)
+
+clang-rt-kernel:
+	@tests/tools/build-debug-kernel "$(KERNELS)/6.12-clang-rt" clang-16 debug.config clang-rt.config
+	+@$(call build,module-6.12-clang-rt)
 
 # Debian's ClickHouse is old, so the fleet's SQL is also run on its makers' current engine.
 chdb:
@@ -79,14 +85,28 @@ rig: needs-rig
 
 # The newest kernel's headers need the compiler and the C library of Debian 13.
 make-for.newest := tests/tools/in-trixie make
+make-for.5.10 := make CC=gcc
+make-for.6.12-clang-rt := make CC=clang-16
+make-for.6.1-arm64 := make CROSS_COMPILE=aarch64-linux-gnu-
 
-newest-kernel:
-	@$(call unpack-kernels,newest)
-	+@$(call build,module-newest)
-ifneq ($(filter newest,$(K)),)
+# "make kernel-SERIES" unpacks one of Debian's kernels, and builds all that its guests need.
+kernel-%:
+	@$(call unpack-kernels,$*)
+	+@$(call build,module-$*)
+	@$(if $(findstring arm64,$*),$(MAKE) arm64-programs)
+
+ARM64_ROOT := $(CACHE)/arm64
+
+arm64-programs:
+	@tests/tools/unpack-arm64-root "$(ARM64_ROOT)" libraries guest-programs arm64-guest workloads
+	+@PKG_CONFIG_SYSROOT_DIR="$(ARM64_ROOT)" \
+		PKG_CONFIG_LIBDIR="$(ARM64_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM64_ROOT)/usr/share/pkgconfig" \
+		$(call build,BUILD=$(BUILD)/arm64 AR=aarch64-linux-gnu-ar \
+			CC="aarch64-linux-gnu-gcc --sysroot=$(ARM64_ROOT)" programs portable-guest-programs)
+
+newest-sgx:
 	@tests/tools/unpack-source newest "$(CACHE)/sources/newest" arch/x86/kernel/cpu/sgx
 	+@$(call build,sgx-newest)
-endif
 
 module-%:
 	+$(call kbuild,"$(KERNELS)/$*/headers",$(BUILD)/kernels/$*,,$(make-for.$*))
@@ -104,8 +124,10 @@ GUEST_SOURCES := $(filter-out %/legacy.c,$(wildcard tests/vm/programs/*.c))
 HOST_PROGRAMS := $(addprefix $(BUILD)/,synthesize rewrite multiply)
 TEST_CFLAGS := -std=gnu11 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -Iinclude
 
-guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
-	$(addprefix $(BUILD)/guest/,channels legacy-32 legacy-64 select-shim.so manual-example window) \
+portable-guest-programs: $(GUEST_SOURCES:tests/vm/programs/%.c=$(BUILD)/guest/%) \
+	$(addprefix $(BUILD)/guest/,channels select-shim.so manual-example window)
+
+guest-programs: portable-guest-programs $(addprefix $(BUILD)/guest/,legacy-32 legacy-64) \
 	$(HOST_PROGRAMS) $(BUILD)/tally
 
 $(BUILD)/guest/%: tests/vm/programs/%.c $(wildcard tests/vm/programs/*.h include/*/*.h)
@@ -185,8 +207,8 @@ releases:
 	@$(PYTHON) tests/tools/releases.py $(or $(K),$(MAIN))
 
 test-rig: needs-test
-	@$(MAKE) rig sources
-	@$(MAKE) newest-kernel
+	@$(MAKE) rig sources $(if $(filter newest,$(K)),kernel-newest newest-sgx) \
+		$(addprefix kernel-,$(filter newest 5.10 6.12-rt %-arm64,$(or $(K),$(SMOKE))))
 	@$(MAKE) releases
 	@echo "Building the SGX model, the fuzzers, and provcap with sanitizers"
 	+@$(call build,$(SERIES:%=sgx-%) sanitized threads fuzzers)
@@ -197,7 +219,9 @@ test: test-rig
 
 test-full: needs-test-full
 	@$(MAKE) test-rig K="$(or $(K),$(FULL))"
-	@$(MAKE) cloud-kernels debug-kernel chdb opensearch
+	@$(MAKE) chdb opensearch $(if $(findstring -cloud,$(or $(K),$(FULL))),cloud-kernels) \
+		$(if $(findstring -debug,$(or $(K),$(FULL))),debug-kernel) \
+		$(if $(findstring -clang-rt,$(or $(K),$(FULL))),clang-rt-kernel)
 	@$(PYTEST) $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(FULL)))
 
 demo: needs-demo
@@ -295,7 +319,8 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: chdb opensearch deps sources cloud-kernels debug-kernel newest-kernel rig guest-programs sanitized threads fuzzers \
+.PHONY: chdb opensearch deps sources cloud-kernels debug-kernel clang-rt-kernel newest-sgx \
+	arm64-programs portable-guest-programs rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
 	bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

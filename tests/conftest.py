@@ -55,6 +55,8 @@ def suits_its_kernel(item):
     _, whole = kernels_of(item.config)
     if series_of(item) not in [*whole, None] and not item.get_closest_marker("smoke"):
         return False
+    if (series_of(item) or "").endswith("-arm64") and not item.get_closest_marker("portable"):
+        return False
     if series_of(item) and "release" in item.fixturenames:
         return series_of(item).removesuffix("-probe") in item.callspec.params["release"].kernels
     if item.get_closest_marker("stock"):

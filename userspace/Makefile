@@ -7,7 +7,7 @@ LIBRARIES := glib-2.0 jansson libcurl libnl-genl-3.0 libpcre2-8 libsodium libsys
 	libxxhash libzstd yaml-0.1 zlib
 
 # The kernel options that module/Kbuild requires, for "provcap doctor" to check.
-KERNEL_OPTIONS := $(shell sed -zn 's/.*foreach option,\([^,]*\),.*/\1/p' module/Kbuild | tr -cs A-Z0-9_ ' ')
+KERNEL_OPTIONS := $(shell sed -zn 's/.*foreach option,\([^$$]*\).*/\1/p' module/Kbuild | tr -cs A-Z0-9_ ' ')
 $(if $(strip $(KERNEL_OPTIONS)),,$(error cannot find the list of kernel options in module/Kbuild))
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong

@@ -3,9 +3,9 @@
  * Declares what the module needs to know of a CPU architecture: its registers,
  * system call numbers and kernel stacks.
  *
- * A port defines all of this in <architecture>/arch_inline.h, provides what
- * enclave.h declares, and adds itself to the Kbuild file in this folder. The
- * functions are inline because some of them run for every read and write.
+ * A port defines all of this in <architecture>/arch_inline.h, and adds itself to the
+ * Kbuild file in this folder. The functions are inline because some of them run for
+ * every read and write.
  *
  * Besides the functions below, a port defines four macros:
  *
@@ -25,6 +25,21 @@
 
 #include <linux/kprobes.h>
 #include <linux/sched.h>
+#include <linux/uaccess.h>
+
+/*
+ * Reads a @member of the saved user registers of @task. Before Linux 5.18, the stack of a
+ * task that exits is freed at once, so that of another task is read without faulting.
+ */
+#define provcap_saved_register(task, member)                       \
+	({                                                         \
+		__unqual_scalar_typeof(member) value_ = -1;        \
+		if ((task) == current)                             \
+			value_ = (member);                         \
+		else                                               \
+			get_kernel_nofault(value_, &(member));     \
+		value_;                                            \
+	})
 
 /* The number of the current task's system call, in the ABI that it used. */
 static __always_inline int provcap_current_syscall(void);
@@ -49,7 +64,7 @@ static inline int provcap_reading_descriptor(struct task_struct *task);
 
 /*
  * The address that an ftrace callback gets for the function on which @probe is
- * registered, or zero if ftrace cannot attach to that function.
+ * registered, or zero if it is known that ftrace cannot attach to that function.
  */
 static inline unsigned long provcap_ftrace_address(struct kprobe *probe);
 

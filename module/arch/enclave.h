@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Declares what the rest of the module uses of enclaves, which x86/sgx/ provides.
- *
- * An architecture without enclaves leaves provcap_enclave_operations NULL, has an
- * empty table of sites, and returns errors from the two ioctls.
+ * Declares what the rest of the module uses of enclaves. x86/sgx/ provides it, and
+ * no_enclaves/ does for a kernel that cannot have any.
  */
 #ifndef PROVCAP_ARCH_ENCLAVE_H
 #define PROVCAP_ARCH_ENCLAVE_H

@@ -120,6 +120,8 @@ int provcap_attach_wanted(const bool *disabled)
 		const char *module = attachment->site->module;
 
 		attachment->wanted |= is_wanted(attachment->site, disabled);
+		if (attachment->site->fallback && attachment[-1].method)
+			continue;
 		if (attachment->wanted && !attachment->method &&
 		    !attachment->missing && (!module || is_loaded(module)))
 			error = attach_site(attachment);
@@ -189,6 +191,7 @@ void provcap_detach(void)
 	while (attachment_count)
 		provcap_engine_detach(&attachments[--attachment_count]);
 	provcap_engine_stop();
+	provcap_ftrace_stay_if_stranded();
 	tracepoint_synchronize_unregister();
 	kvfree(attachments);
 }

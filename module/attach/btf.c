@@ -15,10 +15,15 @@
 /* How many typedefs and qualifiers may lead to a type. */
 #define ALIASES_MAX 32
 
+/* The headers of an older kernel lack these kinds, but its BTF may come from a newer tool. */
+#define KIND_DECL_TAG 17
+#define KIND_TYPE_TAG 18
+#define KIND_ENUM64 19
+
 /* What follows each kind of type: so many bytes, and so many more for each of its members. */
 static const struct {
 	u8 fixed, each;
-} trailers[BTF_KIND_ENUM64 + 1] = {
+} trailers[KIND_ENUM64 + 1] = {
 	[BTF_KIND_INT] = { sizeof(u32), 0 },
 	[BTF_KIND_ARRAY] = { sizeof(struct btf_array), 0 },
 	[BTF_KIND_STRUCT] = { 0, sizeof(struct btf_member) },
@@ -27,8 +32,8 @@ static const struct {
 	[BTF_KIND_FUNC_PROTO] = { 0, sizeof(struct btf_param) },
 	[BTF_KIND_VAR] = { sizeof(struct btf_var), 0 },
 	[BTF_KIND_DATASEC] = { 0, sizeof(struct btf_var_secinfo) },
-	[BTF_KIND_DECL_TAG] = { sizeof(struct btf_decl_tag), 0 },
-	[BTF_KIND_ENUM64] = { 0, sizeof(struct btf_enum64) },
+	[KIND_DECL_TAG] = { sizeof(u32), 0 },
+	[KIND_ENUM64] = { 0, 3 * sizeof(u32) },
 };
 
 /* Returns the size of what was read into @btf->bytes. Sysfs gives one page at a time. */
@@ -133,7 +138,7 @@ const struct btf_type *provcap_btf_plain_type(const struct provcap_btf *btf,
 		case BTF_KIND_VOLATILE:
 		case BTF_KIND_CONST:
 		case BTF_KIND_RESTRICT:
-		case BTF_KIND_TYPE_TAG:
+		case KIND_TYPE_TAG:
 			id = type->type;
 			break;
 		default:

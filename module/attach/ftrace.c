@@ -33,6 +33,8 @@ static struct route {
 
 static struct ftrace_ops shared_ops;
 static unsigned int shared_users;
+/* ftrace has shut itself off after an internal error, and has left our sites patched. */
+static bool stranded;
 
 static __always_inline void call(const struct provcap_site *site,
 				 struct ftrace_regs *fregs)
@@ -59,16 +61,13 @@ static __always_inline struct route *route_of(unsigned long ip)
 	return &routes[index];
 }
 
-/*
- * No barrier is needed here. A site's entry is written before ftrace patches
- * its code, and patching synchronizes all CPUs.
- */
 static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 			   struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
 	const struct route *route = route_of(ip);
 
-	if (likely(route->ip == ip && !READ_ONCE(route->stale)))
+	/* Pairs with the release in attach(). */
+	if (likely(smp_load_acquire(&route->ip) == ip && !READ_ONCE(route->stale)))
 		call(route->site, fregs);
 }
 
@@ -97,6 +96,14 @@ static int locate(struct provcap_attachment *attachment)
 	return attachment->ip ? 0 : -ENOENT;
 }
 
+static int add_to_filter(struct ftrace_ops *ops,
+			 const struct provcap_attachment *attachment)
+{
+	int error = ftrace_set_filter_ip(ops, attachment->ip, 0, 0);
+
+	return error == -EINVAL ? -ENOENT : error;
+}
+
 /*
  * An ftrace_ops with an empty filter traces every function, so the filter is
  * set before @ops is registered.
@@ -109,11 +116,10 @@ static int start_ops(struct ftrace_ops *ops, ftrace_func_t function,
 	*ops = (struct ftrace_ops){
 		.func = function,
 		.private = (void *)attachment->site,
-		/* Makes "sysctl kernel.ftrace_enabled=0" fail. */
-		.flags = FTRACE_OPS_FL_PERMANENT,
+		/* The first makes "sysctl kernel.ftrace_enabled=0" fail. */
+		.flags = FTRACE_OPS_FL_PERMANENT | COMPAT_FTRACE_FLAGS,
 	};
-	error = ftrace_set_filter_ip(ops, attachment->ip, 0, 0) ?:
-			register_ftrace_function(ops);
+	error = add_to_filter(ops, attachment) ?: register_ftrace_function(ops);
 	if (error)
 		ftrace_free_filter(ops);
 	return error;
@@ -122,8 +128,10 @@ static int start_ops(struct ftrace_ops *ops, ftrace_func_t function,
 /* This waits for callbacks that are running. */
 static void stop_ops(struct ftrace_ops *ops)
 {
-	unregister_ftrace_function(ops);
-	ftrace_free_filter(ops);
+	if (unregister_ftrace_function(ops))
+		stranded = true;
+	else
+		ftrace_free_filter(ops);
 }
 
 static int attach(struct provcap_attachment *attachment)
@@ -131,18 +139,19 @@ static int attach(struct provcap_attachment *attachment)
 	int error = attachment->ip ? 0 : locate(attachment);
 	struct route *route;
 
-	if (error)
-		return error;
+	if (error || stranded)
+		return error ?: -ENODEV;
 	if (attachment->site->hot)
 		return start_ops(&attachment->ops, on_hot_call, attachment);
 
 	route = route_of(attachment->ip);
 	route->site = attachment->site;
-	WRITE_ONCE(route->ip, attachment->ip);
+	/* Pairs with the acquire in on_shared_call(). */
+	smp_store_release(&route->ip, attachment->ip);
 	if (!shared_users)
 		error = start_ops(&shared_ops, on_shared_call, attachment);
 	else if (!route->stale)
-		error = ftrace_set_filter_ip(&shared_ops, attachment->ip, 0, 0);
+		error = add_to_filter(&shared_ops, attachment);
 	WRITE_ONCE(route->stale, false);
 	shared_users += !error;
 	return error;
@@ -192,6 +201,19 @@ static void detach(struct provcap_attachment *attachment)
 		remove_from_filter(route_of(attachment->ip));
 	else
 		stop_shared_ops();
+}
+
+/*
+ * Call this once every site is detached. If the kernel still calls the hooks, then their
+ * code and data must never be freed. An unload cannot fail by now, so this never returns.
+ */
+void provcap_ftrace_stay_if_stranded(void)
+{
+	if (!stranded)
+		return;
+	pr_crit("ftrace has shut itself off and still calls the hooks, so this unload will wait until a reboot\n");
+	for (;;)
+		schedule_timeout_idle(MAX_SCHEDULE_TIMEOUT);
 }
 
 const struct provcap_method provcap_ftrace_method = { attach, detach };

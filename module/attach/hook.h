@@ -49,6 +49,7 @@
 #define HOOK_MAP5(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP4(m, i + 1, __VA_ARGS__)
 #define HOOK_MAP6(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP5(m, i + 1, __VA_ARGS__)
 #define HOOK_MAP7(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP6(m, i + 1, __VA_ARGS__)
+#define HOOK_MAP8(m, i, p, ...) HOOK_MAP1(m, i, p), HOOK_MAP7(m, i + 1, __VA_ARGS__)
 #define HOOK_MAP(m, ...)                                                       \
 	CONCATENATE(HOOK_MAP, COUNT_ARGS(__VA_ARGS__))(m, 0, __VA_ARGS__)
 
@@ -97,10 +98,14 @@ unsigned long provcap_stack_argument(void) __attribute_const__
  * must have this prototype. The second engine tests the result as an int.
  */
 #define PROVCAP_LSM_HOOK(site, ...)                                            \
-	HOOK_CHECK(security_##site, result_of_##site, __VA_ARGS__);            \
 	static_assert(__same_type(security_##site,                             \
 				  *((union security_list_options *)0)->site),  \
 		      "the LSM hook " #site " differs from its caller");       \
+	PROVCAP_SECURITY_HOOK(site, __VA_ARGS__)
+
+/* The same for a site that also has a refusal hook, and so is always attached to the caller. */
+#define PROVCAP_SECURITY_HOOK(site, ...)                                       \
+	HOOK_CHECK(security_##site, result_of_##site, __VA_ARGS__);            \
 	static_assert(__same_type(result_of_##site, int) ||                    \
 		      __same_type(result_of_##site, void));                    \
 	static void on_##site(HOOK_PARAMETERS(__VA_ARGS__));                   \

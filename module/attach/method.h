@@ -57,6 +57,7 @@ extern const struct provcap_method provcap_return_method;
 extern const struct provcap_method provcap_security_method;
 
 void provcap_ftrace_retry_detach(void);
+void provcap_ftrace_stay_if_stranded(void);
 
 int provcap_check_prototypes(struct provcap_attachment *attachments,
 			     size_t count);

@@ -9,6 +9,7 @@
 #include <linux/err.h>
 
 #include "arch/arch.h"
+#include "compat/compat.h"
 #include "emit/missed.h"
 #include "emit/output.h"
 #include "method.h"

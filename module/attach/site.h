@@ -13,9 +13,9 @@
 
 #include <provcap/events.h>
 
+#include "compat/ftrace_callback.h"
 #include "policy/filter.h"
 
-struct ftrace_regs;
 struct module;
 struct pt_regs;
 struct tracepoint;
@@ -95,6 +95,8 @@ struct provcap_site {
 	const char *module;
 	/* A kernel that lacks the site has no such events, so none is missed. */
 	bool optional;
+	/* The site is attached only if the kernel lacks that of the row before, which is optional. */
+	bool fallback;
 };
 
 /* Each row of a table starts with the macro for its kind of site. */

@@ -11,9 +11,9 @@
 
 #include <linux/atomic.h>
 #include <linux/kernel.h>
+#include <linux/ktime.h>
 #include <linux/socket.h>
 #include <linux/string.h>
-#include <linux/timekeeping.h>
 
 static inline u64 provcap_now(void)
 {

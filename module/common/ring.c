@@ -16,7 +16,8 @@
  */
 #include "ring.h"
 
-#define PAGE_BYTES 4096
+/* The parts of the ring are aligned to this, whatever the size of a page. */
+#define PART_ALIGN 4096
 #define RECENT_SEQ_STEP (1 << 20)
 #define RECLAIM_AHEAD_MAX 256
 
@@ -25,9 +26,9 @@ void provcap_ring_plan(struct provcap_layout *layout, u64 cells)
 {
 	layout->cells = cells;
 	layout->control_offset = 0;
-	layout->commit_offset = PAGE_BYTES;
+	layout->commit_offset = PART_ALIGN;
 	layout->data_offset =
-		layout->commit_offset + ALIGN(cells * sizeof(u64), PAGE_BYTES);
+		layout->commit_offset + ALIGN(cells * sizeof(u64), PART_ALIGN);
 	layout->map_size = layout->data_offset + cells * PROVCAP_CELL_SIZE +
 			   PROVCAP_RECORD_MAX;
 }

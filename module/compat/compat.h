@@ -11,7 +11,6 @@
 #include <linux/cgroup.h>
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
-#include <linux/ftrace.h>
 #include <linux/hrtimer.h>
 #include <linux/kallsyms.h>
 #include <linux/mm.h>
@@ -23,19 +22,11 @@
 #include <linux/uaccess.h>
 #include <net/genetlink.h>
 
+#include "backports.h"
 #include "features.h"
 
 #ifdef HAVE_HEX_HEADER
 #include <linux/hex.h>
-#endif
-
-/*
- * On these kernels ftrace saves the argument registers even without
- * FTRACE_OPS_FL_SAVE_REGS.
- */
-#ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
-#define ftrace_regs_get_argument(fregs, n) \
-	regs_get_kernel_argument(&(fregs)->regs, n)
 #endif
 
 /*
@@ -68,6 +59,18 @@ hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+u64 compat_disk_sequence(const struct super_block *sb);
+
+/* The socket that @file is open on, or NULL. */
+static inline struct socket *compat_socket_of(struct file *file)
+{
+#ifdef HAVE_SOCK_FROM_FILE_ERROR
+	return sock_from_file(file, &(int){ 0 });
+#else
+	return sock_from_file(file);
+#endif
+}
+
 /* The flags that make shmem_file_setup() reserve no memory. */
 #ifdef HAVE_VMA_FLAGS
 #define COMPAT_SHMEM_NORESERVE mk_vma_flags(VMA_NORESERVE_BIT)
@@ -95,6 +98,21 @@ static inline struct fs_struct *compat_host_fs(void)
 }
 
 /*
+ * From Linux 6.5 to 6.8, d_real() may sleep to look up a file's data in a data-only layer.
+ * Such a file has the path of its data in the first member of struct ovl_inode, and three
+ * more words come before the inode.
+ */
+static inline bool compat_lookup_is_deferred(const struct dentry *dentry)
+{
+#ifdef FMODE_BACKING
+	return dentry->d_sb->s_magic == OVERLAYFS_SUPER_MAGIC && d_is_reg(dentry) &&
+	       ((void *const *)d_inode(dentry))[-4];
+#else
+	return false;
+#endif
+}
+
+/*
  * @dentry or, on overlayfs, that of the real file in the layer below. This never
  * sleeps, and takes no reference.
  */
@@ -103,7 +121,7 @@ static inline struct dentry *compat_real_dentry(struct dentry *dentry)
 #ifdef HAVE_D_REAL_TYPE
 	return d_real(dentry, D_REAL_METADATA);
 #else
-	return d_real(dentry, NULL);
+	return compat_lookup_is_deferred(dentry) ? dentry : d_real(dentry, NULL);
 #endif
 }
 
@@ -259,13 +277,17 @@ static inline bool compat_function_is(const void *function, const char *name)
 }
 
 /*
- * struct mnt_namespace is private to the VFS, but its first member is a struct
- * ns_common. The function below checks this when the module is loaded.
+ * struct mnt_namespace is private to the VFS, but it starts with a struct ns_common, or
+ * with a counter and then that. The function below checks this when the module is loaded.
  */
 static inline const struct ns_common *
 compat_mnt_ns_common(const struct mnt_namespace *namespace)
 {
-	return (const struct ns_common *)namespace;
+#ifdef HAVE_NAMESPACE_OWN_COUNT
+	return (const void *)namespace + sizeof(long);
+#else
+	return (const void *)namespace;
+#endif
 }
 
 /* Whether compat_mnt_ns_common() is right for the running kernel. */

@@ -4,7 +4,7 @@
  *
  * That structure is private to fs/namei.c, but a task points to its current one. It is
  * the only place that has the path of an inode whose permission is being checked. This
- * declaration agrees with Linux 6.1 and 6.12, unless structure layouts are randomized.
+ * declaration agrees with Linux 5.10 to 7.3, unless structure layouts are randomized.
  */
 #ifndef PROVCAP_LOOKUP_LAYOUT_H
 #define PROVCAP_LOOKUP_LAYOUT_H
@@ -14,6 +14,8 @@
 #include <linux/namei.h>
 #include <linux/sched.h>
 
+#include "features.h"
+
 /* The @last_type of a lookup that has read no component yet. */
 #define COMPAT_LAST_ROOT 1
 
@@ -22,8 +24,14 @@ struct compat_lookup {
 	struct qstr last; /* the component that it has read last */
 	struct path root;
 	struct inode *inode; /* that of @path */
-	unsigned int flags, state;
-	unsigned int seq, next_seq, m_seq, r_seq;
+	unsigned int flags;
+#ifndef HAVE_LOOKUP_STATE_IN_FLAGS
+	unsigned int state;
+#endif
+#ifdef HAVE_MAPLE_TREE /* which came one release after this member */
+	unsigned int next_seq;
+#endif
+	unsigned int seq, m_seq, r_seq;
 	int last_type;
 	unsigned int depth; /* how many symbolic links it is inside */
 	int total_link_count;

@@ -4,7 +4,7 @@
  *
  * That structure is private to the VFS (fs/mount.h), and no exported function lists
  * the mounts of a filesystem or prints a path from another root than the caller's.
- * These declarations agree with Linux 6.1, 6.12 and 7.3. object/mounts.c checks them
+ * These declarations agree with Linux 5.10, 6.1, 6.12 and 7.3. object/mounts.c checks them
  * against the running kernel when the module is loaded.
  */
 #ifndef PROVCAP_MOUNT_LAYOUT_H
@@ -38,6 +38,19 @@ static inline struct compat_mount *compat_real_mount(struct vfsmount *mnt)
  * compat_newer_mount() walk the mounts, and return NULL at the end. All three need RCU.
  */
 #define COMPAT_MOUNT_INSTANCE_LIMIT 192
+
+/* That stretch comes after the list of a mount's children, and its link in its parent's. */
+static inline const struct list_head *
+compat_mount_children(const struct compat_mount *mount, size_t offset)
+{
+	return (const void *)mount + offset - 2 * sizeof(struct list_head);
+}
+
+static inline const struct compat_mount *
+compat_mount_of_child_link(const struct list_head *link, size_t offset)
+{
+	return (const void *)(link + 1) - offset;
+}
 
 #ifdef HAVE_MOUNTS_NEWEST_FIRST
 

@@ -5,7 +5,7 @@
  *
  * The compiler checks each hook against this list, and attach/prototypes.c checks
  * them against the running kernel, if that has BTF. The list agrees with the source
- * of Linux 6.1, 6.12 and 7.3, in the files named below, except for qualifiers.
+ * of Linux 5.10, 6.1, 6.12 and 7.3, in the files named below, except for qualifiers.
  *
  * The module never calls these functions or takes their addresses.
  */
@@ -20,6 +20,7 @@
 struct crypto_shash;
 struct dentry;
 struct file;
+struct filename;
 struct files_struct;
 struct inode;
 struct kernel_siginfo;
@@ -40,6 +41,11 @@ int do_dup2(struct files_struct *files, struct file *file, unsigned int fd,
 /* fs/fs_struct.c */
 void chroot_fs_refs(const struct path *old_root, const struct path *new_root);
 
+/* fs/namei.c, as it is in the only kernels for which this is a site */
+#ifdef HAVE_VFS_WITHOUT_IDMAP
+long do_rmdir(int directory, struct filename *name);
+#endif
+
 /* fs/namespace.c */
 int path_mount(const char *source, struct path *target, const char *type,
 	       unsigned long flags, void *data);
@@ -58,13 +64,13 @@ void ovl_copy_up_end(struct dentry *dentry);
 /* fs/proc/base.c */
 ssize_t environ_read(struct file *file, char __user *buffer, size_t size,
 		     loff_t *offset);
-ssize_t mem_rw(struct file *file, char __user *buffer, size_t size,
-	       loff_t *offset, int write);
+ssize_t mem_read(struct file *file, char __user *buffer, size_t size, loff_t *offset);
+ssize_t mem_write(struct file *file, const char __user *buffer, size_t size, loff_t *offset);
 ssize_t proc_loginuid_write(struct file *file, const char __user *buffer,
 			    size_t size, loff_t *offset);
 
 /* fs/proc/fd.c */
-int proc_fd_permission(compat_idmap_t *idmap, struct inode *inode, int mask);
+int proc_fd_permission(COMPAT_DECLARE_IDMAP_AND(struct inode *inode), int mask);
 
 /* ipc/mqueue.c */
 int do_mq_timedreceive(mqd_t descriptor, char __user *message, size_t size,
@@ -111,7 +117,7 @@ void vsock_sk_destruct(struct sock *sk);
 int audit_inode_permission(struct inode *inode, u32 asked, u32 audited,
 			   u32 denied, int result);
 
-/* System calls, from fs/fsopen.c, fs/namespace.c and kernel/module/main.c */
+/* System calls, from fs/fsopen.c, fs/namespace.c, kernel/module/main.c and kernel/nsproxy.c */
 long PROVCAP_SYSCALL_FUNCTION(delete_module)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(finit_module)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(fsopen)(const struct pt_regs *regs);
@@ -119,6 +125,8 @@ long PROVCAP_SYSCALL_FUNCTION(init_module)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(move_mount)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL32_FUNCTION(move_mount)(const struct pt_regs *regs);
 long PROVCAP_SYSCALL_FUNCTION(open_tree)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL_FUNCTION(setns)(const struct pt_regs *regs);
+long PROVCAP_SYSCALL32_FUNCTION(setns)(const struct pt_regs *regs);
 
 /* arch/x86/kernel/cpu/sgx/driver.c, encl.c, ioctl.c and main.c */
 int __sgx_get_key_hash(struct crypto_shash *algorithm, const void *modulus,

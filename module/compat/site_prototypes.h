@@ -42,6 +42,16 @@ typedef unsigned long compat_clone_flags_t;
 #endif
 
 /* clang-format off */
+
+/* Puts the id mapping, where the VFS has one, before the @next parameter of a hook or function. */
+#ifdef HAVE_VFS_WITHOUT_IDMAP
+#define COMPAT_IDMAP_AND(next) next
+#define COMPAT_DECLARE_IDMAP_AND(next) next
+#else
+#define COMPAT_IDMAP_AND(next) (compat_idmap_t *, idmap), next
+#define COMPAT_DECLARE_IDMAP_AND(next) compat_idmap_t *idmap, next
+#endif
+
 #ifdef HAVE_EXIT_GROUP_DEAD
 #define COMPAT_EXIT_PARAMETERS(task) (struct task_struct *, task), (bool, group_dead)
 #else
@@ -63,7 +73,7 @@ typedef struct delegated_inode compat_delegated_t;
 typedef struct inode *compat_delegated_t;
 #define COMPAT_AND_DELEGATED(last) last
 #define COMPAT_VFS_CREATE_PARAMETERS(name)                                     \
-	(compat_idmap_t *, idmap), (struct inode *, parent),                   \
+	COMPAT_IDMAP_AND((struct inode *, parent)),                            \
 	(struct dentry *, name), (umode_t, mode), (bool, exclusive)
 #endif
 
@@ -84,6 +94,10 @@ typedef struct inode *compat_delegated_t;
 #ifndef HAVE_UNMAP_VMAS_DECLARED
 #define COMPAT_UNMAP_VMAS_PARAMETERS(vma)                                      \
 	(struct mmu_gather *, tlb), (struct unmap_desc *, vma)
+#elif !defined(HAVE_MAPLE_TREE)
+#define COMPAT_UNMAP_VMAS_PARAMETERS(vma)                                      \
+	(struct mmu_gather *, tlb), (struct vm_area_struct *, vma),            \
+	(unsigned long, start), (unsigned long, end)
 #elif defined(HAVE_UNMAP_VMAS_MA_STATE)
 #define COMPAT_UNMAP_VMAS_PARAMETERS(vma)                                      \
 	(struct mmu_gather *, tlb), (struct ma_state *, tree),                 \

@@ -154,7 +154,7 @@ static ssize_t proxy_read(struct kiocb *request, struct iov_iter *to)
 				      &request->ki_pos);
 }
 
-static int proxy_getattr(compat_idmap_t *idmap, const struct path *path,
+static int proxy_getattr(COMPAT_DECLARE_IDMAP_AND(const struct path *path),
 			 struct kstat *stat, u32 mask, unsigned int flags)
 {
 	struct inode *inode = d_inode(path->dentry);

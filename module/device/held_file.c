@@ -9,6 +9,7 @@
 #include <linux/uio.h>
 
 #include "compat/compat.h"
+#include "compat/real_time.h"
 #include "flow/flow.h"
 #include "held_file.h"
 #include "task_call.h"
@@ -86,6 +87,10 @@ struct provcap_held_file *provcap_held_file_get(struct file *file,
 		if (test_bit(IN_USE, &held->flags) ||
 		    test_and_set_bit_lock(IN_USE, &held->flags))
 			continue;
+		if (!compat_hook_dget(dentry)) {
+			clear_bit_unlock(IN_USE, &held->flags);
+			break;
+		}
 		atomic_inc(&referenced);
 		held->dedup_key = dedup_key;
 		WRITE_ONCE(held->active, 1);
@@ -96,7 +101,7 @@ struct provcap_held_file *provcap_held_file_get(struct file *file,
 		/* @file's mount, or its overlay's, keeps the count above zero. */
 		atomic_inc(&dentry->d_sb->s_active);
 		/* Pairs with the acquire in dentry_of(). */
-		smp_store_release(&held->dentry, dget(dentry));
+		smp_store_release(&held->dentry, dentry);
 		return held;
 	}
 	return NULL;

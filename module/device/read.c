@@ -7,6 +7,7 @@
  * what "tail -f" expects.
  */
 #include <linux/sched/signal.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 

@@ -16,7 +16,7 @@
  * @lock, except by the wakeup of a reader.
  */
 static struct slot {
-	spinlock_t lock;
+	raw_spinlock_t lock;
 	u64 repeats;
 	struct provcap_attempt attempt;
 } * slots;
@@ -138,10 +138,10 @@ void provcap_attempt_submit(struct provcap_event *event,
 	provcap_event_add_number(event, PROVCAP_FIELD_COUNT, 1);
 	if (!provcap_event_wanted(event, NULL))
 		return;
-	spin_lock_irqsave(&slot->lock, flags);
+	raw_spin_lock_irqsave(&slot->lock, flags);
 	if (!count_repeat(slot, key) && provcap_event_submit(event))
 		keep(&slot->attempt, event, key);
-	spin_unlock_irqrestore(&slot->lock, flags);
+	raw_spin_unlock_irqrestore(&slot->lock, flags);
 }
 
 bool provcap_attempt_save(struct provcap_attempt *attempt,
@@ -159,11 +159,11 @@ void provcap_attempt_submit_saved(const struct provcap_attempt *attempt)
 	struct slot *slot = &slots[hash_64(attempt->key, SLOT_BITS)];
 	unsigned long flags;
 
-	spin_lock_irqsave(&slot->lock, flags);
+	raw_spin_lock_irqsave(&slot->lock, flags);
 	if (!count_repeat(slot, attempt->key) &&
 	    provcap_record_submit(&attempt->record, current))
 		slot->attempt = *attempt;
-	spin_unlock_irqrestore(&slot->lock, flags);
+	raw_spin_unlock_irqrestore(&slot->lock, flags);
 }
 
 /*
@@ -180,11 +180,11 @@ void provcap_attempts_flush(u32 pid)
 		if (!data_race(slot->attempt.key) ||
 		    (pid && data_race(slot->attempt.record.process.pid) != pid))
 			continue;
-		spin_lock_irqsave(&slot->lock, flags);
+		raw_spin_lock_irqsave(&slot->lock, flags);
 		if (!slot->repeats)
 			slot->attempt.key = 0;
 		record_repeats(slot);
-		spin_unlock_irqrestore(&slot->lock, flags);
+		raw_spin_unlock_irqrestore(&slot->lock, flags);
 	}
 }
 
@@ -194,7 +194,7 @@ int provcap_attempts_start(void)
 	if (!slots)
 		return -ENOMEM;
 	for (size_t i = 0; i < BIT(SLOT_BITS); i++)
-		spin_lock_init(&slots[i].lock);
+		raw_spin_lock_init(&slots[i].lock);
 	return 0;
 }
 

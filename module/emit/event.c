@@ -12,6 +12,7 @@
 #include <net/net_namespace.h>
 
 #include "compat/compat.h"
+#include "compat/real_time.h"
 #include "event.h"
 #include "object/identity.h"
 #include "object/mounts.h"
@@ -68,7 +69,7 @@ void provcap_process_describe(struct provcap_process *process,
 	/* Another task's namespaces are stable only under its task_lock(). */
 	if (task == current) {
 		describe_namespaces(process, task->nsproxy);
-	} else if (spin_trylock(&task->alloc_lock)) {
+	} else if (compat_hook_trylock(&task->alloc_lock)) {
 		describe_namespaces(process, task->nsproxy);
 		spin_unlock(&task->alloc_lock);
 	}

@@ -5,14 +5,14 @@
  */
 #include <linux/ctype.h>
 #include <linux/dcache.h>
-#include <linux/fs_struct.h>
 #include <linux/mount.h>
 #include <linux/sched.h>
 #include <provcap/record.h>
 
-#include "compat/compat.h"
+#include "compat/real_time.h"
 #include "object/identity.h"
 #include "object/mounts.h"
+#include "object/path_walk.h"
 #include "path.h"
 
 #define DELETED_SUFFIX " (deleted)"
@@ -28,110 +28,63 @@ static bool is_silly_renamed(const struct dentry *dentry)
 	return READ_ONCE(dentry->d_flags) & DCACHE_NFSFS_RENAMED;
 }
 
-/*
- * A fast path for a file on the same mount as the process's root, as programs
- * and libraries usually are. It gives the same text as d_path() in a third of
- * the time, writing backwards from @start.
- *
- * Returns NULL for any other file, or if a rename or a change of root races
- * with it. The caller holds the RCU read lock, which keeps the names from being
- * freed.
- */
-static char *print_within_root(const struct path *path, char *buffer,
-			       char *start)
+/* Whether the filesystem prints the name of @path itself, as it does for a pipe. */
+static bool has_own_name(const struct path *path)
 {
-	const struct fs_struct *fs = current->fs;
-	unsigned int roots = raw_seqcount_begin(compat_fs_seqcount(fs));
-	unsigned int renames = raw_seqcount_begin(&rename_lock.seqcount);
-	const struct dentry *root = READ_ONCE(fs->root.dentry);
 	const struct dentry *dentry = path->dentry;
 
-	if (path->mnt != READ_ONCE(fs->root.mnt) || dentry == root ||
-	    d_unlinked(dentry) || is_silly_renamed(dentry))
-		return NULL;
-	*start = '\0';
-	while (dentry != root) {
-		unsigned int changes = raw_seqcount_begin(&dentry->d_seq);
-		const struct dentry *parent = READ_ONCE(dentry->d_parent);
-		const void *name = READ_ONCE(dentry->d_name.name);
-		u32 length = READ_ONCE(dentry->d_name.len);
+	return dentry->d_op && dentry->d_op->d_dname &&
+	       (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root);
+}
 
-		if (read_seqcount_retry(&dentry->d_seq, changes) ||
-		    parent == dentry || dentry == path->mnt->mnt_root ||
-		    length >= start - buffer)
-			return NULL;
-		start -= length + 1;
-		*start = '/';
-		memcpy(start + 1, name, length);
-		dentry = parent;
+/* Of such names, only those like a memfd's start with a slash. They all get the suffix. */
+static noinline struct provcap_text print_own_name(struct dentry *dentry,
+						   char *buffer)
+{
+	struct provcap_text text = { buffer, 0, PROVCAP_VALUE_TRUNCATED };
+	const char *name;
+
+	if (!compat_may_ask_for_name(dentry))
+		return text;
+	name = dentry->d_op->d_dname(dentry, buffer, PROVCAP_PATH_ROOM);
+	if (IS_ERR(name))
+		return text;
+
+	text = (struct provcap_text){ name, strlen(name), 0 };
+	if (*name == '/' && text.size >= strlen(DELETED_SUFFIX) &&
+	    !strcmp(name + text.size - strlen(DELETED_SUFFIX),
+		    DELETED_SUFFIX)) {
+		text.size -= strlen(DELETED_SUFFIX);
+		text.flags = PROVCAP_VALUE_DELETED;
 	}
-	return read_seqretry(&rename_lock, renames) ||
-			       read_seqcount_retry(compat_fs_seqcount(fs),
-						   roots) ?
-		       NULL :
-		       start;
+	return text;
 }
 
 /*
  * Print @path, relative to the current task's root, into @buffer, which has
  * PROVCAP_PATH_ROOM bytes. The text ends at least one byte before the end of
- * @buffer.
- *
- * This needs task context, and the caller must not hold mount_lock or
- * rename_lock.
+ * @buffer. If the path is too long, the text is the end of it. This needs task context.
  */
 struct provcap_text provcap_path_print(const struct path *path, char *buffer)
 {
-	const struct dentry *dentry = path->dentry;
-	char *end = buffer + PROVCAP_PATH_ROOM - 1;
 	struct provcap_text text = { buffer, 0, PROVCAP_VALUE_TRUNCATED };
-	bool deleted;
+	struct provcap_path_buffer printed;
+	char *end;
 
-	/* d_path() needs the task's root, which an exiting task has dropped. */
+	/* An exiting task has dropped its root. */
 	if (!buffer || !current->fs)
 		return text;
+	if (unlikely(has_own_name(path)))
+		return print_own_name(path->dentry, buffer);
 
-	rcu_read_lock();
-	text.bytes = print_within_root(path, buffer, end);
-	rcu_read_unlock();
-	if (text.bytes)
-		return (struct provcap_text){ text.bytes, end - text.bytes, 0 };
-
-	/*
-	 * d_path() appends " (deleted)" to an unlinked file, but a real name
-	 * can end that way too. So ask the dentry, and print again if it was
-	 * unlinked in the meantime.
-	 */
-	do {
-		deleted = d_unlinked(dentry);
-		text.bytes = d_path(path, buffer, PROVCAP_PATH_ROOM);
-	} while (!deleted && d_unlinked(dentry));
-
-	if (IS_ERR(text.bytes)) {
-		/*
-		 * The path is too long, and d_path() has filled the buffer with
-		 * the end of it.
-		 */
-		text.bytes = buffer;
-	} else {
+	end = buffer + PROVCAP_PATH_ROOM - 1;
+	*end = '\0';
+	printed = (struct provcap_path_buffer){ buffer, end };
+	if (likely(provcap_prepend_path(&printed, path)))
 		text.flags = 0;
-	}
-	text.size = end - text.bytes;
-
-	/*
-	 * Some files print their own names through d_dname(). Of those, only
-	 * files like a memfd start with a slash, and they always get the
-	 * suffix.
-	 */
-	if (dentry->d_op && dentry->d_op->d_dname &&
-	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
-		deleted = text.bytes[0] == '/';
-	if (deleted && text.size >= strlen(DELETED_SUFFIX) &&
-	    !strcmp(end - strlen(DELETED_SUFFIX), DELETED_SUFFIX)) {
-		text.size -= strlen(DELETED_SUFFIX);
-		text.flags |= PROVCAP_VALUE_DELETED;
-	}
-	if (is_silly_renamed(dentry))
+	text.bytes = printed.start;
+	text.size = end - printed.start;
+	if (d_unlinked(path->dentry) || is_silly_renamed(path->dentry))
 		text.flags |= PROVCAP_VALUE_DELETED;
 	return text;
 }
@@ -201,16 +154,13 @@ struct provcap_text provcap_location_print(struct dentry *dentry,
 					   size_t size)
 {
 	size_t room = room_before(name, size);
+	struct provcap_path_buffer printed = { buffer + FINGERPRINT_SIZE, buffer + room - 1 };
 	struct provcap_text text = {};
 	char *start;
 
-	if (room <= FINGERPRINT_SIZE)
+	if (room <= FINGERPRINT_SIZE + 1 || !provcap_prepend_path_in_filesystem(&printed, dentry))
 		return text;
-	start = dentry_path_raw(dentry, buffer + FINGERPRINT_SIZE,
-				room - FINGERPRINT_SIZE);
-	if (IS_ERR(start))
-		return text;
-	start -= FINGERPRINT_SIZE;
+	start = printed.start - FINGERPRINT_SIZE;
 	snprintf(start, FINGERPRINT_SIZE, "%08x",
 		 provcap_volume_fingerprint(dentry->d_sb));
 	start[FINGERPRINT_SIZE - 1] = ':';

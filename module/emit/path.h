@@ -7,7 +7,7 @@
 #include <linux/path.h>
 #include <linux/types.h>
 
-/* Room for the longest path, with the " (deleted)" that d_path() may append. */
+/* Room for the longest path, with the " (deleted)" that d_dname() may append. */
 #define PROVCAP_PATH_ROOM (PATH_MAX + 16)
 
 struct provcap_text {

@@ -4,12 +4,12 @@
  * its extended attributes.
  */
 #include <linux/fs.h>
-#include <linux/fileattr.h>
 #include <linux/xattr.h>
 
 #include "compat/compat.h"
 #include "denial.h"
 #include "flow/flow.h"
+#include "object/path_walk.h"
 
 /*
  * The caller of each probed function holds a reference to the path until the
@@ -53,16 +53,20 @@ PROVCAP_RETURN_HOOK(vfs_truncate, (struct change_call *, call),
 		provcap_deny_file("truncate", result, call->path);
 }
 
-/* A call with no @file comes from vfs_truncate(), which has its own hooks. */
-PROVCAP_ENTRY_HOOK(do_truncate, (struct change_call *, call),
-		   (compat_idmap_t *, idmap), (struct dentry *, dentry),
-		   (loff_t, length), (unsigned int, times),
-		   (struct file *, file))
+/*
+ * ftruncate() and O_TRUNC get here with their file. The function that they share before
+ * this one, do_truncate(), is no site because clang inlines it.
+ */
+PROVCAP_ENTRY_HOOK(notify_change, (struct change_call *, call),
+		   COMPAT_IDMAP_AND((struct dentry *, dentry)), (struct iattr *, change),
+		   (compat_delegated_t *, delegated))
 {
-	return file && save_path(call, &file->f_path);
+	return change->ia_valid & ATTR_SIZE && change->ia_valid & ATTR_FILE &&
+	       change->ia_file->f_path.dentry == dentry &&
+	       save_path(call, &change->ia_file->f_path);
 }
 
-PROVCAP_RETURN_HOOK(do_truncate, (struct change_call *, call), (int, result))
+PROVCAP_RETURN_HOOK(notify_change, (struct change_call *, call), (int, result))
 {
 	if (result >= 0)
 		record_truncate(call->path);
@@ -150,19 +154,9 @@ PROVCAP_RETURN_HOOK(vfs_utimes, (struct change_call *, call), (int, result))
 		provcap_deny_file("utime", result, call->path);
 }
 
-/* Overlayfs repeats the call on its upper layer, with its mounter's credentials. */
-PROVCAP_ENTRY_HOOK(vfs_fileattr_set, (struct dentry **, saved),
-		   (compat_idmap_t *, idmap), (struct dentry *, dentry),
-		   (compat_fileattr_t *, attributes))
+/* No site for this is given a mount, so the path comes from the descriptor of the ioctl(). */
+void provcap_record_chattr(const struct inode *inode, int result, bool immutable, bool append_only)
 {
-	*saved = dentry;
-	return !provcap_in_kernel_thread() && !provcap_creds_overridden();
-}
-
-/* The function is given no mount, so the path comes from the descriptor of the ioctl(). */
-PROVCAP_RETURN_HOOK(vfs_fileattr_set, (struct dentry **, saved), (int, result))
-{
-	const struct inode *inode = d_inode(*saved);
 	struct provcap_event event;
 	struct provcap_node node;
 
@@ -170,8 +164,8 @@ PROVCAP_RETURN_HOOK(vfs_fileattr_set, (struct dentry **, saved), (int, result))
 		provcap_event_begin(&event, PROVCAP_EVENT_FILE_CHATTR);
 	else if (!provcap_denial_begin(&event, "chattr", result))
 		return;
-	if (!provcap_event_add_first_argument(&event, &node, *saved)) {
-		provcap_node_of_dentry(&node, *saved);
+	if (!provcap_event_add_first_argument(&event, &node, inode)) {
+		provcap_node_of_inode(&node, inode);
 		provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
 	}
 	if (result < 0) {
@@ -179,9 +173,9 @@ PROVCAP_RETURN_HOOK(vfs_fileattr_set, (struct dentry **, saved), (int, result))
 		return;
 	}
 	provcap_event_add_number(&event, PROVCAP_FIELD_IMMUTABLE,
-				 !!IS_IMMUTABLE(inode));
+				 immutable);
 	provcap_event_add_number(&event, PROVCAP_FIELD_APPEND_ONLY,
-				 !!IS_APPEND(inode));
+				 append_only);
 	provcap_event_submit(&event);
 }
 
@@ -215,20 +209,21 @@ static bool is_user_xattr(const struct dentry *dentry, const char *name)
 static void record_xattr(u16 type, struct dentry *dentry, const char *name,
 			 struct provcap_node *node)
 {
+	struct provcap_path_buffer printed;
 	struct provcap_event event;
-	const char *path;
 	char *buffer;
 
 	provcap_node_of_dentry(node, dentry);
 	provcap_event_begin(&event, type);
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, node);
 	buffer = provcap_event_scratch(&event, PATH_MAX);
-	path = buffer ? dentry_path_raw(dentry, buffer, PATH_MAX) : NULL;
-	if (IS_ERR_OR_NULL(path))
+	printed = (struct provcap_path_buffer){ buffer, buffer + PATH_MAX };
+	if (buffer && provcap_prepend_path_in_filesystem(&printed, dentry))
+		provcap_event_add(&event, PROVCAP_FIELD_FS_PATH, 0, printed.start,
+				  buffer + PATH_MAX - printed.start);
+	else
 		provcap_event_add(&event, PROVCAP_FIELD_FS_PATH,
 				  PROVCAP_VALUE_TRUNCATED, "", 0);
-	else
-		provcap_event_add_string(&event, PROVCAP_FIELD_FS_PATH, path);
 	provcap_event_add_string(&event, PROVCAP_FIELD_ATTRIBUTE, name);
 	provcap_event_submit(&event);
 }
@@ -265,11 +260,10 @@ PROVCAP_LSM_HOOK(inode_getxattr, (struct dentry *, dentry),
 
 const struct provcap_site provcap_attribute_sites[] = {
 	{ PROVCAP_RETURN(vfs_truncate), FOR_EVENT_OR_DENIAL(FILE_TRUNCATE) },
-	{ PROVCAP_RETURN(do_truncate), PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
+	{ PROVCAP_RETURN(notify_change), PROVCAP_FOR(EVENT(FILE_TRUNCATE)) },
 	{ PROVCAP_RETURN(chmod_common), FOR_EVENT_OR_DENIAL(FILE_CHMOD) },
 	{ PROVCAP_RETURN(chown_common), FOR_EVENT_OR_DENIAL(FILE_CHOWN) },
 	{ PROVCAP_RETURN(vfs_utimes), FOR_EVENT_OR_DENIAL(FILE_UTIME) },
-	{ PROVCAP_RETURN(vfs_fileattr_set), FOR_EVENT_OR_DENIAL(FILE_CHATTR) },
 	{ PROVCAP_LSM(inode_post_setxattr), PROVCAP_FOR(EVENT(FILE_SETXATTR)) },
 	{ PROVCAP_LSM(inode_getxattr), PROVCAP_FOR(EVENT(FILE_GETXATTR)) },
 	{},

@@ -13,7 +13,6 @@
  */
 #include <linux/icmp.h>
 #include <linux/icmpv6.h>
-#include <linux/skmsg.h>
 #include <net/ip.h>
 #include <net/udp.h>
 
@@ -283,7 +282,7 @@ PROVCAP_FUNCTION_HOOK(skb_free_datagram, (struct sock *, sk),
 }
 
 /* BPF can redirect to @sk what any other socket has received. */
-static void record_redirected(struct sock *sk, const struct sk_buff *skb)
+void provcap_record_redirected(struct sock *sk, const struct sk_buff *skb)
 {
 	struct provcap_object object;
 
@@ -295,31 +294,6 @@ static void record_redirected(struct sock *sk, const struct sk_buff *skb)
 		provcap_object_describe_sock(&object, sk);
 		provcap_flow_dequeued(&object);
 	}
-}
-
-/*
- * A socket in a BPF sockmap receives from a queue of its own, and takes as many
- * datagrams as fit in @length bytes.
- */
-PROVCAP_FUNCTION_HOOK(sk_msg_recvmsg, (struct sock *, sk),
-		      (struct sk_psock *, psock), (struct msghdr *, header),
-		      (int, length), (int, flags))
-{
-	const struct sk_msg *message;
-
-	if (!(provcap_sock_is_udp(sk) || provcap_sock_is_unix_datagram(sk)) ||
-	    !provcap_is_user_sock(sk))
-		return;
-
-	spin_lock_bh(&psock->ingress_lock);
-	list_for_each_entry(message, &psock->ingress_msg, list)
-	{
-		if (length <= 0)
-			break;
-		record_redirected(sk, message->skb);
-		length -= message->sg.size;
-	}
-	spin_unlock_bh(&psock->ingress_lock);
 }
 
 #define SENDS PROVCAP_FOR(EVENT(SOCKET_SEND))
@@ -336,7 +310,5 @@ const struct provcap_site provcap_datagram_sites[] = {
 	{ PROVCAP_FUNCTION(skb_consume_udp),
 	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE), EVENT(DNS_ANSWER)) },
 	{ PROVCAP_FUNCTION(skb_free_datagram), RECEIVES },
-	{ PROVCAP_FUNCTION(sk_msg_recvmsg), RECEIVES,
-	  .optional = !IS_ENABLED(CONFIG_NET_SOCK_MSG) },
 	{},
 };

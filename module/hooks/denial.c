@@ -218,7 +218,7 @@ static void deny_lookup(const struct inode *inode, int result)
  * and that answer is the last, except in /proc/PID/fd.
  */
 PROVCAP_ENTRY_HOOK(capable_wrt_inode_uidgid, (const struct inode **, saved),
-		   (compat_idmap_t *, idmap), (const struct inode *, inode),
+		   COMPAT_IDMAP_AND((const struct inode *, inode)),
 		   (int, capability))
 {
 	*saved = inode;
@@ -240,7 +240,7 @@ PROVCAP_RETURN_HOOK(capable_wrt_inode_uidgid, (const struct inode **, saved),
 
 /* A process may use its own /proc/PID/fd, whatever the mode of that says. */
 PROVCAP_ENTRY_HOOK(proc_fd_permission, (const struct inode **, saved),
-		   (compat_idmap_t *, idmap), (struct inode *, inode),
+		   COMPAT_IDMAP_AND((struct inode *, inode)),
 		   (int, mask))
 {
 	*saved = inode;

@@ -3,6 +3,7 @@
  * Records the opening, reading and writing of anything that has a file
  * descriptor, and the passing of descriptors.
  */
+#include <linux/binfmts.h>
 #include <linux/coredump.h>
 #include <linux/file.h>
 
@@ -244,14 +245,7 @@ PROVCAP_LSM_HOOK(file_receive, (struct file *, file))
 	record_descriptor(PROVCAP_EVENT_DESCRIPTOR_RECEIVE, file, -1);
 }
 
-/* The last mount of a filesystem is gone, and none of its files is in use. */
-PROVCAP_LSM_HOOK(sb_delete, (struct super_block *, sb))
-{
-	provcap_volume_unmounted(sb);
-}
-
 const struct provcap_site provcap_file_sites[] = {
-	{ PROVCAP_LSM(sb_delete), .any_cgroup = true },
 	{ PROVCAP_FUNCTION(ovl_copy_up_end), .any_cgroup = true,
 	  PROVCAP_IN_MODULE(CONFIG_OVERLAY_FS, "overlay") },
 	{ PROVCAP_LSM(inode_copy_up) },

@@ -12,7 +12,7 @@
  * releases the operation state that other hooks claim for a thread.
  */
 static const struct provcap_site *const tables[] = {
-	provcap_process_sites,	  provcap_file_sites,
+	provcap_process_sites, provcap_alternative_sites, provcap_file_sites,
 	provcap_name_sites,	  provcap_attribute_sites,
 	provcap_splice_sites,	  provcap_mapping_sites,
 	provcap_tcp_sites,	  provcap_socket_sites,

@@ -55,6 +55,7 @@ extern const struct provcap_site provcap_denial_sites[];
 extern const struct provcap_site provcap_clock_sites[];
 extern const struct provcap_site provcap_dns_sites[];
 extern const struct provcap_site provcap_translation_sites[];
+extern const struct provcap_site provcap_alternative_sites[];
 
 int provcap_hooks_start(void);
 void provcap_hooks_stop(void);
@@ -71,6 +72,11 @@ void provcap_record_running_session(struct task_struct *task,
 				    struct task_struct *parent);
 
 void provcap_imply_mapping(const struct provcap_node *file);
+
+/* The hooks for these are in compat/alternative_sites.c. */
+void provcap_record_anonymous_file(const char *name);
+void provcap_record_saved_rmdir(long result);
+void provcap_record_chattr(const struct inode *inode, int result, bool immutable, bool append_only);
 
 /* Kernel threads do not act for any one process, and are not recorded. */
 static inline bool provcap_in_kernel_thread(void)

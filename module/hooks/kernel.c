@@ -4,6 +4,7 @@
  * which kernel exploits often rely on.
  */
 #include <linux/bpf.h>
+#include <linux/filter.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
@@ -36,14 +37,10 @@ static void on_module(unsigned long state, struct module *module)
 	provcap_event_submit(&event);
 }
 
-/* The kernel reports a load after the verifier has accepted the program. */
-PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, (struct bpf_prog *, program),
-		      (enum perf_bpf_event_type, type), (u16, flags))
+static void record_program(const struct bpf_prog *program)
 {
 	struct provcap_event event;
 
-	if (type != PERF_BPF_EVENT_PROG_LOAD)
-		return;
 	provcap_event_begin(&event, PROVCAP_EVENT_BPF_LOAD);
 	provcap_event_add_string(&event, PROVCAP_FIELD_NAME,
 				 program->aux->name);
@@ -51,6 +48,21 @@ PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, (struct bpf_prog *, program),
 	provcap_event_add_number(&event, PROVCAP_FIELD_BPF_ID,
 				 program->aux->id);
 	provcap_event_submit(&event);
+}
+
+/* The kernel reports a load after the verifier has accepted the program. */
+PROVCAP_FUNCTION_HOOK(perf_event_bpf_event, (struct bpf_prog *, program),
+		      (enum perf_bpf_event_type, type), (u16, flags))
+{
+	if (type == PERF_BPF_EVENT_PROG_LOAD)
+		record_program(program);
+}
+
+/* Older kernels build perf without ftrace. This comes just before, and for parts without an id. */
+PROVCAP_FUNCTION_HOOK(bpf_prog_kallsyms_add, (struct bpf_prog *, program))
+{
+	if (program->aux->id)
+		record_program(program);
 }
 
 /*
@@ -65,10 +77,9 @@ PROVCAP_FUNCTION_HOOK(kimage_terminate, (struct kimage *, image))
  * The userfaultfd() system call and /dev/userfaultfd both create an anonymous
  * inode with this name.
  */
-PROVCAP_LSM_HOOK(inode_init_security_anon, (struct inode *, inode),
-		 (const struct qstr *, name), (const struct inode *, context))
+void provcap_record_anonymous_file(const char *name)
 {
-	if (!strcmp((const char *)name->name, "[userfaultfd]"))
+	if (!strcmp(name, "[userfaultfd]"))
 		record_bare(PROVCAP_EVENT_MEMORY_USERFAULTFD);
 }
 
@@ -76,10 +87,9 @@ const struct provcap_site provcap_kernel_sites[] = {
 	{ PROVCAP_MODULE_NOTIFIER(on_module),
 	  PROVCAP_FOR(EVENT(MODULE_LOAD), EVENT(MODULE_UNLOAD)) },
 	{ PROVCAP_FUNCTION(perf_event_bpf_event),
-	  PROVCAP_FOR(EVENT(BPF_LOAD)) },
+	  PROVCAP_FOR(EVENT(BPF_LOAD)), .optional = true },
+	{ PROVCAP_FUNCTION(bpf_prog_kallsyms_add), PROVCAP_FOR(EVENT(BPF_LOAD)), .fallback = true },
 	{ PROVCAP_FUNCTION(kimage_terminate),
 	  PROVCAP_FOR(EVENT(KERNEL_KEXEC)) },
-	{ PROVCAP_LSM(inode_init_security_anon),
-	  PROVCAP_FOR(EVENT(MEMORY_USERFAULTFD)) },
 	{},
 };

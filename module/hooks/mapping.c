@@ -139,11 +139,7 @@ static void record_code(const struct vm_area_struct *vma)
 		provcap_dedup_add(key);
 }
 
-/*
- * The kernel calls this after mmap(), mprotect() and shmat(), and when the heap
- * or a stack grows.
- */
-PROVCAP_FUNCTION_HOOK(perf_event_mmap, (struct vm_area_struct *, vma))
+static void record_new_mapping(struct vm_area_struct *vma)
 {
 	if (current->in_execve || provcap_in_kernel_thread() ||
 	    vma->vm_mm != current->mm)
@@ -152,6 +148,18 @@ PROVCAP_FUNCTION_HOOK(perf_event_mmap, (struct vm_area_struct *, vma))
 		provcap_record_mapping(current, vma);
 	if (is_unusual_code(vma))
 		record_code(vma);
+}
+
+/* The kernel calls this after mmap(), mprotect() and shmat(), and when the heap or a stack grows. */
+PROVCAP_FUNCTION_HOOK(perf_event_mmap, (struct vm_area_struct *, vma))
+{
+	record_new_mapping(vma);
+}
+
+/* Older kernels build perf without ftrace. Both mmap() and mprotect() call this too. */
+PROVCAP_FUNCTION_HOOK(vma_set_page_prot, (struct vm_area_struct *, vma))
+{
+	record_new_mapping(vma);
 }
 
 static bool still_shares(struct mm_struct *mm, const struct inode *inode)
@@ -195,9 +203,11 @@ PROVCAP_FUNCTION_HOOK(unmap_vmas, COMPAT_UNMAP_VMAS_PARAMETERS(unmapped))
 	provcap_flow_node_received(&object.node, false);
 }
 
+#define MAPPINGS PROVCAP_FOR(EVENT(FILE_MAP), EVENT(MEMORY_EXECUTABLE))
+
 const struct provcap_site provcap_mapping_sites[] = {
-	{ PROVCAP_FUNCTION(perf_event_mmap),
-	  PROVCAP_FOR(EVENT(FILE_MAP), EVENT(MEMORY_EXECUTABLE)) },
+	{ PROVCAP_FUNCTION(perf_event_mmap), MAPPINGS, .optional = true },
+	{ PROVCAP_FUNCTION(vma_set_page_prot), MAPPINGS, .fallback = true },
 	{ PROVCAP_FUNCTION(unmap_vmas), PROVCAP_FOR(EVENT(FILE_UNMAP)) },
 	{},
 };

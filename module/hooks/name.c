@@ -154,7 +154,8 @@ PROVCAP_REFUSAL_HOOK(path_symlink, error, (const struct path *, parent),
 	provcap_deny_name("symlink", error, parent->mnt, dentry);
 }
 
-PROVCAP_LSM_HOOK(path_rename, (const struct path *, parent),
+/* Before Linux 5.19, only the caller of this hook has the flags. */
+PROVCAP_SECURITY_HOOK(path_rename, (const struct path *, parent),
 		 (struct dentry *, dentry), (const struct path *, new_parent),
 		 (struct dentry *, new_dentry), (unsigned int, flags))
 {
@@ -285,7 +286,7 @@ static unsigned int other_links(const struct dentry *dentry)
 }
 
 PROVCAP_ENTRY_HOOK(vfs_unlink, (struct unlink_call *, call),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   COMPAT_IDMAP_AND((struct inode *, parent)),
 		   (struct dentry *, dentry), (compat_delegated_t *, delegated))
 {
 	if (!prepare_removal(&call->name, dentry))
@@ -316,7 +317,7 @@ PROVCAP_RETURN_HOOK(vfs_unlink, (struct unlink_call *, call), (int, result))
 }
 
 PROVCAP_ENTRY_HOOK(vfs_rmdir, (struct name_call *, call),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   COMPAT_IDMAP_AND((struct inode *, parent)),
 		   COMPAT_AND_DELEGATED((struct dentry *, dentry)))
 {
 	return prepare_removal(call, dentry);
@@ -334,6 +335,22 @@ PROVCAP_RETURN_HOOK(vfs_rmdir, (struct name_call *, call), (int, result))
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &call->node);
 	add_name(&event, call);
 	provcap_event_submit(&event);
+}
+
+/* Record an rmdir, or its refusal, whose path has been saved as operation state. */
+void provcap_record_saved_rmdir(long result)
+{
+	struct provcap_event event;
+
+	if (result >= 0)
+		provcap_event_begin(&event, PROVCAP_EVENT_FILE_RMDIR);
+	else if (!provcap_denial_begin(&event, "rmdir", result))
+		return;
+	provcap_event_add_saved_path(&event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
+	if (result >= 0)
+		provcap_event_submit(&event);
+	else
+		provcap_denial_submit(&event);
 }
 
 static bool prepare_creation(struct name_call *call, struct dentry *dentry)
@@ -375,7 +392,7 @@ static void record_mkdir(struct name_call *call)
 }
 
 PROVCAP_ENTRY_HOOK(vfs_mkdir, (struct mkdir_call *, call),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   COMPAT_IDMAP_AND((struct inode *, parent)),
 		   (struct dentry *, dentry),
 		   COMPAT_AND_DELEGATED((umode_t, mode)))
 {
@@ -419,7 +436,7 @@ static void record_mknod(struct name_call *call)
 }
 
 PROVCAP_ENTRY_HOOK(vfs_mknod, (struct name_call *, call),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   COMPAT_IDMAP_AND((struct inode *, parent)),
 		   (struct dentry *, dentry), (umode_t, mode),
 		   COMPAT_AND_DELEGATED((dev_t, device)))
 {
@@ -460,7 +477,7 @@ static void record_symlink(struct symlink_call *call)
 }
 
 PROVCAP_ENTRY_HOOK(vfs_symlink, (struct symlink_call *, call),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   COMPAT_IDMAP_AND((struct inode *, parent)),
 		   (struct dentry *, dentry),
 		   COMPAT_AND_DELEGATED((const char *, target)))
 {
@@ -498,7 +515,7 @@ static void record_link(struct link_call *call)
 }
 
 PROVCAP_ENTRY_HOOK(vfs_link, (struct link_call *, call), (struct dentry *, old),
-		   (compat_idmap_t *, idmap), (struct inode *, parent),
+		   COMPAT_IDMAP_AND((struct inode *, parent)),
 		   (struct dentry *, dentry), (compat_delegated_t *, delegated))
 {
 	call->old = old;

@@ -49,21 +49,33 @@ static void add_namespaces(struct provcap_event *event,
 				 new->cgroup_ns->ns.inum);
 }
 
-/*
- * This is the last step of setns(). unshare(), exec and exit call it too, and
- * are recorded elsewhere.
- */
-PROVCAP_FUNCTION_HOOK(switch_task_namespaces, (struct task_struct *, task),
-		      (struct nsproxy *, new))
+static void record_setns(void)
 {
 	struct provcap_event event;
 
-	if (!new || task != current || !provcap_in_syscall(setns))
-		return;
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_SETNS);
-	add_namespaces(&event, new);
+	add_namespaces(&event, current->nsproxy);
 	provcap_event_submit(&event);
 }
+
+/* A compiler may inline all that setns() calls, so the site is the system call itself. */
+/* clang-format off */
+#define SETNS_HOOKS(function)                                                  \
+	PROVCAP_ENTRY_HOOK(function, (char *, unused),                         \
+			   (const struct pt_regs *, registers))                \
+	{                                                                      \
+		return true;                                                   \
+	}                                                                      \
+	PROVCAP_RETURN_HOOK(function, (char *, unused), (long, result))        \
+	{                                                                      \
+		if (result >= 0)                                               \
+			record_setns();                                        \
+	}
+#define SETNS_SITE(function) PROVCAP_RETURN(function), PROVCAP_FOR(EVENT(PROCESS_SETNS))
+
+SETNS_HOOKS(PROVCAP_SYSCALL_FUNCTION(setns))
+SETNS_HOOKS(PROVCAP_SYSCALL32_FUNCTION(setns))
+/* clang-format on */
 
 PROVCAP_ENTRY_HOOK(ksys_unshare, (struct flags_call *, call),
 		   (unsigned long, flags))
@@ -276,8 +288,8 @@ PROVCAP_FUNCTION_HOOK(chroot_fs_refs, (const struct path *, old),
 }
 
 const struct provcap_site provcap_namespace_sites[] = {
-	{ PROVCAP_FUNCTION(switch_task_namespaces),
-	  PROVCAP_FOR(EVENT(PROCESS_SETNS)) },
+	{ SETNS_SITE(PROVCAP_SYSCALL_FUNCTION(setns)) },
+	{ SETNS_SITE(PROVCAP_SYSCALL32_FUNCTION(setns)), .optional = true },
 	{ PROVCAP_RETURN(ksys_unshare), PROVCAP_FOR(EVENT(PROCESS_UNSHARE)) },
 	{ PROVCAP_LSM(path_chroot), PROVCAP_FOR(EVENT(PROCESS_CHROOT)) },
 	{ PROVCAP_RETURN(path_mount), FOR_EVENT_OR_DENIAL(FILESYSTEM_MOUNT) },

@@ -72,6 +72,8 @@ void provcap_record_failure(struct provcap_event *event,
 u64 provcap_accepted_handshake(const struct sock *sk,
 			       const struct provcap_object *connection);
 
+void provcap_record_redirected(struct sock *sk, const struct sk_buff *skb);
+
 #define PROVCAP_DNS_PORT 53
 
 void provcap_record_dns_datagram(const struct provcap_object *object,

@@ -128,10 +128,16 @@ static void record_proc_file(const struct file *file,
 	rcu_read_unlock();
 }
 
-PROVCAP_FUNCTION_HOOK(mem_rw, (struct file *, file), (char __user *, buffer),
-		      (size_t, size), (loff_t *, offset), (int, write))
+PROVCAP_FUNCTION_HOOK(mem_read, (struct file *, file), (char __user *, buffer),
+		      (size_t, size), (loff_t *, offset))
 {
-	record_proc_file(file, write ? PROVCAP_OUT : PROVCAP_IN);
+	record_proc_file(file, PROVCAP_IN);
+}
+
+PROVCAP_FUNCTION_HOOK(mem_write, (struct file *, file), (const char __user *, buffer),
+		      (size_t, size), (loff_t *, offset))
+{
+	record_proc_file(file, PROVCAP_OUT);
 }
 
 PROVCAP_FUNCTION_HOOK(environ_read, (struct file *, file),
@@ -171,8 +177,8 @@ const struct provcap_site provcap_other_process_sites[] = {
 	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE),
 		      EVENT(PROCESS_TRACE)),
 	  .any_cgroup = true },
-	{ PROVCAP_FUNCTION(mem_rw),
-	  PROVCAP_FOR(EVENT(MEMORY_READ), EVENT(MEMORY_WRITE)) },
+	{ PROVCAP_FUNCTION(mem_read), PROVCAP_FOR(EVENT(MEMORY_READ)) },
+	{ PROVCAP_FUNCTION(mem_write), PROVCAP_FOR(EVENT(MEMORY_WRITE)) },
 	{ PROVCAP_FUNCTION(environ_read), PROVCAP_FOR(EVENT(MEMORY_READ)) },
 	{ PROVCAP_LSM(task_kill), PROVCAP_FOR(EVENT(PROCESS_SIGNAL)) },
 	{},

@@ -8,6 +8,7 @@
 #include <trace/events/task.h>
 
 #include "compat/compat.h"
+#include "compat/real_time.h"
 #include "device/exec_files.h"
 #include "emit/attempts.h"
 #include "flow/inflight.h"
@@ -124,9 +125,12 @@ static void add_circumstances(struct provcap_event *event,
 			       bprm->filename);
 	provcap_event_add_number(event, PROVCAP_FIELD_PARENT_PID,
 				 task_ppid_nr(current));
-	spin_lock(compat_fs_lock(fs));
-	provcap_event_add_plain_path(event, PROVCAP_FIELD_CWD, &fs->pwd);
-	spin_unlock(compat_fs_lock(fs));
+	if (compat_hook_lock(compat_fs_lock(fs))) {
+		provcap_event_add_plain_path(event, PROVCAP_FIELD_CWD, &fs->pwd);
+		spin_unlock(compat_fs_lock(fs));
+	} else {
+		provcap_event_add(event, PROVCAP_FIELD_CWD, PROVCAP_VALUE_TRUNCATED, "", 0);
+	}
 	provcap_event_add_terminal(event, current);
 }
 

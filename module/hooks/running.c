@@ -38,11 +38,12 @@
 static struct task_struct *get_next_process(u32 *pid)
 {
 	struct task_struct *leader, *thread, *found = NULL;
+	int number = min_t(u32, *pid, PID_MAX_LIMIT);
 	struct pid *next;
 
 	rcu_read_lock();
-	while (!found && (next = find_ge_pid(*pid, &init_pid_ns))) {
-		*pid = pid_nr(next) + 1;
+	while (!found && (next = idr_get_next(&init_pid_ns.idr, &number))) {
+		*pid = ++number;
 		leader = pid_task(next, PIDTYPE_TGID);
 		if (!leader || leader->flags & PF_KTHREAD)
 			continue;
@@ -150,13 +151,37 @@ static struct provcap_text read_argv(struct mm_struct *mm, bool locked,
 						      0 };
 }
 
+/*
+ * Print the path of @cgroup into PATH_MAX bytes, or return NULL if it does not fit. Unlike
+ * cgroup_path(), this takes no lock.
+ */
+static char *print_cgroup(struct cgroup *cgroup, char *buffer)
+{
+	char *start = buffer + PATH_MAX - 1;
+
+	*start = '\0';
+	if (!cgroup->level)
+		*--start = '/';
+	for (; cgroup->level; cgroup = cgroup_parent(cgroup)) {
+		const char *name = compat_cgroup_name(cgroup);
+		size_t length = strlen(name);
+
+		if (length >= start - buffer)
+			return NULL;
+		start = memcpy(start - length, name, length);
+		*--start = '/';
+	}
+	return start;
+}
+
 /* The caller holds the RCU read lock. */
 static void add_cgroup(struct provcap_event *event, struct task_struct *task)
 {
 	struct cgroup *cgroup = task_dfl_cgroup(task);
 	char *path = provcap_event_scratch(event, PATH_MAX);
 
-	if (!path || cgroup_path(cgroup, path, PATH_MAX) < 0)
+	path = path ? print_cgroup(cgroup, path) : NULL;
+	if (!path)
 		return;
 	provcap_event_add_number(event, PROVCAP_FIELD_CGROUP,
 				 cgroup_id(cgroup));
@@ -244,8 +269,10 @@ static void add_blocked_read(struct task_struct *thread)
 		if (descriptor >= 0)
 			file = files_lookup_fd_locked(thread->files,
 						      descriptor);
+		preempt_disable();
 		if (file && file->f_mode & FMODE_READ)
 			provcap_flow_add_blocked_read(thread, file);
+		preempt_enable();
 		spin_unlock(&thread->files->file_lock);
 	}
 	task_unlock(thread);

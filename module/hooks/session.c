@@ -9,6 +9,7 @@
 #include <linux/net.h>
 #include <net/tcp_states.h>
 
+#include "compat/real_time.h"
 #include "network.h"
 #include "object/terminal.h"
 
@@ -25,23 +26,35 @@ struct client_search {
  * An accepted socket inherits the backlog of its listener. That tells it from one that a
  * PAM module has connected, for example to a directory server.
  */
-static int consider(const void *context, struct file *file, unsigned int number)
+static void consider(struct client_search *search, struct file *file)
 {
-	struct client_search *search = (void *)context;
-	struct socket *socket = sock_from_file(file);
+	struct socket *socket = compat_socket_of(file);
 	struct sock *sk = socket ? socket->sk : NULL;
 
-	if (number >= DESCRIPTORS_SEARCHED)
-		return true;
 	if (!sk || sk == search->found || !provcap_sock_is_tcp(sk) ||
 	    !(BIT(READ_ONCE(sk->sk_state)) &
 	      (TCPF_ESTABLISHED | TCPF_CLOSE_WAIT)) ||
 	    !READ_ONCE(sk->sk_max_ack_backlog))
-		return false;
+		return;
 	search->ambiguous = search->found;
 	search->found = sk;
 	provcap_object_describe_sock(&search->connection, sk);
-	return search->ambiguous;
+}
+
+static void search_descriptors(struct client_search *search, struct task_struct *task)
+{
+	if (!compat_hook_lock(&task->alloc_lock))
+		return;
+	if (task->files && compat_hook_lock(&task->files->file_lock)) {
+		for (int number = 0; number < DESCRIPTORS_SEARCHED && !search->ambiguous; number++) {
+			struct file *file = files_lookup_fd_locked(task->files, number);
+
+			if (file)
+				consider(search, file);
+		}
+		spin_unlock(&task->files->file_lock);
+	}
+	spin_unlock(&task->alloc_lock);
 }
 
 static void record_session(u16 type, struct task_struct *task)
@@ -50,9 +63,7 @@ static void record_session(u16 type, struct task_struct *task)
 	struct provcap_event event;
 
 	provcap_event_begin_for(&event, type, task);
-	task_lock(task);
-	iterate_fd(task->files, 0, consider, &search);
-	task_unlock(task);
+	search_descriptors(&search, task);
 	if (search.found && !search.ambiguous)
 		provcap_event_add_object(&event, &search.connection);
 	provcap_event_add_terminal(&event, task);

@@ -4,8 +4,8 @@
  * SCTP and vsock have files of their own for the sites that only they have.
  */
 #include <linux/un.h>
-#include <net/inet_common.h>
 #include <net/tcp.h>
+#include <net/inet_common.h>
 
 #include "flow/flow.h"
 #include "network.h"
@@ -70,7 +70,7 @@ PROVCAP_ENTRY_HOOK(__sys_connect_file, (struct connect_call *, call),
 		   (struct file *, file), (struct sockaddr_storage *, address),
 		   (int, length), (int, flags))
 {
-	struct socket *socket = sock_from_file(file);
+	struct socket *socket = compat_socket_of(file);
 
 	if (!provcap_is_user_socket(socket) || provcap_sock_is_udp(socket->sk))
 		return false;

@@ -3,6 +3,7 @@
  * Records bind, listen and connect for vsock, by which virtual machines and their
  * host talk. Its accept, send and receive use the same sites as TCP's.
  */
+#include <net/sock.h>
 #include <net/af_vsock.h>
 
 #include "network.h"

@@ -11,6 +11,7 @@
 #include <linux/magic.h>
 #include <linux/nfs_fs.h>
 
+#include "compat/compat.h"
 #include "identity.h"
 #include "mounts.h"
 
@@ -75,7 +76,7 @@ static u64 instance_of(const struct super_block *sb)
 {
 	if (sb->s_bdev && sb->s_magic != FUSE_SUPER_MAGIC &&
 	    sb->s_magic != BTRFS_SUPER_MAGIC)
-		return sb->s_bdev->bd_disk->diskseq;
+		return compat_disk_sequence(sb);
 	return sb->s_bdi->id | BIT_ULL(31);
 }
 

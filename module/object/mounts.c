@@ -17,7 +17,9 @@
 
 #include "compat/compat.h"
 #include "compat/mount_layout.h"
+#include "compat/real_time.h"
 #include "mounts.h"
+#include "path_walk.h"
 
 /* How many mounts of a filesystem are tried. The host's are usually the oldest. */
 #define MOUNTS_TRIED_MAX 256
@@ -61,30 +63,30 @@ bool provcap_is_host_path(const struct path *path)
 }
 
 /*
- * Put "/NAME" before @start, and set *@dentry to its parent. Returns the new start, or
- * NULL if that would be before @buffer.
+ * Whether a mount covers @dentry in @mount. The kernel's own test may wait for mount_lock,
+ * so under PREEMPT_RT this looks at the children of @mount, and says yes when in doubt.
  */
-static char *prepend_name(struct dentry **dentry, char *buffer, char *start)
+static bool is_covered(struct compat_mount *mount, struct dentry *dentry)
 {
-	const struct dentry *child = *dentry;
+	const struct path here = { .mnt = &mount->mnt, .dentry = dentry };
+	const struct list_head *children, *link;
 
-	for (;;) {
-		unsigned int changes = raw_read_seqcount_begin(&child->d_seq);
-		const void *name = READ_ONCE(child->d_name.name);
-		u32 length = READ_ONCE(child->d_name.len);
+	if (!d_mountpoint(dentry))
+		return false;
+	if (!COMPAT_REAL_TIME)
+		return path_is_mountpoint(&here);
 
-		*dentry = READ_ONCE(child->d_parent);
-		if (read_seqcount_retry(&child->d_seq, changes))
-			continue;
-		if (length >= start - buffer)
-			return NULL;
-		memcpy(start - length, name, length);
-		if (read_seqcount_retry(&child->d_seq, changes))
-			continue;
-		start -= length + 1;
-		*start = '/';
-		return start;
+	children = compat_mount_children(mount, instance_offset);
+	link = READ_ONCE(children->next);
+	for (int tried = 0; link != children && tried < MOUNTS_TRIED_MAX; tried++) {
+		const struct compat_mount *child = compat_mount_of_child_link(link, instance_offset);
+
+		if (link == LIST_POISON1 || READ_ONCE(child->mnt_parent) != mount ||
+		    READ_ONCE(child->mnt_mountpoint) == dentry)
+			break;
+		link = READ_ONCE(link->next);
 	}
+	return link != children;
 }
 
 /*
@@ -96,15 +98,12 @@ static char *print_in_mount(struct compat_mount *mount, struct dentry *dentry,
 			    char *buffer, char *end)
 {
 	const struct path root = data_race(compat_host_fs()->root);
+	struct provcap_path_buffer printed = { buffer, end };
 	bool came_from_mount = false;
-	char *start = end;
 	int depth = 0;
 
 	while (&mount->mnt != root.mnt || dentry != root.dentry) {
-		const struct path here = { .mnt = &mount->mnt,
-					   .dentry = dentry };
-
-		if (!came_from_mount && path_is_mountpoint(&here))
+		if (!came_from_mount && is_covered(mount, dentry))
 			return NULL;
 		came_from_mount = dentry == mount->mnt.mnt_root;
 		if (came_from_mount) {
@@ -112,17 +111,13 @@ static char *print_in_mount(struct compat_mount *mount, struct dentry *dentry,
 				return NULL;
 			dentry = READ_ONCE(mount->mnt_mountpoint);
 			mount = READ_ONCE(mount->mnt_parent);
-		} else if (IS_ROOT(dentry)) {
+		} else if (IS_ROOT(dentry) || !provcap_prepend_name(&printed, &dentry)) {
 			return NULL;
-		} else {
-			start = prepend_name(&dentry, buffer, start);
-			if (!start)
-				return NULL;
 		}
 	}
-	if (start == end)
-		*--start = '/';
-	return start;
+	if (printed.start == end)
+		*--printed.start = '/';
+	return printed.start;
 }
 
 /*

@@ -11,6 +11,7 @@
 #include "arch/arch.h"
 #include "arch/enclave.h"
 #include "compat/compat.h"
+#include "compat/real_time.h"
 #include "object.h"
 #include "socket.h"
 #include "terminal.h"
@@ -108,7 +109,7 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 		}
 		break;
 	case S_IFSOCK:
-		socket = sock_from_file(file);
+		socket = compat_socket_of(file);
 		return socket && socket->sk &&
 		       provcap_object_of_sock(object, socket->sk, direction);
 	default:
@@ -126,7 +127,7 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 void provcap_object_describe_file(struct provcap_object *object,
 				  struct file *file)
 {
-	struct socket *socket = sock_from_file(file);
+	struct socket *socket = compat_socket_of(file);
 
 	if (socket && socket->sk)
 		provcap_object_describe_sock(object, socket->sk);
@@ -231,11 +232,11 @@ void provcap_event_add_object(struct provcap_event *event,
 /*
  * Add the file whose descriptor is the first argument of the current system call, and
  * return whether there is one. Another thread can replace a descriptor, so the caller
- * gives the @expected dentry if it knows that. @node is as for provcap_event_begin_at().
+ * gives the @expected inode if it knows that. @node is as for provcap_event_begin_at().
  */
 bool provcap_event_add_first_argument(struct provcap_event *event,
 				      struct provcap_node *node,
-				      const struct dentry *expected)
+				      const struct inode *expected)
 {
 	struct files_struct *files = current->files;
 	unsigned long arguments[6];
@@ -245,9 +246,10 @@ bool provcap_event_add_first_argument(struct provcap_event *event,
 	if (!files)
 		return false;
 	syscall_get_arguments(current, current_pt_regs(), arguments);
-	spin_lock(&files->file_lock);
+	if (!compat_hook_lock(&files->file_lock))
+		return false;
 	file = files_lookup_fd_locked(files, arguments[0]);
-	found = file && (!expected || file->f_path.dentry == expected);
+	found = file && (!expected || file_inode(file) == expected);
 	if (found) {
 		provcap_node_of_file(node, file);
 		provcap_event_add_node(event, PROVCAP_FIELD_FILE, node);

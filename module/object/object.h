@@ -105,7 +105,7 @@ void provcap_event_add_object(struct provcap_event *event,
 			      const struct provcap_object *object);
 bool provcap_event_add_first_argument(struct provcap_event *event,
 				      struct provcap_node *node,
-				      const struct dentry *expected);
+				      const struct inode *expected);
 void provcap_event_begin_at(struct provcap_event *event, u16 type,
 			    const struct path *path, struct provcap_node *node);
 

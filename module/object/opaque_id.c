@@ -6,6 +6,7 @@
 #include <linux/random.h>
 #include <linux/siphash.h>
 
+#include "compat/compat.h"
 #include "opaque_id.h"
 
 static siphash_aligned_key_t key __read_mostly;

@@ -6,6 +6,7 @@
 #include <linux/major.h>
 #include <linux/tty.h>
 
+#include "compat/real_time.h"
 #include "opaque_id.h"
 #include "terminal.h"
 
@@ -88,8 +89,7 @@ void provcap_event_add_terminal(struct provcap_event *event,
 	*name = '\0';
 	rcu_read_lock();
 	handlers = rcu_dereference(task->sighand);
-	if (handlers) {
-		spin_lock_irqsave(&handlers->siglock, flags);
+	if (handlers && compat_hook_lock_irqsave(&handlers->siglock, flags)) {
 		tty = handlers == rcu_access_pointer(task->sighand) ?
 			      task->signal->tty :
 			      NULL;

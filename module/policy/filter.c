@@ -9,8 +9,10 @@
 
 #include "common/flow_cache.h"
 #include "compat/compat.h"
+#include "compat/real_time.h"
 #include "emit/event.h"
 #include "filter.h"
+#include "object/mounts.h"
 
 #define RULE(name) BIT(PROVCAP_RULE_##name)
 #define CGROUP_RULES (RULE(INCLUDE_CGROUP) | RULE(EXCLUDE_CGROUP))
@@ -133,7 +135,7 @@ bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
 	for (int level = 0;
 	     level <= cgroup->level && branch != PROVCAP_NO_BRANCH; level++) {
 		const char *name =
-			level ? compat_cgroup_name(cgroup->ancestors[level]) :
+			level ? compat_cgroup_name(cgroup_ancestor(cgroup, level)) :
 				"";
 
 		branch = provcap_rules_step(rules, branch, name, strlen(name));
@@ -205,11 +207,11 @@ static bool is_host_path(const struct path *path)
 {
 	struct path root = data_race(current->fs->root);
 
-	if (!data_race(path_equal(&root, &compat_host_fs()->root)))
+	if (!provcap_is_host_path(path))
 		return false;
-	if (path->mnt == root.mnt && root.dentry == path->mnt->mnt_root)
-		return true;
-	return path_is_under(path, &root);
+	/* The last test waits for mount_lock, and is needed only if init is in a chroot. */
+	return root.dentry == root.mnt->mnt_root ||
+	       (!COMPAT_REAL_TIME && path_is_under(path, &root));
 }
 
 static enum provcap_path_match match_path(const struct provcap_rules *rules,
@@ -276,7 +278,7 @@ u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
 		inode->i_ino ^ (u64)inode->i_generation << 32,
 		fs ? (unsigned long)data_race(fs->root.mnt) : 0,
 		fs ? (unsigned long)data_race(fs->root.dentry) : 0,
-		jiffies / HZ << 32 | raw_read_seqcount(&rename_lock.seqcount),
+		jiffies / HZ << 32 | raw_read_seqcount(&rename_lock.seqcount.seqcount),
 	};
 	u64 key = verdict->type;
 

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	struct provcap_enclave enclave = { .base = BASE,
 					   .state = PROVCAP_ENCLAVE_MORE_TCS };
-	struct user_regs_struct registers = { 0 };
+	struct provcap_sgx_registers registers = { 0 };
 	g_autoptr(GError) error = NULL;
 	struct input input = { 0 };
 

@@ -16,7 +16,8 @@ pytestmark = pytest.mark.heavy
 # Each change swaps one type for another that the hook's body accepts just as well, so only
 # the check of the prototype can object. The last column is what the compiler must say.
 CHANGES = {
-    "lsm": ("hooks/kernel.c", "(const struct inode *, context)", "(struct inode *, context)",
+    "lsm": ("compat/alternative_sites.c", "(const struct inode *, context)",
+            "(struct inode *, context)",
             "parameters are not those of security_inode_init_security_anon"),
     "function": ("hooks/kernel.c", "(u16, flags)", "(u32, flags)",
                  "parameters are not those of perf_event_bpf_event"),
@@ -26,8 +27,8 @@ CHANGES = {
                         "incompatible.pointer.type"),
     "tracepoint": ("hooks/cgroup.c", "(int, populated)", "(long, populated)",
                    "check_trace_callback_type_cgroup_notify_populated"),
-    "entry": ("hooks/attribute.c", "(unsigned int, times)", "(int, times)",
-              "parameters are not those of do_truncate"),
+    "entry": ("hooks/attribute.c", "(uid_t, user)", "(int, user)",
+              "parameters are not those of chown_common"),
     "result": ("hooks/attribute.c", "(result_of_vfs_truncate, result)", "(int, result)",
                "result is not that of vfs_truncate"),
 }

@@ -64,7 +64,6 @@ def test_completion(prefix, typed, offered):
 @pytest.mark.heavy
 @pytest.mark.parametrize("change, line", [
     ("CONFIG_X86_64=", "provcap supports only x86-64"),
-    ("CONFIG_PREEMPT_RT=y", "provcap does not support PREEMPT_RT"),
     ("CONFIG_KRETPROBES=", "provcap needs a kernel with CONFIG_KRETPROBES")])
 def test_unsupported_kernel_stops_the_build_with_one_line(tmp_path, change, line):
     result = subprocess.run(["make", "-s", "-C", TOP, "module", f"BUILD={tmp_path}", change,

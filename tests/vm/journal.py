@@ -106,6 +106,17 @@ def record(guest, script, *, before="", parameters="", **options):
         f"start_recorder\n{script}\nstop_recorder", **options))
 
 
+# A source for python(), which defines the system calls whose numbers depend on the processor.
+NUMBERS = """
+    import os, types
+    NR = types.SimpleNamespace(**{
+        name: numbers[os.uname().machine == "aarch64"] for name, numbers in dict(
+            bpf=(321, 280), finit_module=(313, 273), init_module=(175, 105), kexec_load=(246, 104),
+            mmap=(9, 222), mprotect=(10, 226), read=(0, 63), splice=(275, 76),
+            userfaultfd=(323, 282)).items()})
+"""
+
+
 def python(*sources):
     """Returns a shell command that runs `sources`, for system calls that no tool makes."""
     program = "".join(map(textwrap.dedent, sources))

@@ -20,6 +20,26 @@ PACKAGES = CACHE / "provcap" / "packages"
 SERIES = ["6.1", "6.12"]
 VERSION = re.findall(r'PACKAGE_VERSION="(.*)"', (TOP / "dkms.conf").read_text())[0]
 
+
+@dataclass(frozen=True)
+class Architecture:
+    """What differs between the processors that guests have."""
+
+    qemu: str  # the emulator and its options, which connect the character device "agent"
+    boot_options: str
+    root: Path  # the files that a guest sees
+    busybox: Path
+    build: Path
+
+
+X86_64 = Architecture(
+    "qemu-system-x86_64 -cpu qemu64 -serial chardev:agent",
+    "console=ttyS0 maxcpus=1 noreplace-smp tsc=reliable", Path("/"), PACKAGES / "bin/busybox", BUILD)
+ARM64 = Architecture(
+    "qemu-system-aarch64 -M virt -cpu cortex-a72 -device pci-serial,chardev=agent",
+    "console=ttyAMA0 AGENT_PORT=ttyS0", CACHE / "provcap/arm64",
+    CACHE / "provcap/arm64/bin/busybox", BUILD / "arm64")
+
 DRIVERS = ["virtio_pci", "virtio_blk", "9pnet_virtio", "9p", "overlay",
            "crypto-crc32c", "ext4"]
 SBIN = {**os.environ, "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
@@ -54,11 +74,11 @@ class Job:
         return (self.folder / name).read_text(errors="backslashreplace")
 
 
-def make_initramfs(kernel: Path, folder: Path) -> None:
+def make_initramfs(kernel: Path, busybox: Path, folder: Path) -> None:
     root = folder / "initramfs"
     (root / "bin").mkdir(parents=True)
     (root / "modules").mkdir()
-    shutil.copy(PACKAGES / "bin/busybox", root / "bin")
+    shutil.copy(busybox, root / "bin")
     shutil.copy(GUEST_FILES / "init", root)
 
     release = (kernel / "ready").read_text().strip()
@@ -91,11 +111,14 @@ class Machine:
         boot in place of the host's programs. `link` is the cable of a network card.
         """
         self.series = series.removesuffix("-probe")
+        self.architecture = ARM64 if self.series.endswith("-arm64") else X86_64
         if series != self.series:
             boot_options += f" {WITHOUT_BPF}"
-        self.engine = "probe" if WITHOUT_BPF in boot_options else "lsm"
+        # Debian's 5.10 has the BPF LSM, but does not start it unless it is asked to.
+        has_bpf = WITHOUT_BPF not in boot_options and self.series != "5.10"
+        self.engine = "lsm" if has_bpf else "probe"
         self.patience = 1
-        if self.series.endswith("-debug"):
+        if self.series.endswith(("-debug", "-clang-rt")):
             # Under KASAN and lockdep, ACPI's interpreter takes minutes.
             boot_options += " acpi=off"
             self.patience = DEBUG_SLOWNESS
@@ -110,7 +133,7 @@ class Machine:
         self.share = self.folder / "share"
         try:
             self._fill_share(files)
-            make_initramfs(KERNELS / self.series, self.folder)
+            make_initramfs(KERNELS / self.series, self.architecture.busybox, self.folder)
             subprocess.run(["mkfs.ext4", "-q", "-E", "lazy_itable_init=0",
                             *(["-d", str(root)] if root else []), self.folder / "disk", "4G"],
                            check=True, env=SBIN, stdout=subprocess.DEVNULL)
@@ -131,34 +154,36 @@ class Machine:
 
     def _fill_share(self, files: Iterable[Path]) -> None:
         (self.share / "bin").mkdir(parents=True)
-        for path in [BUILD / "provcap", BUILD / "provcap-ship", TOP / "tests/sgx/enclave.py",
+        build = self.architecture.build
+        for path in [build / "provcap", build / "provcap-ship", TOP / "tests/sgx/enclave.py",
                      *GUEST_FILES.glob("[a-z]*"),
                      *(BUILD / "kernels" / self.series).glob("*/*.ko"),
-                     *(BUILD / "guest").glob("*"), *files]:
+                     *(build / "guest").glob("*"), *files]:
             shutil.copy(path, self.share / "bin")
 
     def boot(self) -> None:
         """Boots the guest. If it is running, this is a power cut, and only its disk is kept."""
         self._stop()
         kernel = KERNELS / self.series
+        qemu, *board = self.architecture.qemu.split()
         cables = [self.link.fileno()] if self.link else []
         self.port, guest_port = socket.socketpair()
         with guest_port:
             self.qemu = subprocess.Popen([
-                "setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64",
-                *self.processors, "-cpu", "qemu64", "-m", "2G", "-nodefaults",
+                "setpriv", "--pdeathsig", "KILL", qemu,
+                *self.processors, "-m", "2G", "-nodefaults",
                 "-display", "none", "-nic",
                 f"socket,fd={cables[0]},model=virtio-net-pci,mac=52:54:00:00:00:{cables[0]:02x}"
                 if cables else "none", "-no-reboot",
                 "-kernel", kernel / "vmlinuz",
                 "-initrd", self.folder / "initramfs.cpio",
-                "-append", "console=ttyS0 quiet panic=-1 oops=panic "
-                f"panic_on_warn=1 maxcpus=1 noreplace-smp tsc=reliable {self.boot_options}",
+                "-append", "quiet panic=-1 oops=panic panic_on_warn=1 "
+                f"{self.architecture.boot_options} {self.boot_options}",
                 "-serial", f"file:{self.folder}/console",
                 "-chardev", f"socket,id=agent,fd={guest_port.fileno()}",
-                "-serial", "chardev:agent",
+                *board,
                 "-drive", f"file={self.folder}/disk,format=raw,if=virtio,cache=unsafe",
-                "-virtfs", "local,path=/,mount_tag=host,readonly=on,"
+                "-virtfs", f"local,path={self.architecture.root},mount_tag=host,readonly=on,"
                 "security_model=none,multidevs=remap",
                 "-virtfs", f"local,path={kernel}/lib/modules,mount_tag=modules,"
                 "readonly=on,security_model=none",

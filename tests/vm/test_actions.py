@@ -3,7 +3,9 @@
 
 import pytest
 
-from journal import NOBODY, python, record
+from journal import NOBODY, NUMBERS, python, record
+
+pytestmark = pytest.mark.portable
 
 REFUSED = 'refused() { if "$@" 2>/dev/null; then echo "allowed: $*"; exit 1; fi; }\n'
 CALLS = """
@@ -17,7 +19,7 @@ CALLS = """
 
 
 def calls(source):
-    return python(CALLS, source)
+    return python(NUMBERS, CALLS, source)
 
 
 @pytest.mark.smoke
@@ -178,10 +180,10 @@ def test_cgroup_move(guest):
 
 @pytest.mark.smoke
 def test_modules(guest):
-    # The emulated CPU lacks what crc32c-intel needs, so its init fails.
+    # The emulated CPUs lack what these two modules need, so their init fails.
     journal = record(guest, REFUSED + """
         modprobe dummy; rmmod dummy; refused rmmod ext4
-        refused modprobe crc32c-intel
+        refused modprobe crc32c-intel; refused modprobe sha3-ce
     """)
     assert [(r["type"], r["name"], r["process"]["comm"])
             for r in journal.records if r["type"].startswith("module.")] == [
@@ -194,18 +196,19 @@ def test_bpf_kexec_userfaultfd_and_handles(guest):
         def load(name, *code):
             program = ctypes.create_string_buffer(b"".join(struct.pack("Q", c) for c in code))
             license = ctypes.create_string_buffer(b"GPL")
-            return call(321, 5, struct.pack(
+            return call(NR.bpf, 5, struct.pack(
                 "IIQQ24x16s", 1, len(code), ctypes.addressof(program),
                 ctypes.addressof(license), name), 64)
         assert load(b"good", 0xb7, 0x95) >= 0 and load(b"bad", 0x95) == -1
 
         page = ctypes.create_string_buffer(4096)
         def kexec(address):
-            return call(246, address, 1, struct.pack(
+            return call(NR.kexec_load, address, 1, struct.pack(
                 "4Q", ctypes.addressof(page), 4096, address, 4096), 0)
-        assert kexec(0x1000001) == -1 and kexec(0x1000000) == 0 and call(246, 0, 0, 0, 0) == 0
+        assert kexec(0x41000001) == -1 and kexec(0x41000000) == 0
+        assert call(NR.kexec_load, 0, 0, 0, 0) == 0
 
-        assert call(323, 0) >= 0 and call(323, 0x100000) == -1
+        assert call(NR.userfaultfd, 0) >= 0 and call(NR.userfaultfd, 0x100000) == -1
 
         handle = ctypes.create_string_buffer(struct.pack("I", 128), 136)
         assert libc.name_to_handle_at(-100, b"file", handle, ctypes.byref(ctypes.c_int()), 0) == 0
@@ -243,11 +246,11 @@ def test_socket_or_pipe_on_a_standard_descriptor(guest):
 @pytest.mark.smoke
 def test_memory_made_executable(guest):
     journal = record(guest, calls("""
-        print(call(9, 0, 8192, 7, 0x22, -1, 0))
-        address = call(9, 0, 4096, 3, 0x22, -1, 0)
-        assert call(10, address, 4096, 5) == 0
+        print(call(NR.mmap, 0, 8192, 7, 0x22, -1, 0))
+        address = call(NR.mmap, 0, 4096, 3, 0x22, -1, 0)
+        assert call(NR.mprotect, address, 4096, 5) == 0
         print(address)
-        assert call(9, 0, 1 << 60, 7, 0x22, -1, 0) == -1
+        assert call(NR.mmap, 0, 1 << 60, 7, 0x22, -1, 0) == -1
     """))
     both, later = (hex(int(line)) for line in journal.job.read("stdout").split())
     assert [(r["address"], r["length"], r["access"]) for r in journal.find("memory.executable")

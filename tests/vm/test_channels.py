@@ -6,8 +6,10 @@ from functools import cache
 
 import pytest
 
-from journal import python, record
+from journal import NUMBERS, python, record
 from machine import BUILD
+
+pytestmark = pytest.mark.portable
 
 CHANNELS = subprocess.check_output([BUILD / "guest" / "channels", "list"], text=True).split()
 SEEDS = range(1, 11)
@@ -161,7 +163,7 @@ def test_reader_asleep_since_before_the_module_gets_the_write(guest):
     journal = record(guest, "cat secret >&4; wait $reader", before="""
         unload; echo word >secret; mkfifo fifo; exec 4<>fifo
         head -n 1 <fifo >out & reader=$!
-        await grep -q '^0 ' /proc/$reader/syscall
+        await grep -q "^$([ $(uname -m) = aarch64 ] && echo 63 || echo 0) " /proc/$reader/syscall
     """)
     assert journal.path("secret") in journal.backward("out")
 
@@ -180,8 +182,8 @@ def test_terminal_opened_with_the_exec_flag_is_seen(guest):
 
 
 def test_waiting_splice_into_a_terminal_reaches_its_input_and_its_echo(guest):
-    journal = record(guest, python("""
-        import os, time
+    journal = record(guest, python(NUMBERS, """
+        import time
         (master, slave), (source, sink) = os.openpty(), os.pipe()
         def spawn(action):
             child = os.fork()
@@ -193,7 +195,8 @@ def test_waiting_splice_into_a_terminal_reaches_its_input_and_its_echo(guest):
             open(name, "wb", 0).write(os.read(descriptor, 9))
         for child in [spawn(lambda: copy(slave, "typed")), spawn(lambda: copy(master, "echoed")),
                       spawn(lambda: os.splice(source, master, 5))]:
-            while open(f"/proc/{child}/syscall").read().split()[0] not in ("0", "275"):
+            while open(f"/proc/{child}/syscall").read().split()[0] not in (
+                    str(NR.read), str(NR.splice)):
                 time.sleep(0.01)
         spawn(lambda: os.write(sink, open("secret", "rb").read()))
         assert [os.wait()[1] for _ in range(4)] == [0] * 4
@@ -223,8 +226,8 @@ def test_zero_copy_receive(guest):
 
 
 def test_splices_that_loop_cost_a_writer_little(guest):
-    journal = record(guest, python("""
-        import os, time
+    journal = record(guest, python(NUMBERS, """
+        import time
         a, b = os.pipe(), os.pipe()
         children = []
         for source, sink in [(a, b), (b, a)] * 40:
@@ -232,7 +235,7 @@ def test_splices_that_loop_cost_a_writer_little(guest):
             if not children[-1]:
                 os.splice(source[0], sink[1], 1)
                 os._exit(0)
-            while not open(f"/proc/{children[-1]}/syscall").read().startswith("275"):
+            while not open(f"/proc/{children[-1]}/syscall").read().startswith(f"{NR.splice} "):
                 time.sleep(0.01)
         open("start", "w")
         os.write(a[1], b"x")

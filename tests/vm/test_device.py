@@ -8,6 +8,8 @@ import pytest
 
 from journal import ADDED, Journal, provcap, python, record
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.mark.smoke
 def test_ioctls_mapping_and_poll(guest):

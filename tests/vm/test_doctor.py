@@ -31,7 +31,7 @@ def test_doctor_passes_a_working_host_and_names_each_fault(guest):
     for finding, words in [(mismatch["version"], "module is 0.0.1.*modprobe provcap"),
                            (mismatch["disk space"], "1.0.*MiB free.*--max-size"),
                            (unloaded["kernel options"], "CONFIG_KRETPROBES=y"),
-                           (unloaded["headers"], "apt install linux-headers-6"),
+                           (unloaded["headers"], "apt install linux-headers-[567]"),
                            (unloaded["DKMS"], "dkms install provcap/"),
                            (unloaded["device"], "modprobe provcap")]:
         assert finding[0] == "FAIL" and re.search(words, finding[1], re.S)

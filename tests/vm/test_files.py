@@ -5,6 +5,8 @@ import pytest
 
 from journal import provcap, python, record
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.mark.smoke
 def test_life_of_a_file(guest):

@@ -5,7 +5,11 @@ import json
 from collections import Counter, defaultdict
 from ipaddress import ip_address
 
+import pytest
+
 from journal import ADDED, Journal, provcap, python, record
+
+pytestmark = pytest.mark.portable
 
 # Succeeds once the recorder has read all but a tenth of the ring.
 CAUGHT_UP = "caught_up() { provcap status | grep -q ' [0-9]% unread'; }"

@@ -8,6 +8,8 @@ import pytest
 
 from journal import provcap, python, record
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.mark.smoke
 def test_overlay_has_one_record_an_action_and_lineage_survives_copy_up(guest):

@@ -7,6 +7,8 @@ import pytest
 
 from journal import NOBODY, python
 
+pytestmark = pytest.mark.portable
+
 SELFTEST = 'provcap selftest >"$OUT/lines" 2>"$OUT/advice" && echo 0 || echo $?'
 
 
@@ -23,8 +25,11 @@ def test_every_act_is_recorded_beside_other_work_and_leaves_nothing(guest):
         state >before; {SELFTEST}; state | cmp - before
     """)
     assert job.read("stdout") == "0\n"
-    assert lines_with(job, "FAIL") == lines_with(job, "skip") == []
-    assert len(lines_with(job, "ok")) == 41
+    # A tmpfs has no file flags before Linux 6.0.
+    skipped = ["file flags"] if guest.series == "5.10" else []
+    assert lines_with(job, "FAIL") == []
+    assert [line.split(" cannot")[0] for line in lines_with(job, "skip")] == skipped
+    assert len(lines_with(job, "ok")) == 41 - len(skipped)
     untried, = lines_with(job, "Not tried:")
     assert "module.load" in untried.split() and "file.read" not in untried.split()
 

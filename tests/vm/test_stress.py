@@ -13,6 +13,8 @@ import pytest
 from journal import NOBODY, PROVCAP, python, record
 from machine import BUILD
 
+pytestmark = pytest.mark.portable
+
 LONG = [pytest.mark.full, pytest.mark.stock]
 
 STRESSORS = """
@@ -74,7 +76,8 @@ def count_records(folder):
     return Counter({kind: int(count) for kind, count in map(str.split, lines)})
 
 
-@pytest.mark.parametrize("seconds", [10, pytest.param(1800, marks=LONG)])
+@pytest.mark.parametrize("seconds", [
+    10, pytest.param(300, marks=pytest.mark.full), pytest.param(1800, marks=LONG)])
 def test_stress(own_guest, report, seconds):
     dice = random.Random(seconds)
     order = [name for _ in range(seconds // 60 + 1)

@@ -5,6 +5,8 @@ import pytest
 
 from journal import python, record
 
+pytestmark = pytest.mark.portable
+
 SECRETS = "echo 1 >secret; echo 2 >other"
 
 

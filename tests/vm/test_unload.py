@@ -3,6 +3,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.portable
+
 
 @pytest.mark.smoke
 def test_rmmod_leaves_a_clean_log(guest):

@@ -79,7 +79,7 @@ static void read_range(struct provcap_debuggee *debuggee, u64 address,
 
 static void show_registers(struct provcap_debuggee *debuggee, GError **error)
 {
-	struct user_regs_struct registers;
+	struct provcap_sgx_registers registers;
 
 	if (!provcap_thread_stop(debuggee->pid, &registers, error))
 		return;

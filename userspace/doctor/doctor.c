@@ -111,13 +111,13 @@ static char *read_configuration(const char *release)
 }
 
 /*
- * The module needs an x86-64 kernel that can load modules and is not PREEMPT_RT.
- * userspace/Makefile takes the other options that it needs from module/Kbuild.
+ * The module needs a kernel that can load modules. userspace/Makefile takes the other
+ * options that every architecture needs from module/Kbuild.
  */
 static void check_options(struct context *context)
 {
 	g_auto(GStrv) needed =
-		g_strsplit("X86_64 MODULES " PROVCAP_KERNEL_OPTIONS, " ", -1);
+		g_strsplit("MODULES " PROVCAP_KERNEL_OPTIONS, " ", -1);
 	g_autofree char *options = read_configuration(context->system.release);
 	g_autoptr(GString) wrong = g_string_new(NULL);
 
@@ -128,8 +128,6 @@ static void check_options(struct context *context)
 		if (!strstr(options, line))
 			g_string_append_printf(wrong, " %s", line);
 	}
-	if (options && strstr(options, "CONFIG_PREEMPT_RT=y"))
-		g_string_append(wrong, " CONFIG_PREEMPT_RT=n");
 	if (!options) {
 		warn(context,
 		     "this kernel's configuration is not in /boot or its headers");

@@ -38,7 +38,7 @@ static bool add_thread(struct core *core, pid_t tid, GError **error)
 		.status.pr_pid = tid,
 	};
 	g_autoptr(GError) failure = NULL;
-	struct user_regs_struct registers;
+	struct provcap_sgx_registers registers;
 	bool inside;
 
 	if (!provcap_thread_stop(tid, &registers, error))

@@ -3,10 +3,12 @@
  * Reads a process's debug enclaves through the module, and stops its threads with
  * ptrace.
  */
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,7 +91,7 @@ bool provcap_debuggee_check_read(const struct provcap_debuggee *debuggee,
 			    unknown ? ", or is not a debug enclave" : "");
 }
 
-bool provcap_thread_stop(pid_t tid, struct user_regs_struct *registers,
+bool provcap_thread_stop(pid_t tid, struct provcap_sgx_registers *registers,
 			 GError **error)
 {
 	int status;
@@ -109,7 +111,7 @@ bool provcap_thread_stop(pid_t tid, struct user_regs_struct *registers,
 		ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
 		ptrace(PTRACE_CONT, tid, NULL, (long)WSTOPSIG(status));
 	}
-	return ptrace(PTRACE_GETREGS, tid, NULL, registers) == 0 ||
+	return ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &(struct iovec){ registers, sizeof(*registers) }) == 0 ||
 	       provcap_fail(error, "thread %d has ended", tid);
 }
 
@@ -125,7 +127,7 @@ void provcap_thread_release(pid_t tid)
  * need not start with ENCLU, and Gramine's does not. A system call also leaves RIP in
  * RCX, but it has a number.
  */
-bool provcap_thread_is_inside(const struct user_regs_struct *registers)
+bool provcap_thread_is_inside(const struct provcap_sgx_registers *registers)
 {
 	return registers->rax == ERESUME && registers->rip == registers->rcx &&
 	       (long)registers->orig_rax < 0;
@@ -142,7 +144,7 @@ static bool fetch(void *debuggee, u64 address, void *bytes, size_t size,
 }
 
 bool provcap_thread_enclave_registers(struct provcap_debuggee *debuggee,
-				      struct user_regs_struct *registers,
+				      struct provcap_sgx_registers *registers,
 				      GError **error)
 {
 	struct provcap_enclave_next next = { 0 };

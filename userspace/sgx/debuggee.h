@@ -33,18 +33,18 @@ bool provcap_debuggee_check_read(const struct provcap_debuggee *debuggee,
  * Stops a thread and gets its registers. It stays stopped until it is released, or
  * until this program ends.
  */
-bool provcap_thread_stop(pid_t tid, struct user_regs_struct *registers,
+bool provcap_thread_stop(pid_t tid, struct provcap_sgx_registers *registers,
 			 GError **error);
 /* Detaches from a thread. One that a signal had stopped beforehand stays stopped. */
 void provcap_thread_release(pid_t tid);
 /* Returns whether a thread with these @registers was interrupted inside an enclave. */
-bool provcap_thread_is_inside(const struct user_regs_struct *registers);
+bool provcap_thread_is_inside(const struct provcap_sgx_registers *registers);
 /*
  * Replaces the @registers of such a thread with those that it had inside the
  * enclave.
  */
 bool provcap_thread_enclave_registers(struct provcap_debuggee *debuggee,
-				      struct user_regs_struct *registers,
+				      struct provcap_sgx_registers *registers,
 				      GError **error);
 
 /*

@@ -85,7 +85,7 @@ void provcap_print_hex(FILE *out, u64 address, const u8 *bytes, size_t size)
 }
 
 void provcap_print_registers(FILE *out,
-			     const struct user_regs_struct *registers)
+			     const struct provcap_sgx_registers *registers)
 {
 	/* clang-format off */
 #define REGISTER(name) { #name, registers->name }

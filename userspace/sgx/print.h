@@ -5,9 +5,9 @@
 
 #include <jansson.h>
 #include <provcap/enclave.h>
-#include <sys/user.h>
 
 #include "records/entry.h"
+#include "registers.h"
 
 /* Describes an enclave, with the same keys as the JSON of enclave records has. */
 json_t *provcap_enclave_json(const struct provcap_enclave *enclave,
@@ -16,6 +16,6 @@ json_t *provcap_enclave_json(const struct provcap_enclave *enclave,
 void provcap_enclave_print(FILE *out, const json_t *enclave);
 void provcap_print_hex(FILE *out, u64 address, const u8 *bytes, size_t size);
 void provcap_print_registers(FILE *out,
-			     const struct user_regs_struct *registers);
+			     const struct provcap_sgx_registers *registers);
 
 #endif

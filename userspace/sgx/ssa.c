@@ -63,7 +63,7 @@ static bool find_frame_end(const struct provcap_enclave *enclave,
 
 bool provcap_ssa_read(const struct provcap_enclave *enclave, u64 tcs,
 		      provcap_enclave_fetch *fetch, void *context,
-		      struct user_regs_struct *registers, GError **error)
+		      struct provcap_sgx_registers *registers, GError **error)
 {
 	struct tcs_start start;
 	struct gprsgx saved;
@@ -78,7 +78,7 @@ bool provcap_ssa_read(const struct provcap_enclave *enclave, u64 tcs,
 		   sizeof(saved), error))
 		return false;
 	/* clang-format off */
-	*registers = (struct user_regs_struct){
+	*registers = (struct provcap_sgx_registers){
 		.rax = saved.rax, .rbx = saved.rbx, .rcx = saved.rcx, .rdx = saved.rdx,
 		.rsi = saved.rsi, .rdi = saved.rdi, .rbp = saved.rbp, .rsp = saved.rsp,
 		.r8 = saved.r8, .r9 = saved.r9, .r10 = saved.r10, .r11 = saved.r11,

@@ -4,9 +4,9 @@
 #define PROVCAP_SSA_H
 
 #include <provcap/enclave.h>
-#include <sys/user.h>
 
 #include "common/portable.h"
+#include "registers.h"
 #include "util/error.h"
 
 /* Reads all @size bytes of the enclave at @address, or fails. */
@@ -20,6 +20,6 @@ typedef bool provcap_enclave_fetch(void *context, u64 address, void *bytes,
  */
 bool provcap_ssa_read(const struct provcap_enclave *enclave, u64 tcs,
 		      provcap_enclave_fetch *fetch, void *context,
-		      struct user_regs_struct *registers, GError **error);
+		      struct provcap_sgx_registers *registers, GError **error);
 
 #endif

@@ -80,8 +80,6 @@ static inline bool provcap_in_sendfile(void)
  * system call, orig_ax gets its number and ax gets a placeholder (-ENOSYS, or -1
  * for int 0x80), which the result replaces on return. An interrupt from user mode
  * saves -1 in orig_ax.
- *
- * The stack of a task that has exited is freed only after an RCU grace period.
  */
 static __always_inline long
 provcap_active_syscall(const struct task_struct *task)
@@ -94,8 +92,8 @@ provcap_active_syscall(const struct task_struct *task)
 		return -1;
 	regs = stack + THREAD_SIZE - TOP_OF_KERNEL_STACK_PADDING -
 	       sizeof(*regs);
-	number = READ_ONCE_NOCHECK(regs->orig_ax);
-	result = READ_ONCE_NOCHECK(regs->ax);
+	number = provcap_saved_register(task, regs->orig_ax);
+	result = provcap_saved_register(task, regs->ax);
 
 	if ((int)number < 0 || (result != -ENOSYS && result != -1))
 		return -1;

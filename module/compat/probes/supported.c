@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fails to compile for a kernel that is too old for the module. VMA_ITERATOR came in
- * Linux 6.1.
+ * Fails to compile for a kernel that is too old for the module. A seqlock_t has had a
+ * sequence count that knows its lock since Linux 5.10.
  */
-#include <linux/mm.h>
+#include <linux/dcache.h>
 
-#ifndef VMA_ITERATOR
-#error "too old"
-#endif
+void *probe = &rename_lock.seqcount.seqcount;
