@@ -31,14 +31,14 @@
  * Reads a @member of the saved user registers of @task. Before Linux 5.18, the stack of a
  * task that exits is freed at once, so that of another task is read without faulting.
  */
-#define provcap_saved_register(task, member)                       \
-	({                                                         \
-		__unqual_scalar_typeof(member) value_ = -1;        \
-		if ((task) == current)                             \
-			value_ = (member);                         \
-		else                                               \
-			get_kernel_nofault(value_, &(member));     \
-		value_;                                            \
+#define provcap_saved_register(task, member)                   \
+	({                                                     \
+		__unqual_scalar_typeof(member) value_ = -1;    \
+		if ((task) == current)                         \
+			value_ = (member);                     \
+		else                                           \
+			get_kernel_nofault(value_, &(member)); \
+		value_;                                        \
 	})
 
 /* The number of the current task's system call, in the ABI that it used. */

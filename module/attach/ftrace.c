@@ -67,7 +67,8 @@ static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 	const struct route *route = route_of(ip);
 
 	/* Pairs with the release in attach(). */
-	if (likely(smp_load_acquire(&route->ip) == ip && !READ_ONCE(route->stale)))
+	if (likely(smp_load_acquire(&route->ip) == ip &&
+		   !READ_ONCE(route->stale)))
 		call(route->site, fregs);
 }
 

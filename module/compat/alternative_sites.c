@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Has the hooks for which older kernels need another site, and not only another prototype.
+ * Has the hooks for which some kernels need another site, and not only another prototype.
  * Each only passes on what has happened, to a function of the file in hooks/ that it serves.
  */
 #include <linux/anon_inodes.h>
 #include <linux/fsnotify_backend.h>
 #include <linux/hash.h>
 #include <linux/skmsg.h>
+#include <net/udp.h>
 
 #include "hooks/denial.h"
 #include "hooks/network.h"
@@ -146,6 +147,39 @@ PROVCAP_RETURN_HOOK(vfs_ioc_fssetxattr_check, (struct flags_call *, call), (int,
 }
 #endif
 
+/* Clang inlines skb_consume_udp() for IPv4. The other site is dearer, since it needs a result. */
+#ifndef CONFIG_CC_IS_CLANG
+#define UDP_RECEIVE_SITE PROVCAP_FUNCTION(skb_consume_udp)
+PROVCAP_FUNCTION_HOOK(skb_consume_udp, (struct sock *, sk), (struct sk_buff *, skb), (int, length))
+{
+	provcap_record_udp_receive(sk, skb, length <= 0);
+}
+#else
+#define UDP_RECEIVE_SITE PROVCAP_RETURN(__skb_recv_udp)
+struct receive_call {
+	struct sock *sk;
+	bool peeks;
+};
+
+#ifdef HAVE_UDP_NOBLOCK
+PROVCAP_ENTRY_HOOK(__skb_recv_udp, (struct receive_call *, call), (struct sock *, sk),
+		   (unsigned int, flags), (int, noblock), (int *, offset), (int *, error))
+#else
+PROVCAP_ENTRY_HOOK(__skb_recv_udp, (struct receive_call *, call), (struct sock *, sk),
+		   (unsigned int, flags), (int *, offset), (int *, error))
+#endif
+{
+	*call = (struct receive_call){ sk, flags & MSG_PEEK };
+	return provcap_is_user_sock(sk);
+}
+
+PROVCAP_RETURN_HOOK(__skb_recv_udp, (struct receive_call *, call), (struct sk_buff *, skb))
+{
+	if (skb)
+		provcap_record_udp_receive(call->sk, skb, call->peeks);
+}
+#endif
+
 /*
  * A socket in a BPF sockmap receives from a queue of its own, and takes as many datagrams as
  * fit in @length bytes. Without this function, a kernel can redirect only to TCP sockets.
@@ -176,6 +210,7 @@ PROVCAP_FUNCTION_HOOK(sk_msg_recvmsg, (struct sock *, sk), (struct sk_psock *, p
 
 const struct provcap_site provcap_alternative_sites[] = {
 	{ UNMOUNT_SITE, .any_cgroup = true },
+	{ UDP_RECEIVE_SITE, PROVCAP_FOR(EVENT(SOCKET_RECEIVE), EVENT(DNS_ANSWER)) },
 	{ ANONYMOUS_FILE_SITE, PROVCAP_FOR(EVENT(MEMORY_USERFAULTFD)) },
 #ifdef HAVE_VFS_WITHOUT_IDMAP
 	{ PROVCAP_RETURN(do_rmdir), FOR_EVENT_OR_DENIAL(FILE_RMDIR) },

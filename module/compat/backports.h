@@ -32,19 +32,23 @@
 
 /* Without the maple tree, the mappings of an address space are a list. */
 #ifndef VMA_ITERATOR
-#define VMA_ITERATOR(name, mm, address) struct vm_area_struct *name = find_vma(mm, address)
-#define for_each_vma(iterator, vma) for (; ((vma) = (iterator)); (iterator) = (vma)->vm_next)
+#define VMA_ITERATOR(name, mm, address) \
+	struct vm_area_struct *name = find_vma(mm, address)
+#define for_each_vma(iterator, vma) \
+	for (; ((vma) = (iterator)); (iterator) = (vma)->vm_next)
 #endif
 
 #ifndef HAVE_VMA_LOOKUP
-static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned long address)
+static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm,
+						unsigned long address)
 {
 	return find_vma_intersection(mm, address, address + 1);
 }
 #endif
 
 #ifndef HAVE_GET_KRETPROBE
-static inline struct kretprobe *get_kretprobe(struct kretprobe_instance *instance)
+static inline struct kretprobe *
+get_kretprobe(struct kretprobe_instance *instance)
 {
 	return READ_ONCE(instance->rp);
 }
@@ -59,7 +63,8 @@ static inline sector_t bdev_nr_sectors(struct block_device *bdev)
 
 /* A module cannot ask the security modules again here. They were asked when @file was opened. */
 #ifndef HAVE_RW_VERIFY_AREA
-static inline int rw_verify_area(int direction, struct file *file, const loff_t *offset, size_t size)
+static inline int rw_verify_area(int direction, struct file *file,
+				 const loff_t *offset, size_t size)
 {
 	return 0;
 }

@@ -105,8 +105,8 @@ static inline struct fs_struct *compat_host_fs(void)
 static inline bool compat_lookup_is_deferred(const struct dentry *dentry)
 {
 #ifdef FMODE_BACKING
-	return dentry->d_sb->s_magic == OVERLAYFS_SUPER_MAGIC && d_is_reg(dentry) &&
-	       ((void *const *)d_inode(dentry))[-4];
+	return dentry->d_sb->s_magic == OVERLAYFS_SUPER_MAGIC &&
+	       d_is_reg(dentry) && ((void *const *)d_inode(dentry))[-4];
 #else
 	return false;
 #endif
@@ -121,7 +121,8 @@ static inline struct dentry *compat_real_dentry(struct dentry *dentry)
 #ifdef HAVE_D_REAL_TYPE
 	return d_real(dentry, D_REAL_METADATA);
 #else
-	return compat_lookup_is_deferred(dentry) ? dentry : d_real(dentry, NULL);
+	return compat_lookup_is_deferred(dentry) ? dentry :
+						   d_real(dentry, NULL);
 #endif
 }
 

@@ -15,13 +15,17 @@
 #ifndef HAVE_FTRACE_REGS
 #define ftrace_regs pt_regs
 #define ftrace_regs_get_argument regs_get_kernel_argument
-#define COMPAT_FTRACE_FLAGS (FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_RECURSION_SAFE)
+#define COMPAT_FTRACE_FLAGS \
+	(FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_RECURSION_SAFE)
 #else
 #ifndef HAVE_FTRACE_REGS_GET_ARGUMENT
-#define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
+#define ftrace_regs_get_argument(fregs, n) \
+	regs_get_kernel_argument(&(fregs)->regs, n)
 #endif
-#define COMPAT_FTRACE_FLAGS \
-	(IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) ? 0 : FTRACE_OPS_FL_SAVE_REGS)
+#define COMPAT_FTRACE_FLAGS                            \
+	(IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) ? \
+		 0 :                                   \
+		 FTRACE_OPS_FL_SAVE_REGS)
 #endif
 
 /* An empty filter has no memory of its own. */

@@ -64,8 +64,10 @@ void ovl_copy_up_end(struct dentry *dentry);
 /* fs/proc/base.c */
 ssize_t environ_read(struct file *file, char __user *buffer, size_t size,
 		     loff_t *offset);
-ssize_t mem_read(struct file *file, char __user *buffer, size_t size, loff_t *offset);
-ssize_t mem_write(struct file *file, const char __user *buffer, size_t size, loff_t *offset);
+ssize_t mem_read(struct file *file, char __user *buffer, size_t size,
+		 loff_t *offset);
+ssize_t mem_write(struct file *file, const char __user *buffer, size_t size,
+		  loff_t *offset);
 ssize_t proc_loginuid_write(struct file *file, const char __user *buffer,
 			    size_t size, loff_t *offset);
 

@@ -17,19 +17,33 @@
 #define COMPAT_REAL_TIME IS_ENABLED(CONFIG_PREEMPT_RT)
 
 /* A sleeping lock has an owner, which must not be a task that we have interrupted. */
-#define compat_hook_trylock(lock) \
-	(!(COMPAT_REAL_TIME && (hardirq_count() || in_nmi())) && spin_trylock(lock))
+#define compat_hook_trylock(lock)                                \
+	(!(COMPAT_REAL_TIME && (hardirq_count() || in_nmi())) && \
+	 spin_trylock(lock))
 
 /* Each returns whether it has the lock, which is then released in the usual way. */
 #ifdef CONFIG_PREEMPT_RT
 #define compat_hook_lock(lock) compat_hook_trylock(lock)
-#define compat_hook_lock_irqsave(lock, flags) ((flags) = 0, compat_hook_trylock(lock))
+#define compat_hook_lock_irqsave(lock, flags) \
+	((flags) = 0, compat_hook_trylock(lock))
 #define compat_hook_lock_bh(lock) compat_hook_trylock(lock)
 #define compat_hook_unlock_bh(lock) spin_unlock(lock)
 #else
-#define compat_hook_lock(lock) ({ spin_lock(lock); true; })
-#define compat_hook_lock_irqsave(lock, flags) ({ spin_lock_irqsave(lock, flags); true; })
-#define compat_hook_lock_bh(lock) ({ spin_lock_bh(lock); true; })
+#define compat_hook_lock(lock)   \
+	({                       \
+		spin_lock(lock); \
+		true;            \
+	})
+#define compat_hook_lock_irqsave(lock, flags)   \
+	({                                      \
+		spin_lock_irqsave(lock, flags); \
+		true;                           \
+	})
+#define compat_hook_lock_bh(lock)   \
+	({                          \
+		spin_lock_bh(lock); \
+		true;               \
+	})
 #define compat_hook_unlock_bh(lock) spin_unlock_bh(lock)
 #endif
 

@@ -134,7 +134,8 @@ static u64 slice_of(struct task_struct *task)
 {
 	struct cgroup *cgroup = task_dfl_cgroup(task);
 
-	return cgroup_id(cgroup_ancestor(cgroup, min(cgroup->level, SLICE_LEVEL)));
+	return cgroup_id(
+		cgroup_ancestor(cgroup, min(cgroup->level, SLICE_LEVEL)));
 }
 
 /*

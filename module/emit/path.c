@@ -154,11 +154,13 @@ struct provcap_text provcap_location_print(struct dentry *dentry,
 					   size_t size)
 {
 	size_t room = room_before(name, size);
-	struct provcap_path_buffer printed = { buffer + FINGERPRINT_SIZE, buffer + room - 1 };
+	struct provcap_path_buffer printed = { buffer + FINGERPRINT_SIZE,
+					       buffer + room - 1 };
 	struct provcap_text text = {};
 	char *start;
 
-	if (room <= FINGERPRINT_SIZE + 1 || !provcap_prepend_path_in_filesystem(&printed, dentry))
+	if (room <= FINGERPRINT_SIZE + 1 ||
+	    !provcap_prepend_path_in_filesystem(&printed, dentry))
 		return text;
 	start = printed.start - FINGERPRINT_SIZE;
 	snprintf(start, FINGERPRINT_SIZE, "%08x",

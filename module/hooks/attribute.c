@@ -58,8 +58,8 @@ PROVCAP_RETURN_HOOK(vfs_truncate, (struct change_call *, call),
  * this one, do_truncate(), is no site because clang inlines it.
  */
 PROVCAP_ENTRY_HOOK(notify_change, (struct change_call *, call),
-		   COMPAT_IDMAP_AND((struct dentry *, dentry)), (struct iattr *, change),
-		   (compat_delegated_t *, delegated))
+		   COMPAT_IDMAP_AND((struct dentry *, dentry)),
+		   (struct iattr *, change), (compat_delegated_t *, delegated))
 {
 	return change->ia_valid & ATTR_SIZE && change->ia_valid & ATTR_FILE &&
 	       change->ia_file->f_path.dentry == dentry &&
@@ -155,7 +155,8 @@ PROVCAP_RETURN_HOOK(vfs_utimes, (struct change_call *, call), (int, result))
 }
 
 /* No site for this is given a mount, so the path comes from the descriptor of the ioctl(). */
-void provcap_record_chattr(const struct inode *inode, int result, bool immutable, bool append_only)
+void provcap_record_chattr(const struct inode *inode, int result,
+			   bool immutable, bool append_only)
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -172,8 +173,7 @@ void provcap_record_chattr(const struct inode *inode, int result, bool immutable
 		provcap_denial_submit(&event);
 		return;
 	}
-	provcap_event_add_number(&event, PROVCAP_FIELD_IMMUTABLE,
-				 immutable);
+	provcap_event_add_number(&event, PROVCAP_FIELD_IMMUTABLE, immutable);
 	provcap_event_add_number(&event, PROVCAP_FIELD_APPEND_ONLY,
 				 append_only);
 	provcap_event_submit(&event);
@@ -219,7 +219,8 @@ static void record_xattr(u16 type, struct dentry *dentry, const char *name,
 	buffer = provcap_event_scratch(&event, PATH_MAX);
 	printed = (struct provcap_path_buffer){ buffer, buffer + PATH_MAX };
 	if (buffer && provcap_prepend_path_in_filesystem(&printed, dentry))
-		provcap_event_add(&event, PROVCAP_FIELD_FS_PATH, 0, printed.start,
+		provcap_event_add(&event, PROVCAP_FIELD_FS_PATH, 0,
+				  printed.start,
 				  buffer + PATH_MAX - printed.start);
 	else
 		provcap_event_add(&event, PROVCAP_FIELD_FS_PATH,

@@ -241,18 +241,18 @@ PROVCAP_FUNCTION_HOOK(ip6_output, (struct net *, net), (struct sock *, sk),
 }
 
 /*
- * An IPv6 socket can receive from an IPv4 peer. @length is not positive if the process
- * only peeks, and will receive the datagram again.
+ * An IPv6 socket can receive from an IPv4 peer. A process that @peeks will receive the
+ * datagram again.
  */
-PROVCAP_FUNCTION_HOOK(skb_consume_udp, (struct sock *, sk),
-		      (struct sk_buff *, skb), (int, length))
+void provcap_record_udp_receive(struct sock *sk, struct sk_buff *skb,
+				bool peeks)
 {
 	struct packet packet;
 
 	if (!provcap_is_user_sock(sk))
 		return;
 	parse(&packet, skb, ip_hdr(skb)->version == 6);
-	if (udp_hdr(skb)->source == htons(PROVCAP_DNS_PORT) && length > 0)
+	if (udp_hdr(skb)->source == htons(PROVCAP_DNS_PORT) && !peeks)
 		packet.dns = skb;
 	record_packet(sk, &packet, PROVCAP_IN);
 }
@@ -307,8 +307,6 @@ const struct provcap_site provcap_datagram_sites[] = {
 	{ PROVCAP_FUNCTION(ip_output), SENDS },
 	{ PROVCAP_FUNCTION(ip_mc_output), SENDS },
 	{ PROVCAP_FUNCTION(ip6_output), SENDS },
-	{ PROVCAP_FUNCTION(skb_consume_udp),
-	  PROVCAP_FOR(EVENT(SOCKET_RECEIVE), EVENT(DNS_ANSWER)) },
 	{ PROVCAP_FUNCTION(skb_free_datagram), RECEIVES },
 	{},
 };

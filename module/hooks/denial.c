@@ -240,8 +240,7 @@ PROVCAP_RETURN_HOOK(capable_wrt_inode_uidgid, (const struct inode **, saved),
 
 /* A process may use its own /proc/PID/fd, whatever the mode of that says. */
 PROVCAP_ENTRY_HOOK(proc_fd_permission, (const struct inode **, saved),
-		   COMPAT_IDMAP_AND((struct inode *, inode)),
-		   (int, mask))
+		   COMPAT_IDMAP_AND((struct inode *, inode)), (int, mask))
 {
 	*saved = inode;
 	return true;

@@ -56,7 +56,8 @@ PROVCAP_FUNCTION_HOOK(ovl_copy_up_end, (struct dentry *, dentry))
 	atomic_dec(&copying_up);
 }
 
-static void record_copy_up(struct file *copy, const struct provcap_node *source)
+static noinline void record_copy_up(struct file *copy,
+				    const struct provcap_node *source)
 {
 	struct provcap_event event;
 	struct provcap_node node;
@@ -73,7 +74,7 @@ static void record_copy_up(struct file *copy, const struct provcap_node *source)
  * FUSE has opened @real to hold the data of one of its files. Each read and write that
  * follows is recorded for both files.
  */
-static void record_passthrough(struct file *real)
+static noinline void record_passthrough(struct file *real)
 {
 	struct provcap_node node, source;
 	struct provcap_event event;

@@ -76,7 +76,8 @@ void provcap_imply_mapping(const struct provcap_node *file);
 /* The hooks for these are in compat/alternative_sites.c. */
 void provcap_record_anonymous_file(const char *name);
 void provcap_record_saved_rmdir(long result);
-void provcap_record_chattr(const struct inode *inode, int result, bool immutable, bool append_only);
+void provcap_record_chattr(const struct inode *inode, int result,
+			   bool immutable, bool append_only);
 
 /* Kernel threads do not act for any one process, and are not recorded. */
 static inline bool provcap_in_kernel_thread(void)

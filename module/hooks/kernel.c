@@ -86,9 +86,10 @@ void provcap_record_anonymous_file(const char *name)
 const struct provcap_site provcap_kernel_sites[] = {
 	{ PROVCAP_MODULE_NOTIFIER(on_module),
 	  PROVCAP_FOR(EVENT(MODULE_LOAD), EVENT(MODULE_UNLOAD)) },
-	{ PROVCAP_FUNCTION(perf_event_bpf_event),
-	  PROVCAP_FOR(EVENT(BPF_LOAD)), .optional = true },
-	{ PROVCAP_FUNCTION(bpf_prog_kallsyms_add), PROVCAP_FOR(EVENT(BPF_LOAD)), .fallback = true },
+	{ PROVCAP_FUNCTION(perf_event_bpf_event), PROVCAP_FOR(EVENT(BPF_LOAD)),
+	  .optional = true },
+	{ PROVCAP_FUNCTION(bpf_prog_kallsyms_add), PROVCAP_FOR(EVENT(BPF_LOAD)),
+	  .fallback = true },
 	{ PROVCAP_FUNCTION(kimage_terminate),
 	  PROVCAP_FOR(EVENT(KERNEL_KEXEC)) },
 	{},

@@ -156,8 +156,9 @@ PROVCAP_REFUSAL_HOOK(path_symlink, error, (const struct path *, parent),
 
 /* Before Linux 5.19, only the caller of this hook has the flags. */
 PROVCAP_SECURITY_HOOK(path_rename, (const struct path *, parent),
-		 (struct dentry *, dentry), (const struct path *, new_parent),
-		 (struct dentry *, new_dentry), (unsigned int, flags))
+		      (struct dentry *, dentry),
+		      (const struct path *, new_parent),
+		      (struct dentry *, new_dentry), (unsigned int, flags))
 {
 	save_mount(parent, dentry);
 }
@@ -346,7 +347,8 @@ void provcap_record_saved_rmdir(long result)
 		provcap_event_begin(&event, PROVCAP_EVENT_FILE_RMDIR);
 	else if (!provcap_denial_begin(&event, "rmdir", result))
 		return;
-	provcap_event_add_saved_path(&event, PROVCAP_FIELD_FILE, PROVCAP_FIELD_PATH);
+	provcap_event_add_saved_path(&event, PROVCAP_FIELD_FILE,
+				     PROVCAP_FIELD_PATH);
 	if (result >= 0)
 		provcap_event_submit(&event);
 	else

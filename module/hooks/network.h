@@ -72,6 +72,9 @@ void provcap_record_failure(struct provcap_event *event,
 u64 provcap_accepted_handshake(const struct sock *sk,
 			       const struct provcap_object *connection);
 
+/* The hooks for these two are in compat/alternative_sites.c. */
+void provcap_record_udp_receive(struct sock *sk, struct sk_buff *skb,
+				bool peeks);
 void provcap_record_redirected(struct sock *sk, const struct sk_buff *skb);
 
 #define PROVCAP_DNS_PORT 53

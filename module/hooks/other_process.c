@@ -134,8 +134,9 @@ PROVCAP_FUNCTION_HOOK(mem_read, (struct file *, file), (char __user *, buffer),
 	record_proc_file(file, PROVCAP_IN);
 }
 
-PROVCAP_FUNCTION_HOOK(mem_write, (struct file *, file), (const char __user *, buffer),
-		      (size_t, size), (loff_t *, offset))
+PROVCAP_FUNCTION_HOOK(mem_write, (struct file *, file),
+		      (const char __user *, buffer), (size_t, size),
+		      (loff_t *, offset))
 {
 	record_proc_file(file, PROVCAP_OUT);
 }

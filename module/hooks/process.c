@@ -126,10 +126,12 @@ static void add_circumstances(struct provcap_event *event,
 	provcap_event_add_number(event, PROVCAP_FIELD_PARENT_PID,
 				 task_ppid_nr(current));
 	if (compat_hook_lock(compat_fs_lock(fs))) {
-		provcap_event_add_plain_path(event, PROVCAP_FIELD_CWD, &fs->pwd);
+		provcap_event_add_plain_path(event, PROVCAP_FIELD_CWD,
+					     &fs->pwd);
 		spin_unlock(compat_fs_lock(fs));
 	} else {
-		provcap_event_add(event, PROVCAP_FIELD_CWD, PROVCAP_VALUE_TRUNCATED, "", 0);
+		provcap_event_add(event, PROVCAP_FIELD_CWD,
+				  PROVCAP_VALUE_TRUNCATED, "", 0);
 	}
 	provcap_event_add_terminal(event, current);
 }

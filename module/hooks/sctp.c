@@ -93,8 +93,9 @@ PROVCAP_FUNCTION_HOOK(sctp_primitive_ASSOCIATE, (struct net *, net),
 
 /* SCTP makes this notice even for a socket that has not asked for it. */
 PROVCAP_FUNCTION_HOOK(sctp_ulpevent_make_assoc_change,
-		      (const struct sctp_association *, association), (u16, flags), (u16, state),
-		      (u16, error), (u16, outbound), (u16, inbound), (struct sctp_chunk *, chunk),
+		      (const struct sctp_association *, association),
+		      (u16, flags), (u16, state), (u16, error), (u16, outbound),
+		      (u16, inbound), (struct sctp_chunk *, chunk),
 		      (gfp_t, allocation))
 {
 	if (state == SCTP_COMM_UP)
@@ -165,7 +166,8 @@ PROVCAP_TRACEPOINT_HOOK(skb_copy_datagram_iovec, (const struct sk_buff *, skb),
 const struct provcap_site provcap_sctp_sites[] = {
 	{ PROVCAP_FUNCTION(sctp_association_free), .any_cgroup = true,
 	  IN_SCTP },
-	{ PROVCAP_FUNCTION(sctp_ulpevent_make_assoc_change), .any_cgroup = true, IN_SCTP },
+	{ PROVCAP_FUNCTION(sctp_ulpevent_make_assoc_change), .any_cgroup = true,
+	  IN_SCTP },
 	{ PROVCAP_FUNCTION(sctp_primitive_ASSOCIATE),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT)), IN_SCTP },
 	{ PROVCAP_RETURN(sctp_inet_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)),

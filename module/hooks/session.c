@@ -41,13 +41,17 @@ static void consider(struct client_search *search, struct file *file)
 	provcap_object_describe_sock(&search->connection, sk);
 }
 
-static void search_descriptors(struct client_search *search, struct task_struct *task)
+static void search_descriptors(struct client_search *search,
+			       struct task_struct *task)
 {
 	if (!compat_hook_lock(&task->alloc_lock))
 		return;
 	if (task->files && compat_hook_lock(&task->files->file_lock)) {
-		for (int number = 0; number < DESCRIPTORS_SEARCHED && !search->ambiguous; number++) {
-			struct file *file = files_lookup_fd_locked(task->files, number);
+		for (int number = 0;
+		     number < DESCRIPTORS_SEARCHED && !search->ambiguous;
+		     number++) {
+			struct file *file =
+				files_lookup_fd_locked(task->files, number);
 
 			if (file)
 				consider(search, file);

@@ -78,10 +78,13 @@ static bool is_covered(struct compat_mount *mount, struct dentry *dentry)
 
 	children = compat_mount_children(mount, instance_offset);
 	link = READ_ONCE(children->next);
-	for (int tried = 0; link != children && tried < MOUNTS_TRIED_MAX; tried++) {
-		const struct compat_mount *child = compat_mount_of_child_link(link, instance_offset);
+	for (int tried = 0; link != children && tried < MOUNTS_TRIED_MAX;
+	     tried++) {
+		const struct compat_mount *child =
+			compat_mount_of_child_link(link, instance_offset);
 
-		if (link == LIST_POISON1 || READ_ONCE(child->mnt_parent) != mount ||
+		if (link == LIST_POISON1 ||
+		    READ_ONCE(child->mnt_parent) != mount ||
 		    READ_ONCE(child->mnt_mountpoint) == dentry)
 			break;
 		link = READ_ONCE(link->next);
@@ -111,7 +114,8 @@ static char *print_in_mount(struct compat_mount *mount, struct dentry *dentry,
 				return NULL;
 			dentry = READ_ONCE(mount->mnt_mountpoint);
 			mount = READ_ONCE(mount->mnt_parent);
-		} else if (IS_ROOT(dentry) || !provcap_prepend_name(&printed, &dentry)) {
+		} else if (IS_ROOT(dentry) ||
+			   !provcap_prepend_name(&printed, &dentry)) {
 			return NULL;
 		}
 	}

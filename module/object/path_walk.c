@@ -83,7 +83,8 @@ static bool walk_mounts(struct provcap_path_buffer *buffer,
 			break;
 		dentry = READ_ONCE(mount->mnt_mountpoint);
 		/* The two disagree while the mount is being moved or detached. */
-		if (dentry->d_sb != parent->mnt.mnt_sb || ++crossings > PATH_MAX)
+		if (dentry->d_sb != parent->mnt.mnt_sb ||
+		    ++crossings > PATH_MAX)
 			return false;
 		mount = parent;
 	}

@@ -134,9 +134,9 @@ bool provcap_filter_walk_cgroup(struct provcap_filter *filter,
 
 	for (int level = 0;
 	     level <= cgroup->level && branch != PROVCAP_NO_BRANCH; level++) {
-		const char *name =
-			level ? compat_cgroup_name(cgroup_ancestor(cgroup, level)) :
-				"";
+		const char *name = level ? compat_cgroup_name(cgroup_ancestor(
+						   cgroup, level)) :
+					   "";
 
 		branch = provcap_rules_step(rules, branch, name, strlen(name));
 		if (provcap_rules_at(rules, branch))
@@ -278,7 +278,8 @@ u64 provcap_verdict_file_key(const struct provcap_verdict *verdict,
 		inode->i_ino ^ (u64)inode->i_generation << 32,
 		fs ? (unsigned long)data_race(fs->root.mnt) : 0,
 		fs ? (unsigned long)data_race(fs->root.dentry) : 0,
-		jiffies / HZ << 32 | raw_read_seqcount(&rename_lock.seqcount.seqcount),
+		jiffies / HZ << 32 |
+			raw_read_seqcount(&rename_lock.seqcount.seqcount),
 	};
 	u64 key = verdict->type;
 

@@ -50,6 +50,8 @@ WITHOUT_BPF = "lsm=lockdown,capability,landlock,yama"
 # A line of the kernel's log at warning level or worse fails a job, unless it matches this.
 HARMLESS = re.compile(
     r"out-of-tree module taints kernel"
+    # Linux 5.10 says this of what today's mkfs.xfs makes.
+    r"|XFS .*EXPERIMENTAL"
     # These appear when the host has not run the guest for a while.
     r"|hrtimer: interrupt took|clocksource|sched: (RT|DL) |TSC")
 TROUBLE = re.compile(r"^kern *:(emerg|alert|crit|err|warn)")
@@ -119,8 +121,9 @@ class Machine:
         self.engine = "lsm" if has_bpf else "probe"
         self.patience = 1
         if self.series.endswith(("-debug", "-clang-rt")):
-            # Under KASAN and lockdep, ACPI's interpreter takes minutes.
-            boot_options += " acpi=off"
+            # Under KASAN and lockdep, ACPI's interpreter takes minutes, and so can the
+            # calibration of a CPU's delay loop.
+            boot_options += " acpi=off lpj=4000000"
             self.patience = DEBUG_SLOWNESS
         self.boot_options = boot_options
         # Without ACPI, the firmware tells of only one CPU in each socket.

@@ -184,7 +184,7 @@ def test_modules(guest):
     journal = record(guest, REFUSED + """
         modprobe dummy; rmmod dummy; refused rmmod ext4
         refused modprobe crc32c-intel; refused modprobe sha3-ce
-    """)
+    """, before="modprobe -q sha3_generic || true")
     assert [(r["type"], r["name"], r["process"]["comm"])
             for r in journal.records if r["type"].startswith("module.")] == [
         ("module.load", "dummy", "modprobe"), ("module.unload", "dummy", "rmmod")]

@@ -37,6 +37,8 @@ def test_every_act_is_recorded_beside_other_work_and_leaves_nothing(guest):
 @pytest.mark.smoke
 def test_site_whose_prototype_differs_is_left_out_and_its_event_named(guest):
     """The module is shown BTF in which two functions have swapped names, and a type is renamed."""
+    if guest.run("ls /sys/kernel/btf || true").read("stdout") == "":
+        pytest.skip("this kernel has no BTF")
     job = guest.run(python(r"""
         import re
         swaps = {b"chmod_common": b"chown_common", b"chown_common": b"chmod_common",

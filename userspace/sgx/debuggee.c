@@ -111,7 +111,8 @@ bool provcap_thread_stop(pid_t tid, struct provcap_sgx_registers *registers,
 		ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
 		ptrace(PTRACE_CONT, tid, NULL, (long)WSTOPSIG(status));
 	}
-	return ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &(struct iovec){ registers, sizeof(*registers) }) == 0 ||
+	return ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS,
+		      &(struct iovec){ registers, sizeof(*registers) }) == 0 ||
 	       provcap_fail(error, "thread %d has ended", tid);
 }
 

@@ -9,7 +9,8 @@
  */
 struct provcap_sgx_registers {
 	unsigned long long r15, r14, r13, r12, rbp, rbx, r11, r10, r9, r8;
-	unsigned long long rax, rcx, rdx, rsi, rdi, orig_rax, rip, cs, eflags, rsp, ss;
+	unsigned long long rax, rcx, rdx, rsi, rdi, orig_rax, rip, cs, eflags,
+		rsp, ss;
 	unsigned long long fs_base, gs_base, ds, es, fs, gs;
 };
 

@@ -9,8 +9,10 @@
 #include <linux/limits.h>
 #include <asm/unistd.h>
 
-#define BOTH(name, aarch32) PROVCAP_NR_##name = __NR_##name, PROVCAP_NR32_##name = (aarch32)
-#define AARCH32_ONLY(name, aarch32) PROVCAP_NR_##name = INT_MIN, PROVCAP_NR32_##name = (aarch32)
+#define BOTH(name, aarch32) \
+	PROVCAP_NR_##name = __NR_##name, PROVCAP_NR32_##name = (aarch32)
+#define AARCH32_ONLY(name, aarch32) \
+	PROVCAP_NR_##name = INT_MIN, PROVCAP_NR32_##name = (aarch32)
 
 /* For chown and lchown, these are the calls that take 32-bit ids. */
 enum {

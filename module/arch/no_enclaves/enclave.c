@@ -27,5 +27,5 @@ int provcap_enclave_next(struct provcap_enclave_next *next)
 
 int provcap_enclave_read(struct provcap_enclave_read *read)
 {
-	return -ESRCH;
+	return read->length ? -EOPNOTSUPP : -EINVAL;
 }
