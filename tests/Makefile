@@ -74,6 +74,9 @@ clang-rt-kernel:
 chdb:
 	@[ -d "$(CACHE)/chdb/node_modules/chdb" ] || npm install --prefix "$(CACHE)/chdb" chdb
 
+herd:
+	@tests/tools/unpack-herd "$(CACHE)/herd"
+
 opensearch:
 	@[ -d "$(CACHE)/opensearch" ] || micromamba create -y -p "$(CACHE)/opensearch" -c conda-forge opensearch
 
@@ -219,7 +222,7 @@ test: test-rig
 
 test-full: needs-test-full
 	@$(MAKE) test-rig K="$(or $(K),$(FULL))"
-	@$(MAKE) chdb opensearch $(if $(findstring -cloud,$(or $(K),$(FULL))),cloud-kernels) \
+	@$(MAKE) chdb herd opensearch $(if $(findstring -cloud,$(or $(K),$(FULL))),cloud-kernels) \
 		$(if $(findstring -debug,$(or $(K),$(FULL))),debug-kernel) \
 		$(if $(findstring -clang-rt,$(or $(K),$(FULL))),clang-rt-kernel)
 	@$(PYTEST) $(ALL_TESTS) $(addprefix --kernel=,$(or $(K),$(FULL)))
@@ -257,6 +260,10 @@ bench-latency: needs-workloads
 	@$(MAKE) rig
 	@$(call bench,latency)
 
+bench-preemption: needs-workloads
+	@$(MAKE) rig kernel-6.12-rt
+	@$(PYTHON) tests/bench/preemption.py 6.12-rt
+
 # S picks scenarios by name.
 bench-story: needs-story
 	@$(MAKE) rig
@@ -284,7 +291,7 @@ reference:
 	@$(PYTHON) tests/tools/reference.py >docs/events.md
 
 C_FILES = $(shell find include module userspace tests -name '*.[ch]')
-SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' tests userspace)
+SHELL_FILES = .ci/run $(shell grep -rlE '^(\#!/bin/(ba)?sh|\# shellcheck shell)' module tests userspace)
 TEST_SOURCES = $(shell find tests -name '*.c' ! -path 'tests/sgx/*')
 
 lint: needs-lint
@@ -319,8 +326,8 @@ tidy/%:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: chdb opensearch deps sources cloud-kernels debug-kernel clang-rt-kernel newest-sgx \
+.PHONY: chdb herd opensearch deps sources cloud-kernels debug-kernel clang-rt-kernel newest-sgx \
 	arm64-programs portable-guest-programs rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
-	bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
+	bench-preemption bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

@@ -67,7 +67,8 @@ def main() -> None:
     series, *chosen = sys.argv[1:]
     print_head("Linux", "Recorder", "Workload", "Added", "Loss", "Log", "Memory")
     with Bench(series) as bench, open(BUILD / f"compare-{series}.txt", "w") as figures:
-        bench.add_peers()
+        if not chosen or set(chosen) - {"lsm", "probe"}:
+            bench.add_peers()
         untraced = {}
         for workload in WORKLOADS:
             run(bench, "untraced", workload)

@@ -32,9 +32,11 @@ class Architecture:
     build: Path
 
 
+# Debian 13 has moved its programs to /usr.
+BUSYBOX = PACKAGES / ("bin" if (PACKAGES / "bin/busybox").exists() else "usr/bin") / "busybox"
 X86_64 = Architecture(
     "qemu-system-x86_64 -cpu qemu64 -serial chardev:agent",
-    "console=ttyS0 maxcpus=1 noreplace-smp tsc=reliable", Path("/"), PACKAGES / "bin/busybox", BUILD)
+    "console=ttyS0 maxcpus=1 noreplace-smp tsc=reliable", Path("/"), BUSYBOX, BUILD)
 ARM64 = Architecture(
     "qemu-system-aarch64 -M virt -cpu cortex-a72 -device pci-serial,chardev=agent",
     "console=ttyAMA0 AGENT_PORT=ttyS0", CACHE / "provcap/arm64",

@@ -105,6 +105,8 @@ def test_refusals_on_other_filesystems(guest):
 
 @pytest.mark.smoke
 def test_refusals_by_landlock(guest):
+    if guest.series == "5.10":
+        pytest.skip("Landlock came in Linux 5.13")
     journal = record(guest, "landlocked file", before="echo word >file")
     assert denials(journal) == {("open", "EACCES", "file"): 2, ("rename", "EACCES", "moved"): 1,
                                 ("unlink", "EACCES", "file"): 1}
@@ -224,7 +226,9 @@ def test_times_flags_and_the_clock(guest):
     assert [(r["file"]["immutable"], r["file"]["append_only"])
             for r in journal.find("file.chattr", file="file")] == [
         (True, False), (False, True), (False, False)]
-    assert denials(journal) == {("unlink", "EPERM", "file"): 1, ("chattr", "EPERM", "file"): 1}
+    # Before Linux 5.13, each filesystem refuses by itself a user who does not own the file.
+    chattr = {} if guest.series == "5.10" else {("chattr", "EPERM", "file"): 1}
+    assert denials(journal) == {("unlink", "EPERM", "file"): 1, **chattr}
     assert [round(r["clock"]["step_ms"], -4) for r in journal.find("clock.set")] == [
         -3600000, 3600000]
     changes = provcap("export", journal.folder, "--path", journal.path("file"),

@@ -205,6 +205,8 @@ def test_waiting_splice_into_a_terminal_reaches_its_input_and_its_echo(guest):
 
 
 def test_zero_copy_receive(guest):
+    if guest.series == "5.10":
+        pytest.skip("a zero-copy receive can take less than a page only since Linux 5.11")
     journal = record(guest, python("""
         import ctypes, os, select, socket, struct
         listener = socket.create_server(("127.0.0.1", 7400))

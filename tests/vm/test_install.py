@@ -42,10 +42,11 @@ def inside(root, script):
 
 
 @pytest.fixture
-def root(tmp_path):
-    base, root = CACHE / "provcap/root", tmp_path / "root"
+def root(request, tmp_path):
+    suite = getattr(request, "param", "bookworm")
+    base, root = CACHE / "provcap/roots" / suite, tmp_path / "root"
     shell(f"""
-        {TOP}/tests/tools/make-root {base}; cp -a {base} {root}; cd {root}
+        {TOP}/tests/tools/make-root {base} {suite}; cp -a {base} {root}; cd {root}
         cp /etc/resolv.conf /etc/hosts etc; mkdir share scratch etc/initramfs-tools
         apt-config dump Acquire | grep -i proxy >etc/apt/apt.conf.d/proxy || true
     """)
@@ -153,3 +154,24 @@ def test_clone_with_make_install_and_dkms(root, repository):
             provcap trace /var/lib/provcap --backward copy --format json
         """, seconds=600, expected_log=NOISE)
         assert f"{job.cwd}/secret" in {n["name"] for n in json.loads(job.read("stdout"))["nodes"]}
+
+
+@pytest.mark.parametrize("root", ["trixie"], indirect=True)
+def test_debian_13_builds_installs_and_demonstrates(root, repository):
+    """The second kernel is a copy of the first that lacks an option, and must still install."""
+    shutil.copytree(repository, root / "root/provcap", symlinks=True)
+    said = inside(root, f"""
+        cd /root/provcap; export HOME=/root; {APT} make; make deb >log 2>&1 || cat log
+        {APT} linux-headers-amd64 ./build/deb/*.deb; dkms status
+        release=$(ls /lib/modules); modinfo -k $release -F description provcap
+        cp -a /usr/src/linux-headers-$release /usr/src/lacking
+        sed -i /CONFIG_KRETPROBES=/d /usr/src/lacking/.config /usr/src/lacking/include/config/*.conf
+        sed -i s/linux-headers-$release/lacking/ /usr/src/lacking/Makefile
+        mkdir /lib/modules/lacking; ln -s /usr/src/lacking /lib/modules/lacking/build
+        dkms autoinstall -k lacking
+        make demo
+    """)
+    assert re.search(f"^provcap/{VERSION}, .*deb13.*: installed\nProvenance recorder$",
+                     re.sub(r"(?m)^\+.*\n", "", said), re.M)
+    assert "will not load on this kernel: provcap needs a kernel with CONFIG_KRETPROBES" in said
+    assert "HIGH: Code that a client had sent was run" in said

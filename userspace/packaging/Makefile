@@ -47,6 +47,7 @@ install: programs
 	@for file in $(MODULE_FILES); do \
 		install -D -m 644 $$file "$(DESTDIR)$(MODULE_SOURCE)/$$file" || exit; \
 	done
+	install -m 755 module/dkms-build "$(DESTDIR)$(MODULE_SOURCE)/module"
 	[ -e "$(POLICY)" ] || install -D -m 644 $(PACKAGING)/policies/default.yaml "$(POLICY)"
 	install -d "$(DESTDIR)$(SYSCONFDIR)/provcap/rules.d"
 	@echo "Next: dkms install provcap/$(VERSION); systemd-sysusers; systemctl enable --now provcap"
