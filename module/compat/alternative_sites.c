@@ -8,6 +8,7 @@
 #include <linux/hash.h>
 #include <linux/skmsg.h>
 #include <net/udp.h>
+#include <net/inet_common.h>
 
 #include "hooks/denial.h"
 #include "hooks/network.h"
@@ -180,6 +181,31 @@ PROVCAP_RETURN_HOOK(__skb_recv_udp, (struct receive_call *, call), (struct sk_bu
 }
 #endif
 
+/* Clang inlines __sys_connect_file() too. There, each function that it calls is a site. */
+#define CONNECT_HOOKS(site, socket, ...)                                       \
+	PROVCAP_ENTRY_HOOK(site, (struct provcap_connect_call *, call), __VA_ARGS__) \
+	{                                                                      \
+		return provcap_connect_call_enter(call, socket, address, length); \
+	}                                                                      \
+	PROVCAP_RETURN_HOOK(site, (struct provcap_connect_call *, call), (int, result)) \
+	{                                                                      \
+		provcap_connect_call_leave(call, result);                      \
+	}
+#define PROTOCOL_CONNECT_HOOKS(site)                                           \
+	CONNECT_HOOKS(site, socket, (struct socket *, socket), (compat_sockaddr_t *, address), \
+		      (int, length), (int, flags))
+
+#ifndef CONFIG_CC_IS_CLANG
+CONNECT_HOOKS(__sys_connect_file, compat_socket_of(file), (struct file *, file),
+	      (struct sockaddr_storage *, address), (int, length), (int, flags))
+#else
+CONNECT_HOOKS(security_socket_connect, socket, (struct socket *, socket),
+	      (struct sockaddr *, address), (int, length))
+PROTOCOL_CONNECT_HOOKS(inet_stream_connect)
+PROTOCOL_CONNECT_HOOKS(unix_stream_connect)
+PROTOCOL_CONNECT_HOOKS(unix_dgram_connect)
+#endif
+
 /*
  * A socket in a BPF sockmap receives from a queue of its own, and takes as many datagrams as
  * fit in @length bytes. Without this function, a kernel can redirect only to TCP sockets.
@@ -212,6 +238,14 @@ const struct provcap_site provcap_alternative_sites[] = {
 	{ UNMOUNT_SITE, .any_cgroup = true },
 	{ UDP_RECEIVE_SITE, PROVCAP_FOR(EVENT(SOCKET_RECEIVE), EVENT(DNS_ANSWER)) },
 	{ ANONYMOUS_FILE_SITE, PROVCAP_FOR(EVENT(MEMORY_USERFAULTFD)) },
+#ifndef CONFIG_CC_IS_CLANG
+	{ PROVCAP_RETURN(__sys_connect_file), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
+#else
+	{ PROVCAP_RETURN(security_socket_connect), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
+	{ PROVCAP_RETURN(inet_stream_connect), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
+	{ PROVCAP_RETURN(unix_stream_connect), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
+	{ PROVCAP_RETURN(unix_dgram_connect), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
+#endif
 #ifdef HAVE_VFS_WITHOUT_IDMAP
 	{ PROVCAP_RETURN(do_rmdir), FOR_EVENT_OR_DENIAL(FILE_RMDIR) },
 	{ PROVCAP_FUNCTION(security_path_rmdir), FOR_EVENT_OR_DENIAL(FILE_RMDIR) },

@@ -108,6 +108,10 @@ int mptcp_listen(struct socket *socket, int backlog);
 
 /* net/unix/af_unix.c */
 int unix_bind(struct socket *socket, compat_sockaddr_t *address, int length);
+int unix_dgram_connect(struct socket *socket, compat_sockaddr_t *address,
+		       int length, int flags);
+int unix_stream_connect(struct socket *socket, compat_sockaddr_t *address,
+			int length, int flags);
 int unix_listen(struct socket *socket, int backlog);
 
 /* net/vmw_vsock/af_vsock.c */

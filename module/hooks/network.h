@@ -72,7 +72,20 @@ void provcap_record_failure(struct provcap_event *event,
 u64 provcap_accepted_handshake(const struct sock *sk,
 			       const struct provcap_object *connection);
 
-/* The hooks for these two are in compat/alternative_sites.c. */
+/* @address is the kernel's copy, and the caller holds the socket open. */
+struct provcap_connect_call {
+	const struct sock *sk;
+	const struct sockaddr_storage *address;
+	int length;
+	u32 write_seq; /* of a TCP socket, on entry */
+};
+
+/* The hooks for these four are in compat/alternative_sites.c. */
+bool provcap_connect_call_enter(struct provcap_connect_call *call,
+				struct socket *socket, const void *address,
+				int length);
+void provcap_connect_call_leave(const struct provcap_connect_call *call,
+				int result);
 void provcap_record_udp_receive(struct sock *sk, struct sk_buff *skb,
 				bool peeks);
 void provcap_record_redirected(struct sock *sk, const struct sk_buff *skb);

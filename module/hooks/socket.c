@@ -57,24 +57,14 @@ PROVCAP_LSM_HOOK(unix_stream_connect, (struct sock *, sk),
 	provcap_flow_new_channel(&object.node);
 }
 
-/* @address is the kernel's copy, and the caller holds the socket open. */
-struct connect_call {
-	const struct sock *sk;
-	const struct sockaddr_storage *address;
-	int length;
-	u32 write_seq; /* of a TCP socket, on entry */
-};
-
 /* Resolvers connect UDP sockets only to ask whether there is a route. */
-PROVCAP_ENTRY_HOOK(__sys_connect_file, (struct connect_call *, call),
-		   (struct file *, file), (struct sockaddr_storage *, address),
-		   (int, length), (int, flags))
+bool provcap_connect_call_enter(struct provcap_connect_call *call,
+				struct socket *socket, const void *address,
+				int length)
 {
-	struct socket *socket = compat_socket_of(file);
-
 	if (!provcap_is_user_socket(socket) || provcap_sock_is_udp(socket->sk))
 		return false;
-	*call = (struct connect_call){ socket->sk, address, length };
+	*call = (struct provcap_connect_call){ socket->sk, address, length };
 	if (!provcap_sock_is_tcp(socket->sk))
 		return true;
 	if (socket->sk->sk_protocol != IPPROTO_TCP)
@@ -88,7 +78,7 @@ PROVCAP_ENTRY_HOOK(__sys_connect_file, (struct connect_call *, call),
  * Whether a connect() has failed in a way that tcp.c does not see. Sending a SYN would
  * have moved the sequence number. A missing unix socket is no attempt.
  */
-static bool failed_early(const struct connect_call *call, int result)
+static bool failed_early(const struct provcap_connect_call *call, int result)
 {
 	if (result != -ECONNREFUSED && result != -ETIMEDOUT &&
 	    result != -ENETUNREACH && result != -EHOSTUNREACH &&
@@ -98,8 +88,8 @@ static bool failed_early(const struct connect_call *call, int result)
 	       READ_ONCE(tcp_sk(call->sk)->write_seq) == call->write_seq;
 }
 
-PROVCAP_RETURN_HOOK(__sys_connect_file, (struct connect_call *, call),
-		    (int, result))
+void provcap_connect_call_leave(const struct provcap_connect_call *call,
+				int result)
 {
 	const struct sockaddr_in6 *ipv6 = (const void *)call->address;
 	const struct sockaddr_in *ipv4 = (const void *)call->address;
@@ -160,7 +150,6 @@ const struct provcap_site provcap_socket_sites[] = {
 	{ PROVCAP_RETURN(unix_listen), PROVCAP_FOR(EVENT(SOCKET_LISTEN)) },
 	{ PROVCAP_LSM(unix_stream_connect),
 	  PROVCAP_FOR(EVENT(SOCKET_CONNECT)) },
-	{ PROVCAP_RETURN(__sys_connect_file), PROVCAP_FOR(EVENT(SOCKET_FAIL)) },
 	{ PROVCAP_LSM(sock_graft), PROVCAP_FOR(EVENT(SOCKET_ACCEPT)) },
 	{},
 };

@@ -113,6 +113,8 @@ def test_refusals_by_landlock(guest):
 
 
 def test_refusals_by_apparmor(guest):
+    if "apparmor" not in guest.run("cat /sys/kernel/security/lsm").read("stdout"):
+        pytest.skip("this kernel does not run AppArmor")
     journal = record(guest, "./confined sh -c '" + "; ".join([
         "cat secret", "echo >new", "rm secret", "chmod 0 secret", "./tool", "kill $1"
     ]) + "' sh $$ 2>/dev/null || true; parser -R profile", before=f"""
