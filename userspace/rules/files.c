@@ -146,7 +146,7 @@ static GPtrArray *list_folder(const char *path, GError **error)
 	return paths;
 }
 
-/* NOLINTBEGIN(misc-no-recursion): each real path is visited once */
+/* NOLINTNEXTLINE(misc-no-recursion): each real path is visited once */
 static void read_path(struct provcap_rule_files *files, const char *path)
 {
 	g_autoptr(GPtrArray) paths = NULL;
