@@ -95,6 +95,7 @@ make-for.6.1-arm64 := make CROSS_COMPILE=aarch64-linux-gnu-
 # "make kernel-SERIES" unpacks one of Debian's kernels, and builds all that its guests need.
 kernel-%:
 	@$(call unpack-kernels,$*)
+	@$(if $(filter newest,$*),tests/tools/in-trixie --make)
 	+@$(call build,module-$*)
 	@$(if $(findstring arm64,$*),$(MAKE) arm64-programs)
 
