@@ -43,6 +43,27 @@ def test_every_command_flag_and_format_remains(release):
         assert "--help" in old and old <= new, command
 
 
+def without_corrected(line):
+    """Takes out of an OCSF event the values that release 1 got wrong, and no others."""
+    event = json.loads(line)
+    code = event["metadata"]["event_code"]
+    if code == "process.exec":
+        for key in "uid", "name", "file":
+            event["actor"]["process"].pop(key, None)
+    if code == "credential.change":
+        for key in "activity_id", "activity_name", "type_uid":
+            del event[key]
+    if code == "file.hash":
+        del event["file"]["name"]
+    if event.get("file", {}).get("path", "").startswith("/dev/"):
+        del event["file"]["type_id"]
+    if "connection_info" in event:
+        del event["connection_info"]["direction_id"]
+        # The two ends may have changed places, but must both still be there.
+        event |= {key: {} for key in ("src_endpoint", "dst_endpoint") if key in event}
+    return json.dumps(event)
+
+
 @pytest.mark.parametrize("format", ["json", "ocsf"])
 def test_exports_keep_every_record_and_key(release, format):
     for journal in journals_of(release):
@@ -50,7 +71,10 @@ def test_exports_keep_every_record_and_key(release, format):
         new = provcap("export", journal, "--format", format).stdout
         # An OCSF event names the version of the program that exported it.
         version = released(release, "--version").split()[1], provcap("--version").stdout.split()[1]
-        assert_same_records(old.replace(*(f'"version":"{each}"' for each in version)), new)
+        old = old.replace(*(f'"version":"{each}"' for each in version))
+        if format == "ocsf":
+            old = "\n".join(map(without_corrected, old.splitlines()))
+        assert_same_records(old, new)
 
 
 @pytest.mark.parametrize("direction, name", [("--backward", "final"), ("--forward", "secret")])

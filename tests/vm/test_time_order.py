@@ -52,8 +52,8 @@ def comparable_nodes(journal, trace):
     """Counts the nodes of a trace under labels that are the same in every run of a script.
 
     An unnamed pipe is labelled by the programs that wrote to it and read from it, since its
-    inode number differs between runs. A wait loop runs any number of times, so its programs are
-    left out, and processes with the same program and command line count once.
+    inode number differs between runs. A wait loop runs any number of times, so its processes
+    are left out, from their fork on. Processes with the same program and command line count once.
     """
     def users(event, pipe):
         return sorted({r["process"]["comm"] for r in journal.find(event, file_id=pipe["id"])})
@@ -63,8 +63,11 @@ def comparable_nodes(journal, trace):
             return f"pipe from {users('pipe.write', node)} to {users('pipe.read', node)}"
         return f"{node['name']} {node.get('command', '')}".replace(journal.job.folder.name, "job")
 
+    waiting = "/usr/bin/sleep", "/usr/bin/grep"
+    pids = {r["process"]["pid"] for path in waiting
+            for r in journal.find("process.exec", file=path)}
     nodes = [node for node in trace.nodes
-             if not node["name"].startswith(("/proc/", "/usr/bin/sleep", "/usr/bin/grep"))]
+             if not node["name"].startswith(("/proc/", *waiting)) and node.get("pid") not in pids]
     return (Counter(label(node) for node in nodes if node["kind"] != "process")
             + Counter({label(node) for node in nodes if node["kind"] == "process"}))
 

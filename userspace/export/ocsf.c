@@ -302,17 +302,20 @@ static json_t *command_line(const json_t *argv)
 	return argv ? json_string(line->str) : NULL;
 }
 
-/* The record of an exec is by the new program. Its actor is the process as it was before. */
+/*
+ * The record of an exec is by the new program. Its actor is the process as it was before.
+ * That also stays in "unmapped", where programs written against release 1 look for it.
+ */
 static void make_actor_the_launcher(struct mapping *mapping)
 {
 	json_t *launcher = name_or_null(mapping->background->launcher);
+	const json_t *previous = json_object_get(mapping->json, "previous");
 	json_t *actor = mapping->process;
 
 	json_object_del(actor, "uid");
 	json_object_del(actor, "name");
 	json_object_del(actor, "file");
-	json_object_update_new(actor,
-			       take_node(mapping, "previous") ?: json_object());
+	json_object_set(actor, "uid", json_object_get(previous, "id"));
 	if (!launcher)
 		return;
 	set(actor, "file", file_at(launcher, REGULAR_FILE));
@@ -417,8 +420,10 @@ static void map_network(struct mapping *mapping)
 	json_t *remote = take_endpoint(mapping, "remote", PROVCAP_FIELD_REMOTE);
 
 	set(remote, "hostname", take_from(mapping, "socket", "domain"));
-	if (!local && !remote)
+	if (!local && !remote) {
 		local = json_pack("{ss}", "name", "unnamed");
+		remote = json_copy(local);
+	}
 	set(mapping->event, "src_endpoint", inbound ? remote : local);
 	set(mapping->event, "dst_endpoint", inbound ? local : remote);
 	set(mapping->event, "connection_info",
