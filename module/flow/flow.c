@@ -24,6 +24,11 @@
 #define RELAY_DEPTH_MAX 6
 /* How many readers one write may reach through relays, which can form a loop. */
 #define RELAYED_READERS_MAX 1024
+/*
+ * How many of the readers that one write reaches get the path in their record. A deep path
+ * takes a hundred times as long as the rest of a record, and preemption is off.
+ */
+#define READERS_WITH_PATH_MAX 16
 
 static bool flow_cache = true;
 module_param(flow_cache, bool, 0444);
@@ -160,6 +165,7 @@ static void record_inflight_readers(const struct provcap_object *object,
 	struct provcap_inflight_walk walk = { inflight_key(object, key) };
 	struct task_struct *reader;
 	struct provcap_object other;
+	int readers = 0;
 
 	if (!depth)
 		__this_cpu_write(relayed_readers, 0);
@@ -173,6 +179,8 @@ static void record_inflight_readers(const struct provcap_object *object,
 			break;
 		}
 		provcap_object_for_reader(&other, object, reader);
+		if (++readers > READERS_WITH_PATH_MAX)
+			other.file = NULL;
 		record(reader, &other, key, PROVCAP_IN, depth);
 
 		if (!find_relay(reader, walk.read, &other))

@@ -20,11 +20,12 @@ def descend():
     for _ in range(2000):
         os.mkdir("d"); os.chdir("d")
 def block(count):
-    source, sink = os.pipe()
+    os.mkfifo("fifo")
+    fifo = os.open("fifo", os.O_RDWR)
     for _ in range(count):
         if not os.fork():
-            os.read(source, 1); time.sleep(30); os._exit(0)
-    return sink
+            os.read(fifo, 1); time.sleep(30); os._exit(0)
+    return fifo
 """
 LOADS = {
     "Files, connections and execs":
@@ -36,6 +37,8 @@ LOADS = {
         "maps = [mmap.mmap(-1, 4096) for _ in range(900)]; start(); maps[0].close()",
     "A write to a pipe with 1,000 blocked readers":
         "sink = block(1000); start(); os.write(sink, b'x')",
+    "The same, 2,000 folders deep":
+        "descend(); sink = block(1000); start(); os.write(sink, b'x')",
 }
 
 

@@ -66,7 +66,9 @@ def test_podman(own_guest):
         assert story[0] == "container.start" and story.count("container.start") == 1
         assert story.count("container.stop") == 1
         assert story.index("container.stop") > story.index("process.exit")
-    assert not [r for r in journal.find(process_comm="conmon") if "container" in r]
+    # Newer kernels find a cgroup empty in whichever process runs after its last one has exited.
+    assert {r["type"] for r in journal.find(process_comm="conmon") if "container" in r} <= {
+        "container.stop"}
 
     early = journal.one("process.present", argv=["busybox", "sleep", "1000"])
     assert (early["container"]["name"], early["process"]["exe"]) == ("early", "/bin/busybox")

@@ -31,7 +31,9 @@ TRACK_SLAB = "slub_debug=U,kmalloc-*,provcap*"
 # RCU grace period, and KASAN keeps freed objects in quarantine until the caches are shrunk.
 MEASURE_MEMORY = r"""
     slab_objects() {
-        cat /sys/kernel/debug/slab/*/alloc_traces | awk -v frame="$1" '
+        # Before Linux 5.14, the second of these has the same counts, by their direct callers.
+        cat /sys/kernel/debug/slab/*/alloc_traces /sys/kernel/slab/*/alloc_calls 2>/dev/null |
+        awk -v frame="$1" '
             $1 ~ /^[0-9]+$/ { objects = $1 }
             $0 ~ frame { sum += objects; objects = 0 }
             END { print sum + 0 }'
@@ -43,8 +45,13 @@ MEASURE_MEMORY = r"""
         fi
         awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
         awk '/provcap/ { sum += $2 } END { print sum + 0 }' /proc/vmallocinfo
-        # Once the module is unloaded, its frames have no symbol and show as bare addresses.
-        if [ -e /sys/module/provcap ]; then slab_objects '[[]provcap]'; else slab_objects ' 0xf'; fi
+        if [ -e /sys/module/provcap ]; then
+            # With the device open, there is an object whose direct caller is the module.
+            slab_objects '[[]provcap]' </dev/provcap
+        else
+            # Once the module is unloaded, its frames have no symbol and show as bare addresses.
+            slab_objects ' 0xf'
+        fi
     }
 """
 # A heartbeat may be in progress, and an interrupt that allocates may have a hook on its stack.
