@@ -161,7 +161,7 @@ def test_debian_13_builds_installs_and_demonstrates(root, repository):
     """The second kernel is a copy of the first that lacks an option, and must still install."""
     shutil.copytree(repository, root / "root/provcap", symlinks=True)
     said = inside(root, f"""
-        cd /root/provcap; export HOME=/root; {APT} make; make deb >log 2>&1 || cat log
+        cd /root/provcap; export HOME=/root; {APT} make; make deb
         {APT} linux-headers-amd64 ./build/deb/*.deb; dkms status
         release=$(ls /lib/modules); modinfo -k $release -F description provcap
         cp -a /usr/src/linux-headers-$release /usr/src/lacking
