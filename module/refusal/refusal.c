@@ -7,13 +7,17 @@
  */
 #include <linux/module.h>
 
+#include "reason.h" /* written by dkms-build */
+
 static int __init refuse(void)
 {
-	pr_err("provcap: the module could not be built for this kernel: see make.log under /var/lib/dkms/provcap\n");
+	pr_err("provcap: the module could not be built for this kernel (%s): see make.log under /var/lib/dkms/provcap\n",
+	       REASON);
 	return -EOPNOTSUPP;
 }
 
 module_init(refuse);
 
 MODULE_DESCRIPTION("Stand-in for provcap on an unsupported kernel");
+MODULE_INFO(refusal, REASON);
 MODULE_LICENSE("GPL");

@@ -45,13 +45,9 @@ MEASURE_MEMORY = r"""
         fi
         awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
         awk '/provcap/ { sum += $2 } END { print sum + 0 }' /proc/vmallocinfo
-        if [ -e /sys/module/provcap ]; then
-            # With the device open, there is an object whose direct caller is the module.
-            slab_objects '[[]provcap]' </dev/provcap
-        else
-            # Once the module is unloaded, its frames have no symbol and show as bare addresses.
-            slab_objects ' 0xf'
-        fi
+        # Once the module is unloaded, its frames have no symbol and show as bare addresses.
+        if [ -e /sys/module/provcap ]; then slab_objects '[[]provcap]'; else slab_objects ' 0xf'; fi
+        if [ -e /sys/kernel/debug/slab ]; then echo 1; else echo 0; fi
     }
 """
 # A heartbeat may be in progress, and an interrupt that allocates may have a hook on its stack.
@@ -62,17 +58,19 @@ class Memory(NamedTuple):
     kernel_kib: int  # all that the whole kernel cannot reclaim
     vmalloc_bytes: int  # allocated by the module
     slab_objects: int  # allocated with a function of the module on the stack
+    whole_stacks: int  # zero if the kernel keeps only the top of each stack
 
 
 def memory_before_and_after(job):
     """The results of the job's two calls of `measure_memory`."""
     numbers = [int(word) for word in job.read("stdout").split()]
-    return Memory(*numbers[:3]), Memory(*numbers[3:])
+    return Memory(*numbers[:4]), Memory(*numbers[4:])
 
 
 def assert_module_did_not_grow(before, after):
     # A loaded module has memory of both kinds, so zero would mean that nothing was measured.
-    assert before.vmalloc_bytes and before.slab_objects
+    # But it is not the direct caller of any slab object that lasts.
+    assert before.vmalloc_bytes and (before.slab_objects or not before.whole_stacks)
     assert after.vmalloc_bytes == before.vmalloc_bytes
     assert after.slab_objects <= before.slab_objects + TRANSIENT_OBJECTS
 
@@ -151,7 +149,8 @@ def test_kill_restart_unload_and_load_under_load(own_guest, report, cycles):
         done
     """, seconds=30 * cycles + 120)
     early, late = memory_before_and_after(job)
-    assert 0 < early.slab_objects and late.slab_objects <= early.slab_objects
+    assert early.slab_objects or not early.whole_stacks
+    assert late.slab_objects <= early.slab_objects
     assert late.kernel_kib - early.kernel_kib < 4 << 10
     report(f"kernel memory {late.kernel_kib - early.kernel_kib:+} KiB")
 
