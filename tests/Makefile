@@ -28,7 +28,8 @@ LISTS.test-full := $(LISTS.test) deb test-full
 LISTS.story := $(LISTS.test) story
 LISTS.scale := $(LISTS.build) scale
 LISTS.workloads := $(LISTS.rig) workloads
-LISTS.bench := $(LISTS.workloads) bench
+LISTS.services := $(LISTS.workloads) services
+LISTS.bench := $(LISTS.services) bench
 
 needs-%:
 	@tests/tools/install-packages $(or $(LISTS.$*),$(error No lists of packages for $*))
@@ -249,9 +250,15 @@ bench: peers
 	+@$(call build,$(BUILD)/contention)
 	@$(call bench,compare)
 	@[ ! -e $(BUILD)/compare-6.1.txt ] || gnuplot tests/bench/plot.gnuplot >$(BUILD)/cost.svg
+	@$(call bench,services)
 	@$(call bench,costs)
 	@$(call bench,wall)
 	@$(BUILD)/contention
+
+# W picks workloads by name.
+bench-services bench-hotspots: bench-%: needs-services
+	@$(MAKE) rig
+	@$(call bench,$*,$(W))
 
 bench-full: needs-workloads
 	@$(MAKE) rig
@@ -330,5 +337,5 @@ format:
 .PHONY: chdb herd opensearch deps sources cloud-kernels debug-kernel clang-rt-kernel newest-sgx \
 	arm64-programs portable-guest-programs rig guest-programs sanitized threads fuzzers \
 	releases test-quick test-rig test test-full demo peers bench bench-full bench-latency \
-	bench-preemption bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
+	bench-services bench-hotspots bench-preemption bench-story bench-scale bench-detect fixtures reference lint lint-format lint-scripts lint-types format \
 	$(SERIES:%=lint-module-%)

@@ -18,8 +18,10 @@ PEERS = {"lttng": "lttng-tracer.ko", "sysdig": "scap.ko"}
 class Bench(Machine):
     """`settings` are variables of tests/bench/workloads."""
 
-    def __init__(self, series: str, *, counted: bool = True, settings: str = "") -> None:
-        super().__init__(series, counted=counted, files=[HERE / "workloads", HERE / "recorders"])
+    def __init__(self, series: str, *, counted: bool = True, settings: str = "",
+                 files: Iterable[Path] = ()) -> None:
+        super().__init__(series, counted=counted,
+                         files=[HERE / "workloads", HERE / "recorders", *files])
         self.settings = settings
         self.peers = KERNELS / self.series / "peers/modules"
         self.job("prepare")
