@@ -39,6 +39,15 @@ static struct provcap_filter *make_filter(const struct provcap_rules *rules)
 	return filter;
 }
 
+/*
+ * kvfree_rcu() would do, but on Linux 5.10 it leaves a block this large counted in SUnreclaim.
+ * Each change of policy would then look like a leak.
+ */
+static void free_filter(struct rcu_head *head)
+{
+	kvfree(container_of(head, struct provcap_filter, rcu));
+}
+
 static void add_rules(struct provcap_event *event,
 		      const struct provcap_rules *rules)
 {
@@ -116,7 +125,7 @@ static int replace(const struct provcap_rules *rules)
 		record_policy("apply", &old->rules, rules);
 
 	provcap_detach_unwanted(rules->disabled);
-	kvfree_rcu(old, rcu);
+	call_rcu(&old->rcu, free_filter);
 	return 0;
 }
 
@@ -242,5 +251,6 @@ int provcap_policy_start(void)
 
 void provcap_policy_stop(void)
 {
+	rcu_barrier();
 	kvfree(in_force);
 }

@@ -23,12 +23,12 @@ STRESSORS = """
     fork vfork pthread kill daemon ptrace unshare clone io-uring aiol
 """.split()
 # An interrupt can be left pending on a CPU that goes offline. The one that provcap raises, the
-# irq_work at vector 0xf6, must not be.
-UNPLUGGING = r"no longer affine|APIC: Stale IRR: ..[0-389ab]"
+# irq_work at vector 0xf6, must not be. Linux 5.10 also warns of the scheduler's and RCU's softirqs.
+UNPLUGGING = r"no longer affine|APIC: Stale IRR: ..[0-389ab]|pending, handler #(80|200|280)!"
 # With this boot option, SLUB keeps the stack trace that allocated each live kmalloc object.
 TRACK_SLAB = "slub_debug=U,kmalloc-*,provcap*"
 # `measure_memory` prints one Memory. It waits first, because some memory is freed only after an
-# RCU grace period, and KASAN keeps freed objects in quarantine until the caches are shrunk.
+# RCU grace period. It also shrinks the caches, which keep empty slabs and KASAN's quarantine.
 MEASURE_MEMORY = r"""
     slab_objects() {
         # Before Linux 5.14, the second of these has the same counts, by their direct callers.
@@ -40,9 +40,9 @@ MEASURE_MEMORY = r"""
     }
     measure_memory() {
         mount_debugfs; sync; echo 3 >/proc/sys/vm/drop_caches; sleep 3
-        if grep -qw kasan_report /proc/kallsyms; then
-            echo 1 | tee /sys/kernel/slab/*/shrink >/dev/null
-        fi
+        echo 1 | tee /sys/kernel/slab/*/shrink >/dev/null
+        grep -E 'SUnreclaim|VmallocUsed|Percpu' /proc/meminfo >&2
+        awk '{ print int($3 * $4 / 1024), "KiB in", $1 }' /proc/slabinfo | sort -nr | sed 12q >&2
         awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
         awk '/provcap/ { sum += $2 } END { print sum + 0 }' /proc/vmallocinfo
         # Once the module is unloaded, its frames have no symbol and show as bare addresses.
@@ -118,7 +118,7 @@ def test_stress(own_guest, report, seconds):
     """, seconds=seconds + 600, expected_log=UNPLUGGING)
     before, after = memory_before_and_after(job)
     assert_module_did_not_grow(before, after)
-    assert after.kernel_kib - before.kernel_kib < 16 << 10
+    assert after.kernel_kib - before.kernel_kib < 16 << 10, job.read("stderr")
     counts = count_records(job.folder / "journal")
     assert counts["sensor.lost"] == json.loads(job.read("status"))["events_dropped"]
     operations = re.findall(r"metrc: \[\d+\] ([a-z-]+) +(\d+) ", job.read("stress.log"))
