@@ -181,12 +181,22 @@ PROVCAP_REFUSAL_HOOK(file_open, error, (struct file *, file))
 }
 
 /*
- * This records sockets too, because sendfile() and splice() can bypass the
- * LSM's socket hooks.
+ * Whether this use of @file goes on to the LSM's socket hooks, which record it. sendfile()
+ * and splice() can bypass those. A worker of io_uring has the registers of whichever system
+ * call started it, and may be splicing.
  */
+static __always_inline bool reaches_socket_hook(const struct file *file)
+{
+	return S_ISSOCK(file_inode(file)->i_mode) &&
+	       !(current->flags & PF_IO_WORKER) &&
+	       (provcap_in_syscall(read) || provcap_in_syscall(write) ||
+		provcap_in_syscall(readv) || provcap_in_syscall(writev));
+}
+
 PROVCAP_LSM_HOOK(file_permission, (struct file *, file), (int, mask))
 {
-	if (is_process_access(file) && !current_copy_up())
+	if (is_process_access(file) && !reaches_socket_hook(file) &&
+	    !current_copy_up())
 		provcap_flow_file(file,
 				  mask & MAY_WRITE ? PROVCAP_OUT : PROVCAP_IN);
 }

@@ -57,7 +57,7 @@ def sample(bench: Bench, recorder: str, workload: str) -> Samples:
         start_{recorder}; {warm_up}; mkfifo control done; exec 4<>control 5<>done
         perf record -q -aBN -e cpu-clock:I -c {PERIOD} -m 2048 -D -1 --control fd:4,5 \\
             --no-bpf-event -o /tmp/perf.data &
-        sampler=$!; echo enable >&4; read -r _ <&5; sleep 2
+        sampler=$!; echo enable >&4; read -r _ <&5; sleep 0.2
         {work}; sleep 0.3
         echo stop >&4; wait $sampler; cp /tmp/perf.data /proc/kallsyms "$OUT"
         stop_serving; stop_{recorder}
