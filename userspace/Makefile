@@ -4,7 +4,7 @@
 
 # With --as-needed below, each program is linked with only the libraries that it uses.
 LIBRARIES := glib-2.0 jansson libcurl libnl-genl-3.0 libpcre2-8 libsodium libsystemd \
-	libxxhash libzstd yaml-0.1 zlib
+	libxxhash libzstd nettle yaml-0.1 zlib
 
 # The kernel options that module/Kbuild requires, for "provcap doctor" to check.
 KERNEL_OPTIONS := $(shell sed -zn 's/.*foreach option,\([^$$]*\).*/\1/p' module/Kbuild | tr -cs A-Z0-9_ ' ')

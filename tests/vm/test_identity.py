@@ -23,11 +23,32 @@ def test_each_version_of_a_program_is_hashed_once(guest):
             for run in runs] == [first, first, second]
 
 
+def test_hash_is_remembered_across_a_restart_until_the_file_changes(guest):
+    """The remembered hashes are zeroed between two runs, which shows where each came from."""
+    job = guest.run("""
+        cp /bin/true same; cp /bin/true changed; cp /bin/true /dev/shm/in-memory; sleep 2.1
+        load; mkdir runtime; export RUNTIME_DIRECTORY=$PWD/runtime
+        run_all() { start_recorder; ./same; ./changed; /dev/shm/in-memory; stop_recorder "$1"; }
+        run_all first; file=$(echo runtime/*)
+        for entry in $(seq 0 $(($(stat -c %s $file) / 80 - 1))); do
+            dd if=/dev/zero of=$file bs=16 seek=$((5 * entry + 3)) count=2 conv=notrunc
+        done
+        cat /bin/true >changed; run_all second
+        echo torn >>$file; run_all third
+        rm /dev/shm/in-memory; sha256sum /bin/true
+    """)
+    true = job.read("stdout").split()[0]
+    found = [[hashes_of(journal, journal.one("process.exec", file=name))
+              for name in ("same", "changed", "/dev/shm/in-memory")]
+             for journal in (Journal(job, name) for name in ("first", "second", "third"))]
+    assert found == [[[true]] * 3, [["0" * 64], [true], [true]], [[true]] * 3]
+
+
 def test_hash_is_of_the_file_that_ran_or_is_absent(guest):
     journal = record(guest, """
         cp /bin/true replaced; cp /bin/true rewritten; sha256sum /bin/true
         kill -STOP $recorder
-        ./replaced; rm replaced; cp /bin/false replaced
+        ./replaced; sleep 0.1; chmod u+x replaced; rm replaced; cp /bin/false replaced
         ./rewritten; cat /bin/false >rewritten
         kill -CONT $recorder
     """)

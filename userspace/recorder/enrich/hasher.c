@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "annotation.h"
+#include "digests.h"
 #include "hasher.h"
 
 #define PROGRAM_MAX (1LL << 30)
@@ -23,19 +24,14 @@
 /* How long to wait for one more result when recording ends. */
 #define FINAL_WAIT (10ULL * G_USEC_PER_SEC)
 
-struct version {
-	struct provcap_node node;
-	s64 size;
-	s64 changed;
-};
-
-/* The thread uses only @results and @wake. */
+/* The thread uses only @digests, which is its own, @results and @wake. */
 struct provcap_hasher {
 	GThreadPool *thread;
+	struct provcap_digests *digests;
 	GAsyncQueue *results;
 	int wake;
 	unsigned int pending;
-	GHashTable *known; /* GBytes of a struct version */
+	GHashTable *known; /* GBytes of a struct provcap_version */
 };
 
 static s64 nanoseconds(struct timespec time)
@@ -65,37 +61,58 @@ static bool is_unchanged(const struct provcap_program *program, bool *touched)
 static bool hash(const struct provcap_program *program, u8 *digest,
 		 bool *touched)
 {
-	crypto_hash_sha256_state state;
+	struct sha256_ctx state;
 	u8 buffer[1 << 16];
 
 	if (program->size > PROGRAM_MAX || !is_unchanged(program, touched))
 		return false;
 
-	crypto_hash_sha256_init(&state);
+	sha256_init(&state);
 	for (s64 left = program->size; left > 0;) {
 		ssize_t size = read(program->fd, buffer, sizeof(buffer));
 
 		if (size <= 0)
 			return false;
-		crypto_hash_sha256_update(&state, buffer, size);
+		sha256_update(&state, size, buffer);
 		left -= size;
 	}
-	crypto_hash_sha256_final(&state, digest);
+	sha256_digest(&state, SHA256_DIGEST_SIZE, digest);
 	return is_unchanged(program, touched);
+}
+
+static struct provcap_version version_of(const struct provcap_program *program)
+{
+	return (struct provcap_version){ program->node, program->size,
+					 program->changed };
+}
+
+static bool recall_or_hash(struct provcap_digests *digests,
+			   const struct provcap_program *program, u8 *digest,
+			   bool *touched)
+{
+	struct provcap_version version = version_of(program);
+
+	if (provcap_digests_find(digests, &version, digest))
+		return true;
+	if (program->fd < 0 || !hash(program, digest, touched))
+		return false;
+	if (!*touched)
+		provcap_digests_add(digests, &version, digest);
+	return true;
 }
 
 static void run(void *job, void *context)
 {
 	g_autofree struct provcap_program *program = job;
 	struct provcap_hasher *hasher = context;
-	u8 digest[crypto_hash_sha256_BYTES];
+	u8 digest[SHA256_DIGEST_SIZE];
 	char text[2 * sizeof(digest) + 1];
 	struct provcap_record *record;
 	bool hashed, touched = false;
 
 	/* A thread's name is the comm of any record that it causes. */
 	pthread_setname_np(pthread_self(), "provcap");
-	hashed = program->fd >= 0 && hash(program, digest, &touched);
+	hashed = recall_or_hash(hasher->digests, program, digest, &touched);
 	record = provcap_annotation_new(PROVCAP_EVENT_FILE_HASH,
 					&program->process);
 	if (program->fd >= 0)
@@ -122,6 +139,8 @@ struct provcap_hasher *provcap_hasher_new(GError **error)
 {
 	struct provcap_hasher *hasher = g_new0(struct provcap_hasher, 1);
 
+	/* systemd sets this, to a folder under /run. */
+	hasher->digests = provcap_digests_new(g_getenv("RUNTIME_DIRECTORY"));
 	hasher->results = g_async_queue_new_full(g_free);
 	hasher->known = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 					      (GDestroyNotify)g_bytes_unref,
@@ -151,6 +170,7 @@ void provcap_hasher_free(struct provcap_hasher *hasher)
 		close(hasher->wake);
 	g_async_queue_unref(hasher->results);
 	g_hash_table_unref(hasher->known);
+	provcap_digests_free(hasher->digests);
 	g_free(hasher);
 }
 
@@ -159,7 +179,7 @@ int provcap_hasher_fd(const struct provcap_hasher *hasher)
 	return hasher->pending ? hasher->wake : -1;
 }
 
-/* Have each version hashed again when it next runs. */
+/* Have the hash of each version recorded again when it next runs. */
 void provcap_hasher_forget(struct provcap_hasher *hasher)
 {
 	g_hash_table_remove_all(hasher->known);
@@ -172,8 +192,7 @@ void provcap_hasher_forget(struct provcap_hasher *hasher)
 static bool is_new(struct provcap_hasher *hasher,
 		   const struct provcap_program *program)
 {
-	struct version version = { program->node, program->size,
-				   program->changed };
+	struct provcap_version version = version_of(program);
 
 	if (g_hash_table_size(hasher->known) == KNOWN_MAX)
 		provcap_hasher_forget(hasher);
@@ -209,7 +228,7 @@ static void forget_if_unread(struct provcap_hasher *hasher,
 {
 	const struct provcap_field *file =
 		provcap_record_find(record, PROVCAP_FIELD_FILE);
-	struct version version = {
+	struct provcap_version version = {
 		.size = provcap_record_number(record, PROVCAP_FIELD_SIZE),
 		.changed = provcap_record_number(record, PROVCAP_FIELD_CHANGED),
 	};
