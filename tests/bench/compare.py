@@ -11,7 +11,8 @@ import sys
 from typing import NamedTuple
 
 from machine import BUILD, Job
-from rig import PROVCAP, WORKLOADS, Bench, count_operations, print_head, print_row, size_of
+from rig import (PROVCAP, WORKLOADS, Bench, count_operations, print_head, print_row, size_of,
+                 verify_log)
 
 # auditd goes last, because a kernel stays a little slower once auditing has been turned on.
 RECORDERS = ["lsm", "probe", "lttng", "sysdig", "auditd"]
@@ -37,8 +38,7 @@ def check_graph(job: Job, workload: str) -> None:
     if not trace["complete"] or not any(
             node["kind"] == "process" and node["name"] == name for node in trace["nodes"]):
         sys.exit(f"{workload}: the trace of {target} is incomplete, or lacks {name}")
-    subprocess.run([PROVCAP, "verify", log, "--key", job.folder / "key"], check=True,
-                   stdout=subprocess.DEVNULL)
+    verify_log(job)
 
 
 def own_count(job: Job, workload: str) -> int:

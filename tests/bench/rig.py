@@ -80,6 +80,12 @@ def count_operations(recorder: str, log: Path) -> Counter[str]:
         "processes": rb" process\.exec .*/usr/bin/echo", "lost": rb" sensor\.lost "})
 
 
+def verify_log(job: Job) -> None:
+    """Fails unless the journal that a job has handed over is sealed with its key."""
+    subprocess.run([PROVCAP, "verify", job.folder / "log", "--key", job.folder / "key"], check=True,
+                   stdout=subprocess.DEVNULL)
+
+
 def size_of(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 

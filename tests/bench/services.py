@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from machine import PACKAGES, Job
-from rig import HERE, PROVCAP, Bench, lines_of, print_head, print_row, size_of, tally
+from rig import HERE, PROVCAP, Bench, lines_of, print_head, print_row, size_of, tally, verify_log
 
 # How many rounds, requests or transactions each workload runs, for its warm-up and then measured.
 SIZES = {"tools": (1, 3), "nginx": (100, 2000), "redis": (400, 10000), "postgres": (100, 400),
@@ -50,10 +50,8 @@ def boot(series: str) -> Bench:
 
 def count_records(job: Job, accepted: int, removed: int) -> int:
     """Ends the benchmark unless the journal is sealed, and has each accept and unlink."""
-    log = job.folder / "log"
-    subprocess.run([PROVCAP, "verify", log, "--key", job.folder / "key"], check=True,
-                   stdout=subprocess.DEVNULL)
-    seen = tally(lines_of(PROVCAP, "export", log), {
+    verify_log(job)
+    seen = tally(lines_of(PROVCAP, "export", job.folder / "log"), {
         "all": rb"", "lost": rb" sensor\.lost ", "accepted": rb" socket\.accept ",
         "removed": rb" file\.unlink .*comm=rm .*(\.txt|tree\.tar)"})
     if (seen["lost"], seen["accepted"], seen["removed"]) != (0, accepted, removed):
