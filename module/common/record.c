@@ -129,18 +129,6 @@ bool provcap_record_has_flag(const struct provcap_record *record, u16 flag)
 }
 
 /*
- * The sequence number that the next record has, unless more are lost. A
- * sensor.lost stands for as many numbers as its count says.
- */
-u64 provcap_record_next_seq(const struct provcap_record *record)
-{
-	if (record->type == PROVCAP_EVENT_SENSOR_LOST)
-		return record->seq +
-		       provcap_record_number(record, PROVCAP_FIELD_COUNT);
-	return record->seq + 1;
-}
-
-/*
  * Iterate over a list field. Returns the item at *@offset, sets *@length to its
  * length and advances *@offset, or returns NULL at the end. Start with *@offset
  * zero.

@@ -47,7 +47,6 @@ void provcap_record_make_loss(struct provcap_record *record, u64 seq, u64 count,
 bool provcap_record_valid(const struct provcap_record *record, size_t room);
 
 bool provcap_record_has_flag(const struct provcap_record *record, u16 flag);
-u64 provcap_record_next_seq(const struct provcap_record *record);
 
 /*
  * The bytes that a field takes, with its header and padding, for a value of
@@ -60,30 +59,42 @@ static inline size_t provcap_field_span(u32 size)
 }
 
 /*
- * Append a field to @record. The caller has made room for
- * provcap_field_span(@size) more bytes.
+ * Write @field and its @value at @at, where there is room for
+ * provcap_field_span() bytes. Returns the end of that room.
  */
-static inline void provcap_record_append(struct provcap_record *record, u16 id,
-					 u16 flags, const void *value, u32 size)
+static __always_inline void *
+provcap_field_write(void *at, const struct provcap_field *field,
+		    const void *value)
 {
-	struct provcap_field *field = (void *)record + record->size;
-	size_t span = provcap_field_span(size);
+	u32 size = field->size;
+	void *end = at + provcap_field_span(size);
 
 	/* Zero the padding, all of which lies in the last word. */
-	*(u64 *)((void *)field + span - sizeof(u64)) = 0;
-	*field = (struct provcap_field){ id, flags, size };
+	((u64 *)end)[-1] = 0;
+	memcpy(at, field, sizeof(*field));
+	at += sizeof(*field);
 	/*
 	 * Most values have one of these sizes, and the compiler inlines a copy
 	 * of constant size.
 	 */
-	if (size == sizeof(struct provcap_node))
-		memcpy((void *)field + sizeof(*field), value,
-		       sizeof(struct provcap_node));
-	else if (size == sizeof(u64))
-		memcpy((void *)field + sizeof(*field), value, sizeof(u64));
+	if (size == sizeof(u64))
+		memcpy(at, value, sizeof(u64));
+	else if (size == sizeof(struct provcap_node))
+		memcpy(at, value, sizeof(struct provcap_node));
+	else if (size == sizeof(struct provcap_address))
+		memcpy(at, value, sizeof(struct provcap_address));
 	else
-		memcpy((void *)field + sizeof(*field), value, size);
-	record->size += span;
+		memcpy(at, value, size);
+	return end;
+}
+
+/* Append a field to @record, in which the caller has made room for it. */
+static inline void provcap_record_append(struct provcap_record *record, u16 id,
+					 u16 flags, const void *value, u32 size)
+{
+	provcap_field_write((void *)record + record->size,
+			    &(struct provcap_field){ id, flags, size }, value);
+	record->size += provcap_field_span(size);
 }
 
 static inline const void *provcap_field_value(const struct provcap_field *field)
@@ -117,6 +128,18 @@ static inline s64 provcap_record_number(const struct provcap_record *record,
 	const struct provcap_field *field = provcap_record_find(record, id);
 
 	return field ? *(const s64 *)provcap_field_value(field) : 0;
+}
+
+/*
+ * The sequence number that the next record has, unless more are lost. A
+ * sensor.lost stands for as many numbers as its count says.
+ */
+static inline u64 provcap_record_next_seq(const struct provcap_record *record)
+{
+	if (record->type == PROVCAP_EVENT_SENSOR_LOST)
+		return record->seq +
+		       provcap_record_number(record, PROVCAP_FIELD_COUNT);
+	return record->seq + 1;
 }
 
 const char *provcap_list_next(const struct provcap_field *field, size_t *offset,

@@ -62,14 +62,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	const char *folder = empty_folder();
 	g_autofree char *path = provcap_segment_path(folder, 1);
 	g_autofree void *segment = g_memdup2(bytes, size);
+	struct provcap_bytes input = provcap_bytes_at(bytes, size);
 	u64 records[512];
 
 	/*
-	 * Few mutations get through zstd, so also feed the delta decoder
+	 * Few mutations get through zstd, so also feed the delta decoders
 	 * directly.
 	 */
 	provcap_delta_decode(&(struct provcap_delta_history){ 0 }, records,
-			     sizeof(records), bytes, size);
+			     sizeof(records),
+			     (struct provcap_delta){ input, input });
+	provcap_delta_decode_first(&(struct provcap_delta_history){ 0 },
+				   records, sizeof(records), input);
 	forge_digests(segment, size);
 	g_file_set_contents_full(path, segment ?: "", (gssize)size,
 				 G_FILE_SET_CONTENTS_NONE, 0600, NULL);

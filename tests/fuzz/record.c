@@ -11,12 +11,14 @@ static void check_round_trip(const uint8_t *bytes, size_t size)
 {
 	g_autofree void *records = g_memdup2(bytes, size);
 	g_autofree void *decoded = g_malloc(size);
-	g_autofree u8 *delta = g_malloc(PROVCAP_DELTA_BOUND(size));
-	size_t length = provcap_delta_encode(
-		&(struct provcap_delta_history){ 0 }, delta, records, size);
+	g_autofree u8 *changes = g_malloc(PROVCAP_DELTA_BOUND(size));
+	g_autofree u8 *times = g_malloc(PROVCAP_TIMES_BOUND(size));
+	struct provcap_delta delta =
+		provcap_delta_encode(&(struct provcap_delta_history){ 0 },
+				     changes, times, records, size);
 
 	g_assert_true(provcap_delta_decode(&(struct provcap_delta_history){ 0 },
-					   decoded, size, delta, length));
+					   decoded, size, delta));
 	g_assert_cmpmem(decoded, size, records, size);
 }
 

@@ -51,7 +51,7 @@ class Segment:
         for batch in self.batches:
             if size := SHORT_HEADERS.get(batch[0]):
                 stored, records, count = struct.unpack_from("<HHH", batch, 6)
-                body = struct.pack("<HHIIIQQ", 136, 2, 0, stored, records,
+                body = struct.pack("<HHIIIQQ", 136, whole[58], 0, stored, records,
                                    count and next_seq + count,
                                    serial_of(whole) and serial_of(whole) + 1)
                 body += whole[88:104] + digest_of(whole) + batch[size:]

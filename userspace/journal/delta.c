@@ -1,205 +1,259 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Encodes the records of a batch as differences from earlier records, and
- * decodes them. Each record is compared, in 64-bit words, with its model: an
- * earlier record that is likely to resemble it. docs/journal.md specifies the
- * format.
+ * Encodes the records of a batch as differences from earlier records, and decodes them.
+ * docs/journal.md specifies the format.
+ *
+ * A record is predicted from three earlier ones. Its header comes from the last record of its
+ * thread. Its fields begin as those of the thread's last record about the same object do, so
+ * an open, a read and a map of one file give its path once. The rest comes from its model.
  */
 #include "delta.h"
 
-#define WORD(member) (offsetof(struct provcap_record, member) / sizeof(u64))
-#define HEADER_WORDS (sizeof(struct provcap_record) / sizeof(u64))
+#define HEADER PROVCAP_HEADER_WORDS
+/* A record's object is its first field: a word for the field's header, and then the node. */
+#define OBJECT_WORDS (1 + sizeof(struct provcap_node) / sizeof(u64))
 
-/*
- * A change starts with one byte. Its upper five bits are the number of
- * unchanged words to skip, and its lower three the size in bytes of the
- * difference that follows.
- */
-#define SKIP_MAX 30
-#define SKIP_ONLY (31 << 3) /* skips SKIP_MAX words, and changes none */
-#define END (SKIP_ONLY | 1)
-#define DIFFERENCE_BYTES_MAX 5 /* beyond that, the word itself follows */
+/* The low two bits of a time give its form. The first three hold a step from the last time. */
+#define TIME_FORM_BITS 2
+#define TIME_BYTES_MIN 2
+#define TIME_IN_FULL 3
 
 struct preamble {
 	u16 type;
-	/*
-	 * Twice the record's size in words. The lowest bit is set if the header
-	 * is predicted from the previous record, and not from the model.
-	 */
+	/* Twice the size in words, plus one if the header comes from @thread and not the last. */
 	u16 words;
+	u8 thread; /* a slot of history.by_thread */
+	u8 distance; /* how many records back the one about the same object is */
+	u8 shared; /* how many words after the header come from that one */
+} __attribute__((packed));
+
+static u8 thread_slot(const u64 *record)
+{
+	return provcap_as_record(record)->process.tid;
+}
+
+static size_t words_of(const u64 *record)
+{
+	return provcap_as_record(record)->size / sizeof(u64);
+}
+
+static void remember(struct provcap_delta_history *history, const u64 *record)
+{
+	history->by_thread[thread_slot(record)] = record;
+	history->recent[history->count++] = record;
+	history->last = record;
+}
+
+/* The flags go with the type of a record, and the session in the same word with its thread. */
+static u64 expect_flags(const u64 *model, const u64 *thread)
+{
+	return provcap_as_record(model)->flags |
+	       (u64)provcap_as_record(thread)->session << 32;
+}
+
+static u8 *put_time(u8 *out, u64 time, u64 last)
+{
+	u64 step = time - last;
+	u32 form = (step >= 1 << 14) + (step >= 1 << 22);
+	u32 packed = step << TIME_FORM_BITS | form;
+
+	if (step < 1 << 30) {
+		memcpy(out, &packed, sizeof(packed));
+		return out + TIME_BYTES_MIN + form;
+	}
+	*out = TIME_IN_FULL;
+	return mempcpy(out + 1, &time, sizeof(time));
+}
+
+static u64 take_time(struct provcap_unpacker *times, u64 last)
+{
+	u8 form = times->at < times->end ? *times->at % BIT(TIME_FORM_BITS) : 0;
+	bool in_full = form == TIME_IN_FULL;
+	struct provcap_bytes bytes;
+	u64 value = 0;
+
+	provcap_unpack_bytes(times, in_full);
+	bytes = provcap_unpack_bytes(
+		times, in_full ? sizeof(value) : (size_t)TIME_BYTES_MIN + form);
+	if (bytes.size)
+		memcpy(&value, bytes.data, bytes.size);
+	return in_full ? value : last + (value >> TIME_FORM_BITS);
+}
+
+struct list {
+	u8 *out;
+	size_t next; /* the word after the last one that was changed */
 };
 
-static const u64 zeros[PROVCAP_RECORD_MAX / sizeof(u64)];
-
-static const struct provcap_record *as_record(const u64 *words)
+static __always_inline void compare(struct list *list, const u64 *record,
+				    size_t index, u64 expected)
 {
-	return (const struct provcap_record *)words;
+	if (__builtin_expect(record[index] == expected, 1))
+		return;
+	list->out = provcap_put_change(list->out, index - list->next,
+				       record[index], expected);
+	list->next = index + 1;
 }
 
-/*
- * Return the model for @record, and put @record in its slot. The slot is a hash
- * of the record's type, its size and the previous record's type. If the slot is
- * empty, or holds a record of another size, the model is all zeros.
- */
-static const u64 *swap_model(struct provcap_delta_history *history,
-			     const u64 *record, u32 type, u32 words)
+/* The first of the words from @index up to @end in which @a and @b differ, or else @end. */
+static __always_inline size_t find_difference(const u64 *a, const u64 *b,
+					      size_t index, size_t end)
 {
-	const u64 **slot =
-		&history->models[(type * 29 + words * 7 +
-				  as_record(history->last)->type * 101) %
-				 PROVCAP_DELTA_MODELS];
-	const u64 *model = *slot;
-
-	*slot = record;
-	return model && as_record(model)->size == words * sizeof(u64) ? model :
-									zeros;
-}
-
-static inline u8 *put_change(u8 *out, size_t skipped, u64 word, u64 expected)
-{
-	s64 difference = (s64)(word - expected);
-	u64 zigzag = (u64)difference << 1 ^ (u64)(difference >> 63);
-	size_t size = (71 - __builtin_clzll(zigzag)) / 8;
-
-	for (; skipped > SKIP_MAX; skipped -= SKIP_MAX)
-		*out++ = SKIP_ONLY;
-	if (size > DIFFERENCE_BYTES_MAX) {
-		zigzag = word;
-		size = sizeof(word);
-	}
-	*out = skipped << 3 | (size & 7);
-	memcpy(out + 1, &zigzag, sizeof(zigzag));
-	return out + 1 + size;
-}
-
-static inline u8 *put_changes(u8 *out, const u64 *record, const u64 *model,
-			      size_t from, size_t to)
-{
-	size_t next = from;
-
-#pragma GCC unroll 8
-	for (size_t i = from; i < to; i++) {
-		if (record[i] != model[i]) {
-			out = put_change(out, i - next, record[i], model[i]);
-			next = i + 1;
+	for (; index + 4 <= end; index += 4) {
+#pragma GCC unroll 4
+		for (size_t i = 0; i < 4; i++) {
+			if (a[index + i] != b[index + i])
+				return index + i;
 		}
 	}
-	*out++ = END;
-	return out;
+	while (index < end && a[index] == b[index])
+		index++;
+	return index;
 }
 
-/* Predict the record's header, so that only departures from that are stored. */
-static inline void expect_header(u64 *expected, const u64 *model,
-				 const u64 *last, struct preamble preamble)
+/* A slot may be stale, or another object's. Then little is shared, and it is not used. */
+static void find_object(struct provcap_delta_history *history,
+			const u64 *record, struct preamble *preamble)
 {
-	memcpy(expected, preamble.words & 1 ? last : model,
-	       sizeof(struct provcap_record));
-	expected[0] = preamble.words / 2 * sizeof(u64) |
-		      sizeof(struct provcap_record) << 32 |
-		      (u64)preamble.type << 48;
-	expected[WORD(flags)] = model[WORD(flags)];
-	expected[WORD(seq)] = last[WORD(seq)] + 1;
-	expected[WORD(time)] = last[WORD(time)];
+	const struct provcap_node *node = (const void *)&record[HEADER + 1];
+	u64 key = node->number + node->generation +
+		  provcap_as_record(record)->process.tid * 0x10001ULL;
+	u8 *slot = &history->by_object[key * 0x9e3779b97f4a7c15 >>
+				       (64 - PROVCAP_DELTA_OBJECT_BITS)];
+	const u64 *earlier = history->recent[*slot];
+	u8 distance = history->count - *slot;
+	size_t end;
+
+	*slot = history->count;
+	if (!earlier)
+		return;
+	end = MIN(MIN(words_of(record), words_of(earlier)),
+		  HEADER + G_MAXUINT8);
+	end = find_difference(record, earlier, HEADER, end);
+	if (end < HEADER + OBJECT_WORDS)
+		return;
+	preamble->distance = distance;
+	preamble->shared = end - HEADER;
 }
 
-/*
- * Encode the @size bytes of valid records at @records into @out, which has
- * PROVCAP_DELTA_BOUND(@size) bytes. Returns the encoded size.
- */
-size_t provcap_delta_encode(struct provcap_delta_history *history, u8 *out,
-			    const void *records, size_t size)
+static __always_inline u8 *encode(struct provcap_delta_history *history,
+				  u8 *out, const u64 *record, const u64 *last)
 {
-	const u8 *start = out;
+	const struct provcap_record *header = provcap_as_record(record);
+	const u64 *thread = history->by_thread[thread_slot(record)];
+	size_t words = words_of(record), at;
+	const u64 *model = provcap_delta_swap_model(history, record, last,
+						    header->type, words);
+	struct preamble preamble = { header->type, 2 * words, 0, 0, 0 };
+	struct list list = { out + sizeof(preamble), 0 };
 
-	history->last = history->last ?: zeros;
-	for (const u64 *record = records;
-	     (const void *)record < records + size;) {
-		const struct provcap_record *header = as_record(record);
-		u32 words = header->size / sizeof(u64);
-		const u64 *model =
-			swap_model(history, record, header->type, words);
-		struct preamble preamble = {
-			header->type,
-			2 * words +
-				(model == zeros ||
-				 header->process.tid ==
-					 as_record(history->last)->process.tid),
-		};
-		u64 expected[HEADER_WORDS];
-
-		memcpy(out, &preamble, sizeof(preamble));
-		expect_header(expected, model, history->last, preamble);
-		out = put_changes(out + sizeof(preamble), record, expected, 0,
-				  HEADER_WORDS);
-		out = put_changes(out, record, model, HEADER_WORDS, words);
-		history->last = record;
-		record += words;
+	if (thread && thread != last &&
+	    provcap_as_record(thread)->process.tid == header->process.tid) {
+		preamble.words++;
+		preamble.thread = thread_slot(record);
+	} else {
+		thread = last;
 	}
-	return out - start;
+	if (words >= HEADER + OBJECT_WORDS)
+		find_object(history, record, &preamble);
+	memcpy(out, &preamble, sizeof(preamble));
+
+	compare(&list, record, 0, provcap_first_word(header->type, words));
+	compare(&list, record, PROVCAP_WORD(flags),
+		expect_flags(model, thread));
+	compare(&list, record, PROVCAP_WORD(seq), last[PROVCAP_WORD(seq)] + 1);
+#pragma GCC unroll 9
+	for (size_t i = PROVCAP_WORD(process); i < HEADER; i++)
+		compare(&list, record, i, thread[i]);
+	for (at = HEADER + preamble.shared;
+	     (at = find_difference(record, model, at, words)) < words; at++)
+		compare(&list, record, at, model[at]);
+	*list.out = PROVCAP_CHANGES_END;
+	return list.out + 1;
 }
 
 /*
- * Apply one list of changes to the @count @words. Returns the first byte after
- * the list, or NULL if the list is malformed or @in is NULL.
+ * Encode the @size bytes of valid records at @records. @changes has PROVCAP_DELTA_BOUND(@size)
+ * bytes, and @times has PROVCAP_TIMES_BOUND(@size).
  */
-static const u8 *apply_changes(u64 *words, size_t count, const u8 *in,
-			       const u8 *end)
+struct provcap_delta provcap_delta_encode(struct provcap_delta_history *history,
+					  u8 *changes, u8 *times,
+					  const void *records, size_t size)
 {
-	for (size_t i = 0; in && in < end; i++) {
-		u8 change = *in++;
-		size_t size = change & 7 ?: sizeof(u64);
-		u64 value = 0;
+	const u64 *last = history->last ?: provcap_zero_words;
+	u8 *changes_end = changes, *times_end = times;
 
-		if (change == END)
-			return in;
-		i += change == SKIP_ONLY ? SKIP_MAX - 1 : change >> 3;
-		if (change == SKIP_ONLY)
-			continue;
-		if (i >= count || size > (size_t)(end - in))
-			break;
-		memcpy(&value, in, size);
-		in += size;
-		words[i] = size == sizeof(u64) ?
-				   value :
-				   words[i] + (value >> 1 ^ -(value & 1));
+	for (const u64 *record = records; (const void *)record < records + size;
+	     last = record, record += words_of(record)) {
+		times_end = put_time(times_end, record[PROVCAP_WORD(time)],
+				     last[PROVCAP_WORD(time)]);
+		changes_end = encode(history, changes_end, record, last);
+		remember(history, record);
 	}
-	return NULL;
+	return (struct provcap_delta){
+		provcap_bytes_between(changes, changes_end),
+		provcap_bytes_between(times, times_end),
+	};
+}
+
+/* Returns false if @preamble refers to something that is not there. */
+static bool predict(struct provcap_delta_history *history, u64 *record,
+		    const u64 *last, struct preamble preamble)
+{
+	const u64 *thread =
+		preamble.words & 1 ? history->by_thread[preamble.thread] : last;
+	const u64 *earlier =
+		history->recent[(u8)(history->count - preamble.distance)];
+	size_t words = preamble.words / 2, rest = HEADER + preamble.shared;
+	const u64 *model = provcap_delta_swap_model(history, record, last,
+						    preamble.type, words);
+
+	if (!thread || rest > words ||
+	    (preamble.shared && (!earlier || rest > words_of(earlier))))
+		return false;
+	memcpy(record, thread, sizeof(struct provcap_record));
+	record[0] = provcap_first_word(preamble.type, words);
+	record[PROVCAP_WORD(flags)] = expect_flags(model, thread);
+	record[PROVCAP_WORD(seq)] = last[PROVCAP_WORD(seq)] + 1;
+	if (preamble.shared)
+		memcpy(record + HEADER, earlier + HEADER,
+		       preamble.shared * sizeof(u64));
+	memcpy(record + rest, model + rest, (words - rest) * sizeof(u64));
+	return true;
 }
 
 /*
- * Decode @in, which is not trusted, into @records. Returns whether it gave
+ * Decode @delta, which is not trusted, into @records. Returns whether it gave
  * exactly @size bytes of valid records.
  */
 bool provcap_delta_decode(struct provcap_delta_history *history, void *records,
-			  size_t size, const u8 *in, size_t in_size)
+			  size_t size, struct provcap_delta delta)
 {
-	const u8 *end = in + in_size;
+	const u8 *in = delta.changes.data, *end = in + delta.changes.size;
+	struct provcap_unpacker times = provcap_unpacker(delta.times);
 	struct preamble preamble;
 	u64 *record = records;
 
-	history->last = history->last ?: zeros;
 	while ((size_t)(end - in) >= sizeof(preamble)) {
-		const u64 *model;
+		const u64 *last = history->last ?: provcap_zero_words;
 		size_t words;
 
 		memcpy(&preamble, in, sizeof(preamble));
 		words = preamble.words / 2;
-		if (words < HEADER_WORDS || words > ARRAY_SIZE(zeros) ||
-		    words * sizeof(u64) > size)
+		if (words > PROVCAP_WORDS_MAX || words * sizeof(u64) > size ||
+		    !predict(history, record, last, preamble))
 			return false;
-		model = swap_model(history, record, preamble.type, words);
-		memcpy(record, model, words * sizeof(u64));
-		expect_header(record, model, history->last, preamble);
-		in = apply_changes(record, HEADER_WORDS, in + sizeof(preamble),
-				   end);
-		in = apply_changes(record + HEADER_WORDS, words - HEADER_WORDS,
-				   in, end);
-		if (!in || as_record(record)->size != words * sizeof(u64) ||
-		    !provcap_record_valid(as_record(record), size))
+		record[PROVCAP_WORD(time)] =
+			take_time(&times, last[PROVCAP_WORD(time)]);
+		in = provcap_apply_changes(record, words, in + sizeof(preamble),
+					   end);
+		if (!in ||
+		    provcap_as_record(record)->size != words * sizeof(u64) ||
+		    !provcap_record_valid(provcap_as_record(record), size))
 			return false;
 		size -= words * sizeof(u64);
-		history->last = record;
+		remember(history, record);
 		record += words;
 	}
-	return in == end && !size;
+	return in == end && !size && !times.failed && times.at == times.end;
 }

@@ -6,10 +6,9 @@
 #include "encoding.h"
 
 /*
- * Negative levels of zstd leave out entropy coding, which would save a
- * twentieth of the size and take longer than all the rest. Compared with this
- * level, -1 is an eighth smaller and takes a fifth more time, and -5 is a third
- * larger and hardly faster.
+ * Negative levels of zstd leave out entropy coding, which takes longer than all the rest.
+ * Compared with this level, -1 is a twentieth smaller and takes a twelfth more time, and -7 is a
+ * sixth larger and takes a seventh less.
  */
 #define COMPRESSION_LEVEL (-3)
 
@@ -20,7 +19,8 @@ struct provcap_encoder {
 	ZSTD_CCtx *zstd;
 	ZSTD_CCtx *run;
 	struct provcap_delta_history history;
-	u8 delta[PROVCAP_DELTA_MAX];
+	u8 changes[PROVCAP_DELTA_MAX];
+	u8 times[PROVCAP_TIMES_MAX];
 };
 
 struct provcap_encoder *provcap_encoder_new(void)
@@ -44,15 +44,20 @@ void provcap_encoder_free(struct provcap_encoder *encoder)
 	g_free(encoder);
 }
 
-/* The stream is flushed, so that a reader gets all of the batch without the next. */
-static size_t compress_in_run(struct provcap_encoder *encoder, void *stored,
-			      size_t size)
+/* In a run, the stream is flushed, so that a reader gets all of the batch without the next. */
+static size_t compress(struct provcap_encoder *encoder,
+		       enum provcap_batch_form form, void *stored,
+		       struct provcap_bytes changes)
 {
-	ZSTD_outBuffer out = { stored, PROVCAP_STORED_MAX, 0 };
-	ZSTD_inBuffer in = { encoder->delta, size, 0 };
-	size_t left =
-		ZSTD_compressStream2(encoder->run, &out, &in, ZSTD_e_flush);
+	ZSTD_outBuffer out = { stored, ZSTD_COMPRESSBOUND(PROVCAP_DELTA_MAX),
+			       0 };
+	ZSTD_inBuffer in = { changes.data, changes.size, 0 };
+	size_t left;
 
+	if (form == PROVCAP_BATCH_ALONE)
+		return ZSTD_compressCCtx(encoder->zstd, out.dst, out.size,
+					 in.src, in.size, COMPRESSION_LEVEL);
+	left = ZSTD_compressStream2(encoder->run, &out, &in, ZSTD_e_flush);
 	return ZSTD_isError(left) ? left : out.pos;
 }
 
@@ -66,26 +71,27 @@ bool provcap_batch_encode(struct provcap_encoder *encoder,
 			  struct provcap_batch_header *header, void *stored,
 			  const void *records, GError **error)
 {
+	struct provcap_delta delta;
 	size_t size;
+	void *frame;
 
 	if (form != PROVCAP_BATCH_CONTINUES_RUN)
 		encoder->history = (struct provcap_delta_history){ 0 };
 	if (form == PROVCAP_BATCH_BEGINS_RUN)
 		ZSTD_CCtx_reset(encoder->run, ZSTD_reset_session_only);
-	size = provcap_delta_encode(&encoder->history, encoder->delta, records,
-				    header->records_size);
-	size = form == PROVCAP_BATCH_ALONE ?
-		       ZSTD_compressCCtx(encoder->zstd, stored,
-					 PROVCAP_STORED_MAX, encoder->delta,
-					 size, COMPRESSION_LEVEL) :
-		       compress_in_run(encoder, stored, size);
+	delta = provcap_delta_encode(&encoder->history, encoder->changes,
+				     encoder->times, records,
+				     header->records_size);
+	frame = mempcpy(provcap_pack(stored, delta.times.size),
+			delta.times.data, delta.times.size);
+	size = compress(encoder, form, frame, delta.changes);
 	if (ZSTD_isError(size))
 		return provcap_fail(error, "cannot compress records: %s",
 				    ZSTD_getErrorName(size));
 	header->encoding = form == PROVCAP_BATCH_ALONE ?
 				   PROVCAP_ENCODING_DELTA :
 				   PROVCAP_ENCODING_RUN;
-	header->stored_size = size;
+	header->stored_size = frame + size - stored;
 	return true;
 }
 
@@ -97,8 +103,8 @@ void provcap_decoder_clear(struct provcap_decoder *decoder)
 bool provcap_batch_is_decodable(const struct provcap_batch *batch,
 				GError **error)
 {
-	return batch->header.encoding == PROVCAP_ENCODING_DELTA ||
-	       batch->header.encoding == PROVCAP_ENCODING_RUN ||
+	return (batch->header.encoding >= PROVCAP_ENCODING_FIRST_DELTA &&
+		batch->header.encoding <= PROVCAP_ENCODING_RUN) ||
 	       provcap_fail(
 		       error,
 		       "the journal uses encoding %u, which this program cannot read: use a newer provcap",
@@ -119,20 +125,45 @@ static void start_anew(struct provcap_decoder *decoder)
 }
 
 static size_t decompress(struct provcap_decoder *decoder,
-			 const struct provcap_batch *batch)
+			 const struct provcap_batch *batch,
+			 struct provcap_unpacker frame)
 {
 	ZSTD_outBuffer out = {
 		decoder->delta,
 		PROVCAP_DELTA_BOUND((size_t)batch->header.records_size), 0
 	};
-	ZSTD_inBuffer in = { batch->stored, batch->header.stored_size, 0 };
+	ZSTD_inBuffer in = { frame.at, frame.end - frame.at, 0 };
 	size_t hint;
 
-	if (batch->header.encoding == PROVCAP_ENCODING_DELTA)
+	if (!provcap_encoding_is_run(batch->header.encoding))
 		return ZSTD_decompressDCtx(decoder->zstd, out.dst, out.size,
 					   in.src, in.size);
 	hint = ZSTD_decompressStream(decoder->zstd, &out, &in);
 	return ZSTD_isError(hint) ? hint : out.pos;
+}
+
+static bool decode(struct provcap_decoder *decoder,
+		   const struct provcap_batch *batch)
+{
+	struct provcap_unpacker stored = provcap_unpacker(
+		provcap_bytes_at(batch->stored, batch->header.stored_size));
+	bool has_times = batch->header.encoding >= PROVCAP_ENCODING_DELTA;
+	void *records = (void *)decoder->records + decoder->size;
+	struct provcap_delta delta;
+
+	if (has_times)
+		delta.times =
+			provcap_unpack_bytes(&stored, provcap_unpack(&stored));
+	delta.changes = provcap_bytes_at(decoder->delta,
+					 decompress(decoder, batch, stored));
+	if (stored.failed || ZSTD_isError(delta.changes.size))
+		return false;
+	if (has_times)
+		return provcap_delta_decode(&decoder->history, records,
+					    batch->header.records_size, delta);
+	return provcap_delta_decode_first(&decoder->history, records,
+					  batch->header.records_size,
+					  delta.changes);
 }
 
 /*
@@ -143,18 +174,13 @@ static size_t decompress(struct provcap_decoder *decoder,
 bool provcap_batch_decode(struct provcap_decoder *decoder,
 			  const struct provcap_batch *batch)
 {
-	size_t wanted = batch->header.records_size, size;
+	size_t wanted = batch->header.records_size;
 
 	if (!batch->is_short)
 		start_anew(decoder);
 	if (!decoder->in_run || decoder->size + wanted > PROVCAP_BATCH_MAX)
 		return decoder->in_run = false;
-	size = decompress(decoder, batch);
-	decoder->in_run =
-		!ZSTD_isError(size) &&
-		provcap_delta_decode(&decoder->history,
-				     (void *)decoder->records + decoder->size,
-				     wanted, decoder->delta, size);
+	decoder->in_run = decode(decoder, batch);
 	decoder->size += decoder->in_run ? wanted : 0;
 	return decoder->in_run;
 }

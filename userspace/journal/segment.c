@@ -223,7 +223,7 @@ static size_t claimed_short_size(const struct provcap_segment *segment,
 {
 	u64 offset = segment->offset;
 
-	if (segment->run.last.encoding != PROVCAP_ENCODING_RUN ||
+	if (!provcap_encoding_is_run(segment->run.last.encoding) ||
 	    offset >= segment->size ||
 	    !read_at(segment, header,
 		     MIN(sizeof(*header), segment->size - offset), offset) ||
@@ -240,7 +240,7 @@ expand(const struct provcap_run_end *run,
 {
 	struct provcap_batch_header header = {
 		.header_size = sizeof(header),
-		.encoding = PROVCAP_ENCODING_RUN,
+		.encoding = run->last.encoding,
 		.stored_size = brief->stored_size,
 		.records_size = brief->records_size,
 		.next_seq =

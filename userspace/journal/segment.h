@@ -20,7 +20,10 @@
 #define PROVCAP_BATCH_MAGIC "\x89PCB"
 #define PROVCAP_BATCH_MAX (1 << 20) /* bytes of records */
 #define PROVCAP_DELTA_MAX PROVCAP_DELTA_BOUND(PROVCAP_BATCH_MAX)
-#define PROVCAP_STORED_MAX ZSTD_COMPRESSBOUND(PROVCAP_DELTA_MAX)
+#define PROVCAP_TIMES_MAX PROVCAP_TIMES_BOUND(PROVCAP_BATCH_MAX)
+#define PROVCAP_STORED_MAX                        \
+	(PROVCAP_PACKED_MAX + PROVCAP_TIMES_MAX + \
+	 ZSTD_COMPRESSBOUND(PROVCAP_DELTA_MAX))
 #define PROVCAP_DIGEST_SIZE 32
 #define PROVCAP_SEAL_SIZE 20
 
@@ -44,9 +47,18 @@ struct provcap_segment_header {
 #define PROVCAP_FORMAT_1_HEADER \
 	offsetof(struct provcap_segment_header, previous_earliest)
 
-#define PROVCAP_ENCODING_DELTA 1
+/* The recorder no longer writes the first two. */
+#define PROVCAP_ENCODING_FIRST_DELTA 1
+#define PROVCAP_ENCODING_FIRST_RUN 2
+#define PROVCAP_ENCODING_DELTA 3
 /* The same, in a stream that short batches may continue. Together they are called a run. */
-#define PROVCAP_ENCODING_RUN 2
+#define PROVCAP_ENCODING_RUN 4
+
+static inline bool provcap_encoding_is_run(u16 encoding)
+{
+	return encoding == PROVCAP_ENCODING_RUN ||
+	       encoding == PROVCAP_ENCODING_FIRST_RUN;
+}
 
 #define PROVCAP_BATCH_FIRST (1U << 0) /* of its segment */
 #define PROVCAP_BATCH_LAST (1U << 1)

@@ -42,12 +42,9 @@ static bool add_annotation(struct provcap_recorder *recorder,
  */
 static bool ends_hiding(const struct provcap_record *record)
 {
-	g_autofree char *action = NULL;
-
-	if (record->type != PROVCAP_EVENT_SENSOR_POLICY)
-		return false;
-	action = provcap_record_dup_text(record, PROVCAP_FIELD_POLICY_ACTION);
-	return !g_strcmp0(action, "apply") &&
+	return record->type == PROVCAP_EVENT_SENSOR_POLICY &&
+	       provcap_record_has_text(record, PROVCAP_FIELD_POLICY_ACTION,
+				       "apply") &&
 	       provcap_record_number(record, PROVCAP_FIELD_POLICY_HID);
 }
 
@@ -77,7 +74,7 @@ static void add_record(struct provcap_recorder *recorder,
 		       const struct provcap_record *record)
 {
 	struct provcap_record *annotation = annotate(recorder, record, true);
-	g_autofree struct provcap_record *copy = NULL;
+	struct provcap_record *copy = NULL;
 
 	count_record(recorder, record);
 	recorder->must_restate |= ends_hiding(record);
@@ -97,6 +94,8 @@ static void add_record(struct provcap_recorder *recorder,
 	if (recorder->redactor)
 		record = provcap_redact_record(recorder->redactor, record);
 	provcap_writer_keep(recorder->writer, record);
+	if (copy)
+		g_free(copy);
 }
 
 static bool add_hashes(struct provcap_recorder *recorder, bool wait,

@@ -101,14 +101,14 @@ static void schedule(struct provcap_watcher *watcher, struct retry *retry,
 	g_queue_insert_sorted(&watcher->retries, retry, compare_due, NULL);
 }
 
-/* Make the retry that is due first, if it is due by @now. */
+/* Make the first of the retries, if it is due by @now. */
 static struct provcap_record *retry_one(struct provcap_watcher *watcher,
 					u64 now)
 {
 	struct retry *retry = g_queue_peek_head(&watcher->retries);
 	struct provcap_record *annotation = NULL;
 
-	if (!retry || retry->due > now)
+	if (retry->due > now)
 		return NULL;
 	g_queue_pop_head(&watcher->retries);
 	if (provcap_identify_again(&watcher->identifier, retry->container))
@@ -285,5 +285,7 @@ provcap_watcher_notice(struct provcap_watcher *watcher,
 	default:
 		break;
 	}
-	return annotation ?: retry_one(watcher, record->time);
+	if (annotation || !watcher->retries.length)
+		return annotation;
+	return retry_one(watcher, record->time);
 }

@@ -20,6 +20,7 @@
 /* How long the recorder waits for NSS. An answer that takes longer is recorded late. */
 #define NSS_PATIENCE (G_USEC_PER_SEC / 10)
 #define NSS_LOOKUPS_MAX 8
+#define RECENT_IDENTITIES 64
 /* After this many heartbeats, each name is looked up again when it is next needed. */
 #define REFRESH_HEARTBEATS 12
 
@@ -36,11 +37,11 @@ struct provcap_users {
 	GAsyncQueue *answers;
 	unsigned int lookups; /* how many have yet to be taken from @answers */
 	unsigned int heartbeats;
-	/* The uids of the last record, if they are all in @checked. Most records have the same. */
-	struct {
+	/* The uids of recent records, by the first, if they are all in @checked. */
+	struct identity {
 		bool valid;
 		u32 uid, euid, session;
-	} last;
+	} recent[RECENT_IDENTITIES];
 	u64 followed; /* the number of the record that was noticed last */
 };
 
@@ -82,7 +83,7 @@ void provcap_users_free(struct provcap_users *users)
 static void check_again(struct provcap_users *users)
 {
 	g_hash_table_remove_all(users->checked);
-	users->last.valid = false;
+	memset(users->recent, 0, sizeof(users->recent));
 }
 
 void provcap_users_forget(struct provcap_users *users)
@@ -232,10 +233,41 @@ static bool outdates_names(struct provcap_users *users,
 	}
 }
 
+static bool is_recent(const struct provcap_users *users,
+		      const struct provcap_record *record)
+{
+	const struct provcap_process *process = &record->process;
+	const struct identity *recent =
+		&users->recent[process->uid % RECENT_IDENTITIES];
+
+	return recent->valid && recent->uid == process->uid &&
+	       recent->euid == process->euid &&
+	       recent->session == record->session;
+}
+
+static struct provcap_record *check_all(struct provcap_users *users,
+					const struct provcap_record *record)
+{
+	const struct provcap_process *process = &record->process;
+	struct provcap_record *annotation =
+		check(users, process->uid, record) ?:
+			check(users, process->euid, record);
+
+	if (!annotation && record->session)
+		annotation = check(
+			users,
+			provcap_record_number(record, PROVCAP_FIELD_LOGIN_UID),
+			record);
+	users->recent[process->uid % RECENT_IDENTITIES] = (struct identity){
+		!annotation && process->user_ns == INITIAL_USER_NS,
+		process->uid, process->euid, record->session
+	};
+	return annotation;
+}
+
 struct provcap_record *provcap_users_notice(struct provcap_users *users,
 					    const struct provcap_record *record)
 {
-	const struct provcap_process *process = &record->process;
 	struct provcap_record *annotation = NULL;
 
 	if (users->followed != record->seq) {
@@ -245,22 +277,7 @@ struct provcap_record *provcap_users_notice(struct provcap_users *users,
 		if (users->lookups)
 			annotation = take_answer(users, 0, record->time);
 	}
-	if (annotation || !process->pid ||
-	    (users->last.valid && users->last.uid == process->uid &&
-	     users->last.euid == process->euid &&
-	     users->last.session == record->session))
+	if (annotation || !record->process.pid || is_recent(users, record))
 		return annotation;
-
-	annotation = check(users, process->uid, record) ?:
-			     check(users, process->euid, record);
-	if (!annotation && record->session)
-		annotation = check(
-			users,
-			provcap_record_number(record, PROVCAP_FIELD_LOGIN_UID),
-			record);
-	users->last.valid = !annotation && process->user_ns == INITIAL_USER_NS;
-	users->last.uid = process->uid;
-	users->last.euid = process->euid;
-	users->last.session = record->session;
-	return annotation;
+	return check_all(users, record);
 }
