@@ -16,7 +16,7 @@
 #include "arch/arch.h"
 #include "method.h"
 
-#define ROUTE_BITS 8
+#define ROUTE_BITS 9
 
 /*
  * A hash table from the address of a site to the site, with linear probing.
@@ -29,18 +29,27 @@ static struct route {
 	const struct provcap_site *site;
 	/* The site is detached, but its address is still in the shared filter. */
 	bool stale;
-} routes[1 << ROUTE_BITS] __read_mostly;
+} __aligned(32) routes[1 << ROUTE_BITS] __read_mostly;
 
 static struct ftrace_ops shared_ops;
 static unsigned int shared_users;
 /* ftrace has shut itself off after an internal error, and has left our sites patched. */
 static bool stranded;
 
+static noinline void call_if_included(const struct provcap_site *site,
+				      struct ftrace_regs *fregs)
+{
+	if (provcap_site_runs(site))
+		site->call_from_ftrace(fregs);
+}
+
 static __always_inline void call(const struct provcap_site *site,
 				 struct ftrace_regs *fregs)
 {
 	preempt_disable_notrace();
-	if (provcap_site_runs(site))
+	if (unlikely(rcu_access_pointer(provcap_cgroup_filter)))
+		call_if_included(site, fregs);
+	else
 		site->call_from_ftrace(fregs);
 	preempt_enable_notrace();
 }
@@ -52,23 +61,26 @@ static void on_hot_call(unsigned long ip, unsigned long parent_ip,
 }
 
 /* The entry for @ip, or the empty entry in which it would go. */
-static __always_inline struct route *route_of(unsigned long ip)
+static __always_inline struct route *route_of(unsigned long ip, bool *found)
 {
-	u32 index = hash_32(ip, ROUTE_BITS);
+	for (u32 index = hash_32(ip, ROUTE_BITS);;
+	     index = (index + 1) % ARRAY_SIZE(routes)) {
+		/* Pairs with the release in attach(). */
+		unsigned long routed = smp_load_acquire(&routes[index].ip);
 
-	while (READ_ONCE(routes[index].ip) != ip && READ_ONCE(routes[index].ip))
-		index = (index + 1) % ARRAY_SIZE(routes);
-	return &routes[index];
+		*found = routed == ip;
+		if (likely(*found) || !routed)
+			return &routes[index];
+	}
 }
 
 static void on_shared_call(unsigned long ip, unsigned long parent_ip,
 			   struct ftrace_ops *ops, struct ftrace_regs *fregs)
 {
-	const struct route *route = route_of(ip);
+	bool found;
+	const struct route *route = route_of(ip, &found);
 
-	/* Pairs with the release in attach(). */
-	if (likely(smp_load_acquire(&route->ip) == ip &&
-		   !READ_ONCE(route->stale)))
+	if (likely(found && !READ_ONCE(route->stale)))
 		call(route->site, fregs);
 }
 
@@ -145,9 +157,9 @@ static int attach(struct provcap_attachment *attachment)
 	if (attachment->site->hot)
 		return start_ops(&attachment->ops, on_hot_call, attachment);
 
-	route = route_of(attachment->ip);
+	route = route_of(attachment->ip, &(bool){ false });
 	route->site = attachment->site;
-	/* Pairs with the acquire in on_shared_call(). */
+	/* Pairs with the acquire in route_of(). */
 	smp_store_release(&route->ip, attachment->ip);
 	if (!shared_users)
 		error = start_ops(&shared_ops, on_shared_call, attachment);
@@ -199,7 +211,7 @@ static void detach(struct provcap_attachment *attachment)
 	if (attachment->site->hot)
 		stop_ops(&attachment->ops);
 	else if (--shared_users)
-		remove_from_filter(route_of(attachment->ip));
+		remove_from_filter(route_of(attachment->ip, &(bool){ false }));
 	else
 		stop_shared_ops();
 }

@@ -108,7 +108,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 	HOOK_CHECK(security_##site, result_of_##site, __VA_ARGS__);            \
 	static_assert(__same_type(result_of_##site, int) ||                    \
 		      __same_type(result_of_##site, void));                    \
-	static void on_##site(HOOK_PARAMETERS(__VA_ARGS__));                   \
+	static inline void on_##site(HOOK_PARAMETERS(__VA_ARGS__));            \
 	static void lsm_thunk_##site(struct ftrace_regs *fregs)                \
 	{                                                                      \
 		on_##site(HOOK_MAP(HOOK_FROM_FTRACE, __VA_ARGS__));            \
@@ -117,7 +117,7 @@ unsigned long provcap_stack_argument(void) __attribute_const__
 	{                                                                      \
 		on_##site(HOOK_MAP(HOOK_FROM_SAVED, __VA_ARGS__));             \
 	}                                                                      \
-	static void on_##site(HOOK_PARAMETERS(__VA_ARGS__))
+	static inline void on_##site(HOOK_PARAMETERS(__VA_ARGS__))
 
 /* A second hook for an LSM site, which gets the @error of a refusal before the arguments. */
 #define PROVCAP_REFUSAL_HOOK(site, error, ...)                                 \

@@ -12,6 +12,7 @@
 #include <linux/atomic.h>
 #include <linux/kernel.h>
 #include <linux/ktime.h>
+#include <linux/prefetch.h>
 #include <linux/socket.h>
 #include <linux/string.h>
 
@@ -64,6 +65,12 @@ typedef __s64 s64;
 #define smp_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 #define cmpxchg(p, old, new) __sync_val_compare_and_swap(p, old, new)
+
+#ifdef __x86_64__
+#define prefetchw(p) __asm__ volatile("prefetchw %0" : : "m"(*(p)))
+#else
+#define prefetchw(p) __builtin_prefetch(p, 1)
+#endif
 
 typedef struct {
 	s64 counter;

@@ -77,16 +77,23 @@ struct provcap_head provcap_ring_head(const struct provcap_ring *ring)
 	return unpack_head(ring, READ_ONCE(ring->control->head));
 }
 
-/* Set the head to @position and @seq, unless it has changed from @word. */
-static bool move_head(struct provcap_ring *ring, u64 word, u64 position,
-		      u64 seq)
+/*
+ * Advance the head by @cells and by @count sequence numbers, unless it has changed from @word,
+ * and set *@seq to the first of those. The less is done before the cmpxchg, the fewer fail.
+ */
+static __always_inline bool move_head(struct provcap_ring *ring, u64 word,
+				      u32 cells, u32 count, u64 *seq)
 {
 	struct provcap_ring_control *control = ring->control;
+	u64 recent = READ_ONCE(control->recent_seq);
 
-	if (cmpxchg(&control->head, word, pack_head(position, seq)) != word)
+	if (cmpxchg(&control->head, word,
+		    pack_head(PROVCAP_HEAD_POSITION(word) + cells,
+			      PROVCAP_HEAD_SEQ(word) + count)) != word)
 		return false;
-	if ((s64)(seq - READ_ONCE(control->recent_seq)) > RECENT_SEQ_STEP)
-		WRITE_ONCE(control->recent_seq, seq);
+	*seq = widen(PROVCAP_HEAD_SEQ(word), recent);
+	if ((s64)(*seq + count - recent) > RECENT_SEQ_STEP)
+		WRITE_ONCE(control->recent_seq, *seq + count);
 	return true;
 }
 
@@ -96,7 +103,8 @@ static bool move_head(struct provcap_ring *ring, u64 word, u64 position,
  * hold and at any uncommitted record. Returns whether the tail has moved, even
  * if another producer moved it.
  */
-static bool reclaim(struct provcap_ring *ring, u64 tail, u32 cells)
+static __attribute__((__noinline__)) bool reclaim(struct provcap_ring *ring,
+						  u64 tail, u32 cells)
 {
 	u64 ahead = ring->cells / 64;
 	/* Pairs with the release in provcap_ring_hold(). */
@@ -143,11 +151,11 @@ bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
 		return false;
 
 	for (;;) {
-		u64 word = READ_ONCE(ring->control->head);
+		u64 word = provcap_ring_fetch_head(ring);
 		u64 tail = provcap_ring_tail(ring);
 		s64 used;
 
-		head = unpack_head(ring, word);
+		head.position = widen(PROVCAP_HEAD_POSITION(word), tail);
 		used = (s64)(head.position + cells - tail);
 		if (used > (s64)(ring->cells / 4 * 3)) {
 			bool moved = reclaim(ring, tail, cells);
@@ -158,9 +166,11 @@ bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
 				continue;
 			}
 		}
-		if (move_head(ring, word, head.position + cells, head.seq + 1))
+		if (move_head(ring, word, cells, 1, &head.seq))
 			break;
 	}
+	/* CPUs share this line too, so fetch it while the record is being written. */
+	prefetchw(&ring->commits[head.position & (ring->cells - 1)]);
 
 	reservation->data = provcap_ring_cell(ring, head.position);
 	reservation->position = head.position;
@@ -169,25 +179,11 @@ bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
 	return true;
 }
 
-/* Make a reserved record, which is now filled in, visible to readers. */
-void provcap_ring_commit(struct provcap_ring *ring,
-			 const struct provcap_reservation *reservation)
-{
-	u64 position = reservation->position;
-
-	/* Pairs with the acquire in provcap_ring_committed(). */
-	smp_store_release(&ring->commits[position & (ring->cells - 1)],
-			  position << 16 | reservation->cells);
-}
-
 /* Use up the sequence numbers of @count records that are lost. */
 void provcap_ring_skip(struct provcap_ring *ring, u32 count)
 {
-	struct provcap_head head;
-	u64 word;
+	u64 seq;
 
-	do {
-		word = READ_ONCE(ring->control->head);
-		head = unpack_head(ring, word);
-	} while (!move_head(ring, word, head.position, head.seq + count));
+	while (!move_head(ring, provcap_ring_fetch_head(ring), 0, count, &seq))
+		;
 }

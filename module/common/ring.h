@@ -48,9 +48,29 @@ void provcap_ring_start(struct provcap_ring *ring);
 struct provcap_head provcap_ring_head(const struct provcap_ring *ring);
 bool provcap_ring_reserve(struct provcap_ring *ring, u32 size,
 			  struct provcap_reservation *reservation);
-void provcap_ring_commit(struct provcap_ring *ring,
-			 const struct provcap_reservation *reservation);
 void provcap_ring_skip(struct provcap_ring *ring, u32 count);
+
+/*
+ * Read the head, for a producer that is about to move it. A plain read would fetch its cache
+ * line shared, and the cmpxchg would have to fetch it again.
+ */
+static inline u64 provcap_ring_fetch_head(const struct provcap_ring *ring)
+{
+	prefetchw(&ring->control->head);
+	return READ_ONCE(ring->control->head);
+}
+
+/* Make a reserved record, which is now filled in, visible to readers. */
+static inline void
+provcap_ring_commit(struct provcap_ring *ring,
+		    const struct provcap_reservation *reservation)
+{
+	u64 position = reservation->position;
+
+	/* Pairs with the acquire in provcap_ring_committed(). */
+	smp_store_release(&ring->commits[position & (ring->cells - 1)],
+			  position << 16 | reservation->cells);
+}
 
 /* Move the hold to @position, which lets all earlier records be overwritten. */
 static inline void provcap_ring_hold(struct provcap_ring *ring, u64 position)

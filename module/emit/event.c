@@ -26,6 +26,10 @@
 
 static DEFINE_PER_CPU(char *, scratch);
 
+#define CLASS_ROW(number, id, name, class, ...) \
+	[number] = PROVCAP_CLASS_##class,
+static const u8 classes[] = { PROVCAP_EVENTS(CLASS_ROW) };
+
 static void describe_namespaces(struct provcap_process *process,
 				const struct nsproxy *namespaces)
 {
@@ -88,8 +92,8 @@ static void check_actor(struct provcap_event *event, struct cgroup *cgroup)
 }
 
 /* The caller has filled in the process in the header. */
-static void begin(struct provcap_event *event, u16 type,
-		  struct task_struct *task)
+static __always_inline void begin(struct provcap_event *event, u16 type,
+				  struct task_struct *task)
 {
 	event->header.size = sizeof(event->header);
 	event->header.header_size = sizeof(event->header);
@@ -368,12 +372,31 @@ noinline void provcap_event_missed(const struct provcap_event *event,
 		provcap_missed_add_unattributed(cause, header->type);
 }
 
+static void write_record(const struct provcap_event *event,
+			 const struct provcap_reservation *reservation)
+{
+	const struct provcap_event_field *field = event->fields,
+					 *end = field + event->count;
+	struct provcap_record *record = reservation->data;
+	void *at = record + 1;
+
+	*record = event->header;
+	record->seq = reservation->seq;
+	record->time = provcap_now();
+	for (; field < end; field++)
+		at = provcap_field_write(at, &field->field, field->value);
+	if (event->header.session)
+		provcap_field_write(
+			at,
+			&(struct provcap_field){ PROVCAP_FIELD_LOGIN_UID, 0,
+						 sizeof(s64) },
+			&event->login_uid);
+}
+
 bool provcap_event_submit(struct provcap_event *event)
 {
-	enum provcap_class class =
-		provcap_event_info(event->header.type)->class;
+	enum provcap_class class = classes[event->header.type];
 	struct provcap_reservation reservation;
-	struct provcap_record *record;
 
 	if (unlikely(event->verdict.filter) &&
 	    !provcap_verdict_keeps(&event->verdict)) {
@@ -386,21 +409,7 @@ bool provcap_event_submit(struct provcap_event *event)
 		return false;
 	}
 
-	record = reservation.data;
-	*record = event->header;
-	record->size = sizeof(*record);
-	record->seq = reservation.seq;
-	record->time = provcap_now();
-	for (unsigned int i = 0; i < event->count; i++) {
-		const struct provcap_field *field = &event->fields[i].field;
-
-		provcap_record_append(record, field->id, field->flags,
-				      event->fields[i].value, field->size);
-	}
-	if (record->session)
-		provcap_record_append(record, PROVCAP_FIELD_LOGIN_UID, 0,
-				      &event->login_uid,
-				      sizeof(event->login_uid));
+	write_record(event, &reservation);
 	provcap_output_commit(class, &reservation);
 	return true;
 }
@@ -409,7 +418,7 @@ bool provcap_event_submit(struct provcap_event *event)
 bool provcap_record_submit(const struct provcap_record *record,
 			   struct task_struct *task)
 {
-	enum provcap_class class = provcap_event_info(record->type)->class;
+	enum provcap_class class = classes[record->type];
 	struct provcap_reservation reservation;
 	struct provcap_record *copy;
 
@@ -436,8 +445,7 @@ bool provcap_event_submit_urgently(struct provcap_event *event)
 void provcap_event_lose(u16 type)
 {
 	rcu_read_lock();
-	provcap_output_drop(provcap_event_info(type)->class, PROVCAP_DROP_TABLE,
-			    1);
+	provcap_output_drop(classes[type], PROVCAP_DROP_TABLE, 1);
 	provcap_missed_add_unattributed(PROVCAP_MISS_DROPPED, type);
 	rcu_read_unlock();
 }

@@ -36,7 +36,7 @@ struct provcap_event {
 	s64 login_uid; /* the last field, if the header has a session */
 	struct provcap_verdict verdict;
 	unsigned int count;
-	struct {
+	struct provcap_event_field {
 		struct provcap_field field;
 		const void *value;
 		s64 number;
@@ -118,14 +118,17 @@ static inline void provcap_event_begin(struct provcap_event *event, u16 type)
  * Add a field. @value is not copied, and must stay in place until the event is
  * submitted.
  */
-static inline void provcap_event_add(struct provcap_event *event, u16 id,
-				     u16 flags, const void *value, u32 size)
+static __always_inline void provcap_event_add(struct provcap_event *event,
+					      u16 id, u16 flags,
+					      const void *value, u32 size)
 {
+	struct provcap_event_field *added = &event->fields[event->count];
+
 	if (WARN_ON_ONCE(event->count == PROVCAP_EVENT_FIELDS))
 		return;
-	event->fields[event->count].field =
-		(struct provcap_field){ id, flags, size };
-	event->fields[event->count++].value = value;
+	event->count++;
+	added->field = (struct provcap_field){ id, flags, size };
+	added->value = value;
 	event->header.size += provcap_field_span(size);
 }
 

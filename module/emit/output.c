@@ -176,7 +176,7 @@ bool provcap_output_reserve(enum provcap_class class,
 {
 	struct provcap_ring *ring = &provcap_output.ring;
 	u64 hold = READ_ONCE(ring->hold);
-	s32 unread = PROVCAP_HEAD_POSITION(READ_ONCE(ring->control->head)) -
+	s32 unread = PROVCAP_HEAD_POSITION(provcap_ring_fetch_head(ring)) -
 		     (u32)hold;
 
 	lockdep_assert_preemption_disabled();

@@ -16,6 +16,7 @@
 #include "compat/compat.h"
 #include "flow.h"
 #include "inflight.h"
+#include "object/socket.h"
 #include "object/terminal.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
@@ -62,6 +63,12 @@ task_endpoint(struct task_struct *task)
 	};
 }
 
+static __always_inline struct provcap_flow_end object_endpoint(u64 key,
+							       bool mapped)
+{
+	return (struct provcap_flow_end){ key, mapped, mapped };
+}
+
 /*
  * Describe in @flow a flow between @task and @object, and return whether the flow
  * cache says that it needs no record. The caller has set @flow->period.
@@ -89,8 +96,6 @@ static __always_inline void record(struct task_struct *task,
 				   const struct provcap_object *object, u64 key,
 				   enum provcap_direction direction, int depth)
 {
-	struct provcap_flow_end endpoint = { key, object->mapped,
-					     object->mapped };
 	struct provcap_flow flow;
 
 	/*
@@ -101,7 +106,8 @@ static __always_inline void record(struct task_struct *task,
 	if (object->remote && direction == PROVCAP_IN)
 		flow.period = (u64)(jiffies / HZ + 1) << 32;
 
-	if (!is_cached(&flow, task, endpoint, direction))
+	if (!is_cached(&flow, task, object_endpoint(key, object->mapped),
+		       direction))
 		record_uncached(task, object, direction, &flow, depth);
 }
 
@@ -159,8 +165,8 @@ static bool find_relay(struct task_struct *reader, u64 read,
  * @object has been written to, so record the read of each thread that is
  * waiting for its data.
  */
-static void record_inflight_readers(const struct provcap_object *object,
-				    u64 key, int depth)
+static noinline void
+record_inflight_readers(const struct provcap_object *object, u64 key, int depth)
 {
 	struct provcap_inflight_walk walk = { inflight_key(object, key) };
 	struct task_struct *reader;
@@ -247,7 +253,9 @@ static noinline void record_uncached(struct task_struct *task,
 	if (outcome == HIDDEN_AGAIN)
 		return;
 	provcap_cache_deliver(cache, flow);
-	if (direction == PROVCAP_OUT)
+	if (direction == PROVCAP_OUT &&
+	    provcap_inflight_may_have_readers(
+		    inflight_key(object, flow->sink.key)))
 		record_inflight_readers(object, flow->sink.key, depth);
 	/*
 	 * Cache the flow last. Otherwise another thread could skip the same
@@ -290,18 +298,30 @@ void provcap_flow(const struct provcap_object *object,
 	u64 read;
 
 	if (direction == PROVCAP_IN) {
-		if (unlikely(
-			    !provcap_inflight_enter(inflight_key(object, key))))
+		read = inflight_key(object, key);
+		if (!provcap_inflight_reenter(read) &&
+		    unlikely(!provcap_inflight_enter(read)))
 			provcap_event_lose(
 				provcap_object_event(object, PROVCAP_IN));
 		record(current, object, key, PROVCAP_IN, 0);
 		return;
 	}
 
-	read = provcap_inflight_own(false);
+	read = provcap_inflight_may_own() ? provcap_inflight_own(false) : 0;
 	if (unlikely(read))
 		save_relay(read, object);
 	record_write(current, object, key, 0);
+}
+
+void provcap_flow_socket(struct socket *socket,
+			 enum provcap_direction direction)
+{
+	struct provcap_object object;
+
+	if (provcap_object_of_sock(&object, socket->sk, direction))
+		provcap_flow(&object, direction);
+	else if (direction == PROVCAP_IN)
+		provcap_inflight_enter_unlisted(socket->file);
 }
 
 static noinline void flow_file(struct file *file,
@@ -309,49 +329,59 @@ static noinline void flow_file(struct file *file,
 {
 	struct provcap_object object;
 
-	if (!provcap_object_of_file(&object, file, direction)) {
-		if (direction == PROVCAP_OUT)
-			return;
-		if (S_ISSOCK(file_inode(file)->i_mode))
-			provcap_inflight_enter_unlisted(file);
-		else
-			provcap_inflight_leave();
-		return;
-	}
-	provcap_flow(&object, direction);
+	if (provcap_object_of_file(&object, file, direction))
+		provcap_flow(&object, direction);
+	else if (direction == PROVCAP_IN && S_ISSOCK(file_inode(file)->i_mode))
+		provcap_inflight_enter_unlisted(file);
+	else if (direction == PROVCAP_IN)
+		provcap_inflight_leave();
 }
 
 /*
- * The fast path for a regular file: whether the flow is a cached repeat, found
- * without building a struct provcap_object. A write that may be part of a
- * relay, and a read that needs a new slot in the table of in-flight reads, take
- * the slow path.
+ * The fast path for a regular file or a pipe: whether the flow is a cached repeat, found
+ * without a call and without building a struct provcap_object. A write that may be part of a
+ * relay, and a read that needs a new slot in the table of in-flight reads, take the slow path.
  */
 static __always_inline bool is_repeat(const struct inode *inode,
 				      enum provcap_direction direction)
 {
-	struct provcap_flow_end file = { .mapped_in = mapping_mapped(
-						 inode->i_mapping) };
 	struct provcap_flow flow = { .period = 0 };
 	struct provcap_node node;
+	u64 key;
 
-	provcap_node_of_inode(&node, inode);
-	file.key = provcap_cache_key(cache, &node);
-	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(file.key) :
+	if ((!S_ISREG(inode->i_mode) && !S_ISFIFO(inode->i_mode)) ||
+	    !provcap_node_begin(&node, inode))
+		return false;
+	key = provcap_cache_key(cache, &node);
+	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(key) :
 				      provcap_inflight_may_own())
 		return false;
-	return is_cached(&flow, current, file, direction);
+	return is_cached(&flow, current,
+			 object_endpoint(key, mapping_mapped(inode->i_mapping)),
+			 direction);
+}
+
+static __always_inline void flow_inode(struct file *file,
+				       const struct inode *inode,
+				       enum provcap_direction direction)
+{
+	if (direction == PROVCAP_IN ? !is_repeat(inode, PROVCAP_IN) :
+				      !is_repeat(inode, PROVCAP_OUT))
+		flow_file(file, direction);
+}
+
+static noinline void flow_overlay_file(struct file *file,
+				       enum provcap_direction direction)
+{
+	flow_inode(file, provcap_real_inode(file), direction);
 }
 
 void provcap_flow_file(struct file *file, enum provcap_direction direction)
 {
-	const struct inode *inode = file_inode(file);
-
-	if (!S_ISREG(inode->i_mode) ||
-	    file->f_path.dentry->d_flags & DCACHE_OP_REAL ||
-	    !(direction == PROVCAP_IN ? is_repeat(inode, PROVCAP_IN) :
-					is_repeat(inode, PROVCAP_OUT)))
-		flow_file(file, direction);
+	if (unlikely(file->f_path.dentry->d_flags & DCACHE_OP_REAL))
+		flow_overlay_file(file, direction);
+	else
+		flow_inode(file, file_inode(file), direction);
 }
 
 void provcap_flow_relay(struct file *out)
@@ -406,8 +436,8 @@ void provcap_flow_add_blocked_read(struct task_struct *thread,
 
 void provcap_flow_node_received(const struct provcap_node *node, bool mapped)
 {
-	struct provcap_flow_end sink = { provcap_cache_key(cache, node), mapped,
-					 mapped };
+	struct provcap_flow_end sink =
+		object_endpoint(provcap_cache_key(cache, node), mapped);
 
 	provcap_cache_touch(cache, &sink);
 }

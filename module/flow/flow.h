@@ -8,6 +8,8 @@
 
 #include "object/object.h"
 
+struct socket;
+
 /* A flow that goes on is recorded again within this many seconds. */
 #define PROVCAP_REPEAT_SECONDS 30
 
@@ -25,6 +27,8 @@ void provcap_flow_clear_cache(void);
 void provcap_flow(const struct provcap_object *object,
 		  enum provcap_direction direction);
 void provcap_flow_file(struct file *file, enum provcap_direction direction);
+void provcap_flow_socket(struct socket *socket,
+			 enum provcap_direction direction);
 /*
  * Record a write to @out of whatever the current system call has started to
  * read, even if that data arrives later.

@@ -42,6 +42,15 @@ static __always_inline bool provcap_inflight_reenter(u64 key)
 					      key);
 }
 
+/* If this is false, no thread is reading the object with @key. */
+static __always_inline bool provcap_inflight_may_have_readers(u64 key)
+{
+	struct provcap_inflight_walk walk = { key };
+
+	return provcap_inflight_table_next(provcap_inflight_reads, &walk,
+					   current->pid);
+}
+
 /* If this is false, the current system call has not started a read. */
 static __always_inline bool provcap_inflight_may_own(void)
 {

@@ -193,12 +193,26 @@ static __always_inline bool reaches_socket_hook(const struct file *file)
 		provcap_in_syscall(readv) || provcap_in_syscall(writev));
 }
 
+static noinline void record_access(struct file *file,
+				   enum provcap_direction direction)
+{
+	if (!reaches_socket_hook(file) && is_process_access(file) &&
+	    !current_copy_up())
+		provcap_flow_file(file, direction);
+}
+
+/* This runs for every read and write, so the usual case is told apart without any call. */
 PROVCAP_LSM_HOOK(file_permission, (struct file *, file), (int, mask))
 {
-	if (is_process_access(file) && !reaches_socket_hook(file) &&
-	    !current_copy_up())
-		provcap_flow_file(file,
-				  mask & MAY_WRITE ? PROVCAP_OUT : PROVCAP_IN);
+	enum provcap_direction direction = mask & MAY_WRITE ? PROVCAP_OUT :
+							      PROVCAP_IN;
+
+	if (S_ISSOCK(file_inode(file)->i_mode) || provcap_in_kernel_thread() ||
+	    compat_is_backing_file(file) || file->f_flags & __FMODE_EXEC ||
+	    atomic_read(&copying_up))
+		record_access(file, direction);
+	else
+		provcap_flow_file(file, direction);
 }
 
 /* The kernel writes a core dump without calling the file_permission hook. */

@@ -14,13 +14,13 @@ PROVCAP_LSM_HOOK(socket_sendmsg, (struct socket *, socket),
 		 (struct msghdr *, message), (int, size))
 {
 	if (provcap_is_user_socket(socket))
-		provcap_flow_file(socket->file, PROVCAP_OUT);
+		provcap_flow_socket(socket, PROVCAP_OUT);
 }
 
 static void record_receive(struct socket *socket)
 {
 	if (provcap_is_user_socket(socket))
-		provcap_flow_file(socket->file, PROVCAP_IN);
+		provcap_flow_socket(socket, PROVCAP_IN);
 }
 
 PROVCAP_LSM_HOOK(socket_recvmsg, (struct socket *, socket),

@@ -32,17 +32,16 @@ static inline bool provcap_is_in_memory(const struct super_block *sb)
 
 static inline u64 provcap_folded_uuid(const struct super_block *sb)
 {
-	u64 uuid[2];
+	const u64 *halves = (const u64 *)&sb->s_uuid;
 
-	memcpy(uuid, &sb->s_uuid, sizeof(uuid));
-	return uuid[0] ^ uuid[1];
+	return halves[0] ^ halves[1];
 }
 
 void provcap_node_refine(struct provcap_node *node, const struct inode *inode);
 
-/* This runs for every read and write, so the usual filesystems need no call. */
-static inline void provcap_node_of_inode(struct provcap_node *node,
-					 const struct inode *inode)
+/* Returns false if @node is not complete. On the usual filesystems it is, with no call. */
+static __always_inline bool provcap_node_begin(struct provcap_node *node,
+					       const struct inode *inode)
 {
 	const struct super_block *sb = inode->i_sb;
 
@@ -60,10 +59,17 @@ static inline void provcap_node_of_inode(struct provcap_node *node,
 		node->kind = PROVCAP_NODE_FILE;
 
 	if (provcap_is_in_memory(sb))
-		return;
-	if (READ_ONCE(*provcap_original_slot(sb)) == (unsigned long)sb)
-		node->flags = PROVCAP_NODE_PERSISTENT;
-	else
+		return true;
+	if (READ_ONCE(*provcap_original_slot(sb)) != (unsigned long)sb)
+		return false;
+	node->flags = PROVCAP_NODE_PERSISTENT;
+	return true;
+}
+
+static inline void provcap_node_of_inode(struct provcap_node *node,
+					 const struct inode *inode)
+{
+	if (!provcap_node_begin(node, inode))
 		provcap_node_refine(node, inode);
 }
 

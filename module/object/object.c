@@ -30,7 +30,7 @@ bool provcap_dentry_mapped(struct dentry *dentry)
 	return mapping_mapped(compat_real_inode(dentry)->i_mapping);
 }
 
-static struct inode *real_inode(struct file *file)
+struct inode *provcap_real_inode(struct file *file)
 {
 	struct dentry *dentry = file->f_path.dentry;
 
@@ -42,7 +42,7 @@ static struct inode *real_inode(struct file *file)
 
 void provcap_node_of_file(struct provcap_node *node, struct file *file)
 {
-	provcap_node_of_inode(node, real_inode(file));
+	provcap_node_of_inode(node, provcap_real_inode(file));
 }
 
 /*
@@ -88,7 +88,7 @@ static void identify_inode(struct provcap_object *object, struct file *file,
 bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			    enum provcap_direction direction)
 {
-	struct inode *inode = real_inode(file);
+	struct inode *inode = provcap_real_inode(file);
 	struct socket *socket;
 
 	switch (inode->i_mode & S_IFMT) {
@@ -132,7 +132,7 @@ void provcap_object_describe_file(struct provcap_object *object,
 	if (socket && socket->sk)
 		provcap_object_describe_sock(object, socket->sk);
 	else
-		identify_inode(object, file, real_inode(file));
+		identify_inode(object, file, provcap_real_inode(file));
 }
 
 /* Describe the memory of @task, which the caller keeps alive. */

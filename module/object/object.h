@@ -80,6 +80,7 @@ static inline void provcap_object_init(struct provcap_object *object,
 
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);
 bool provcap_dentry_mapped(struct dentry *dentry);
+struct inode *provcap_real_inode(struct file *file);
 void provcap_node_of_file(struct provcap_node *node, struct file *file);
 bool provcap_is_passthrough(struct file *file);
 

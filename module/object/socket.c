@@ -21,32 +21,42 @@
 
 #define VSOCK_NAME_ROOM sizeof("4294967295:4294967295")
 
-static __always_inline u64 host_number(const struct provcap_address *address)
+static __always_inline const struct in6_addr *
+bytes_of(const struct provcap_address *address)
 {
-	u64 words[2];
-
-	memcpy(words, address->bytes, sizeof(words));
-	if (address->family == AF_INET)
-		return words[0];
-	return provcap_opaque_id(words, sizeof(words));
+	return (const struct in6_addr *)address->bytes;
 }
 
-static bool is_loopback(const struct provcap_address *address)
+static __always_inline u64 host_number(const struct provcap_address *address)
+{
+	u64 aligned[2];
+
+	if (address->family == AF_INET)
+		return (__force u32)bytes_of(address)->s6_addr32[0];
+	memcpy(aligned, address->bytes, sizeof(aligned));
+	return provcap_opaque_id(aligned, sizeof(aligned));
+}
+
+static __always_inline bool is_loopback(const struct provcap_address *address)
 {
 	if (address->family == AF_INET)
-		return address->bytes[0] == IN_LOOPBACKNET;
-	return !memcmp(address->bytes, &in6addr_loopback,
-		       sizeof(address->bytes));
+		return ipv4_is_loopback(bytes_of(address)->s6_addr32[0]);
+	return ipv6_addr_loopback(bytes_of(address));
+}
+
+static __always_inline bool
+stays_in_namespace(const struct provcap_socket *socket)
+{
+	return is_loopback(&socket->local.address) ||
+	       is_loopback(&socket->remote.address) ||
+	       ipv6_addr_equal(bytes_of(&socket->local.address),
+			       bytes_of(&socket->remote.address));
 }
 
 /* Whether the two addresses of @socket can only be in one network namespace. */
 bool provcap_socket_is_loopback(const struct provcap_socket *socket)
 {
-	return is_loopback(&socket->local.address) ||
-	       is_loopback(&socket->remote.address) ||
-	       !memcmp(socket->local.address.bytes,
-		       socket->remote.address.bytes,
-		       sizeof(socket->local.address.bytes));
+	return stays_in_namespace(socket);
 }
 
 /*
@@ -57,16 +67,16 @@ bool provcap_socket_is_loopback(const struct provcap_socket *socket)
  * the namespace in its identity. Any other channel does not, because it may
  * connect two namespaces.
  */
-void provcap_object_identify_inet(struct provcap_object *object,
-				  const struct net *net, u32 kind,
-				  enum provcap_direction direction)
+static __always_inline void identify_inet(struct provcap_object *object,
+					  const struct net *net, u32 kind,
+					  enum provcap_direction direction)
 {
 	const struct provcap_socket *socket = &object->socket;
 	u64 host = host_number(&socket->local.address);
 	u64 other_host = host_number(&socket->remote.address);
 	u64 port = socket->local.address.port,
 	    other_port = socket->remote.address.port;
-	bool loopback = provcap_socket_is_loopback(socket);
+	bool loopback = stays_in_namespace(socket);
 	bool higher = host > other_host ||
 		      (host == other_host && port > other_port);
 	bool lower = !higher && (host != other_host || port != other_port);
@@ -84,6 +94,13 @@ void provcap_object_identify_inet(struct provcap_object *object,
 		.generation = (u64)kind << 32 | port << 16 | other_port,
 	};
 	object->remote = !loopback;
+}
+
+void provcap_object_identify_inet(struct provcap_object *object,
+				  const struct net *net, u32 kind,
+				  enum provcap_direction direction)
+{
+	identify_inet(object, net, kind, direction);
 }
 
 static const char *protocol_of(const struct sock *sk)
@@ -111,17 +128,25 @@ static const char *protocol_of(const struct sock *sk)
 	}
 }
 
-/* Initialize all of @object except its node and the two ends. */
-void provcap_object_begin_socket(struct provcap_object *object,
-				 const struct sock *sk)
+static __always_inline void begin_socket(struct provcap_object *object,
+					 const struct sock *sk,
+					 const char *protocol)
 {
 	struct socket *socket = sk->sk_socket;
 
 	provcap_object_init(object, PROVCAP_OBJECT_SOCKET, NULL);
-	object->socket = (struct provcap_socket){
-		.protocol = protocol_of(sk),
-		.inode = socket ? SOCK_INODE(socket)->i_ino : 0,
-	};
+	object->socket.protocol = protocol;
+	object->socket.inode = socket ? SOCK_INODE(socket)->i_ino : 0;
+	object->socket.handshake = 0;
+	object->socket.local = object->socket.remote =
+		(struct provcap_socket_end){};
+}
+
+/* Initialize all of @object except its node and the two ends. */
+void provcap_object_begin_socket(struct provcap_object *object,
+				 const struct sock *sk)
+{
+	begin_socket(object, sk, protocol_of(sk));
 }
 
 /*
@@ -281,8 +306,8 @@ static struct sock *connected_peer(struct sock *sk)
 	return sk->sk_type == SOCK_DGRAM ? NULL : READ_ONCE(unix_sk(sk)->peer);
 }
 
-static bool describe(struct provcap_object *object, struct sock *sk,
-		     enum provcap_direction direction)
+static noinline bool describe(struct provcap_object *object, struct sock *sk,
+			      enum provcap_direction direction)
 {
 	if (sk->sk_family == AF_UNIX) {
 		struct sock *peer = connected_peer(sk);
@@ -304,6 +329,38 @@ static bool describe(struct provcap_object *object, struct sock *sk,
 }
 
 /*
+ * The fast path of describe(), for TCP over IPv4 once both ports are known. A socket of
+ * AF_INET6 that has an IPv4 peer keeps its addresses in the same members.
+ */
+static __always_inline bool
+describe_tcp_over_ipv4(struct provcap_object *object, const struct sock *sk,
+		       enum provcap_direction direction)
+{
+	const struct inet_sock *inet = inet_sk(sk);
+	__be16 port, remote_port;
+	__be32 host, remote_host;
+	const struct net *net;
+
+	if (!provcap_sock_is_tcp(sk) || (sk->sk_family == AF_INET6 &&
+					 !ipv6_addr_v4mapped(&sk->sk_v6_daddr)))
+		return false;
+	port = inet->inet_sport;
+	remote_port = inet->inet_dport;
+	host = inet->inet_rcv_saddr;
+	remote_host = inet->inet_daddr;
+	net = sock_net(sk);
+	if (!port || !remote_port || READ_ONCE(sk->sk_state) == TCP_SYN_SENT)
+		return false;
+
+	begin_socket(object, sk, "tcp");
+	provcap_address_set_ipv4(&object->socket.local.address, host, port);
+	provcap_address_set_ipv4(&object->socket.remote.address, remote_host,
+				 remote_port);
+	identify_inet(object, net, SOCK_STREAM, direction);
+	return true;
+}
+
+/*
  * Describe the channel of a send or receive that is about to begin. Returns
  * false if there is none, or if another hook will record each message.
  *
@@ -312,6 +369,8 @@ static bool describe(struct provcap_object *object, struct sock *sk,
 bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
 			    enum provcap_direction direction)
 {
+	if (describe_tcp_over_ipv4(object, sk, direction))
+		return true;
 	if (provcap_sock_is_udp(sk) || provcap_sock_is_portless(sk) ||
 	    provcap_sock_is_sctp(sk) ||
 	    (direction == PROVCAP_IN && provcap_sock_is_unix_datagram(sk)))
@@ -326,7 +385,8 @@ bool provcap_object_of_sock(struct provcap_object *object, struct sock *sk,
 bool provcap_object_describe_sock(struct provcap_object *object,
 				  struct sock *sk)
 {
-	return describe(object, sk, PROVCAP_IN);
+	return describe_tcp_over_ipv4(object, sk, PROVCAP_IN) ||
+	       describe(object, sk, PROVCAP_IN);
 }
 
 /* Add "CID:PORT". The wildcard for any context id is "*", as ss shows it. */
