@@ -16,6 +16,8 @@
 #include "emit/output.h"
 #include "flow/flow.h"
 #include "flow/inflight.h"
+#include "flow/repeat.h"
+#include "flow/sharing.h"
 #include "hooks/hooks.h"
 #include "object/opaque_id.h"
 #include "policy/policy.h"
@@ -38,7 +40,9 @@ static const struct {
 	{ provcap_opaque_id_start, NULL },
 	{ provcap_enclaves_start, provcap_enclaves_stop },
 	{ provcap_inflight_start, provcap_inflight_stop },
+	{ provcap_sharing_start, provcap_sharing_stop },
 	{ provcap_flow_start, provcap_flow_stop },
+	{ provcap_repeats_start, provcap_repeats_stop },
 	{ provcap_policy_start, provcap_policy_stop },
 	{ provcap_held_files_start, provcap_held_files_stop },
 	{ NULL, provcap_exec_files_stop },

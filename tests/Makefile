@@ -260,9 +260,10 @@ bench-services bench-hotspots: bench-%: needs-services
 	@$(MAKE) rig
 	@$(call bench,$*,$(W))
 
+# N is the number of operations of each kind, which is 50,000 by default.
 bench-full: needs-workloads
 	@$(MAKE) rig
-	@$(call bench,wall,full)
+	@$(call bench,wall,full $(N))
 
 bench-latency: needs-workloads
 	@$(MAKE) rig

@@ -247,7 +247,9 @@ enum provcap_value {
 	X(89, FILE_CHATTR, "file.chattr", FILE, MARK, \
 	  "The process set the flags of a file, such as the immutable flag.") \
 	X(90, CLOCK_SET, "clock.set", KERNEL, NONE, \
-	  "The process set or stepped the clock.")
+	  "The process set or stepped the clock.") \
+	X(91, SENSOR_BURST_END, "sensor.burst_end", SENSOR, NONE, \
+	  "Every burst that began before this record has ended.")
 
 /*
  * X(number, identifier, value, JSON object or "", JSON key, meaning)
@@ -571,7 +573,9 @@ enum provcap_value {
 	X(157, DNS_NAME, TEXT, "dns", "name", \
 	  "Derived: the name that was looked up, in lower case.") \
 	X(158, DNS_ADDRESSES, LIST, "dns", "addresses", \
-	  "Derived: the IPv4 and IPv6 addresses in the answer.")
+	  "Derived: the IPv4 and IPv6 addresses in the answer.") \
+	X(159, BURST, FLAG, "", "burst", \
+	  "If true, the thread may repeat this flow with no records, until one with false or the next `sensor.burst_end`.")
 
 #define PROVCAP_EVENT_ENUMERATOR(number, id, ...) PROVCAP_EVENT_##id = (number),
 #define PROVCAP_FIELD_ENUMERATOR(number, id, ...) PROVCAP_FIELD_##id = (number),

@@ -112,6 +112,12 @@ struct provcap_status {
  */
 #define PROVCAP_ADVANCE_JOURNAL_LOST (1U << 1)
 
+/*
+ * The recorder sets this flag in PROVCAP_IOC_ATTACH if its journal can be read with
+ * PROVCAP_FIELD_BURST in mind. Only then does the module record bursts.
+ */
+#define PROVCAP_ATTACH_BURSTS (1U << 0)
+
 struct provcap_cursor {
 	struct provcap_request request;
 	__u64 position;

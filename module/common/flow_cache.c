@@ -16,30 +16,38 @@ void provcap_cache_deliver(struct provcap_cache *cache,
 	u64 reverse =
 		provcap_cache_pair(cache, flow->sink.key, flow->source.key);
 	u64 *reverse_stamp = &cache->stamps[reverse % PROVCAP_CACHE_STAMPS];
-	u64 mapped = flow->mapped_generation;
-	u64 before, after;
+	const struct provcap_flow_end *sink = &flow->sink;
+	u64 before, after, mapped = 0;
 
 	after = reverse + atomic64_read(&cache->epoch) +
 		atomic64_read(provcap_cache_births(cache, flow->source.key)) +
-		atomic64_inc_return(
-			provcap_cache_generation(cache, flow->sink.key));
+		atomic64_inc_return(provcap_cache_generation(cache, sink->key));
 	before = after - 1;
 
 	/*
-	 * If the sink can pass data on through a mapping, increment the shared
-	 * counter. When nobody else has incremented it since the lookup, the
-	 * increment stands only for this flow, which brings neither end any
-	 * other new data. The stamps of this flow and of its reverse then take
-	 * the new value, so that the flow does not invalidate itself.
+	 * If the sink can pass data on through a mapping, increment the counters of the circles
+	 * that it reaches. Our own increment stands only for this flow, which brings neither end
+	 * any other new data. So the stamps of this flow and of its reverse allow for it, and stay
+	 * valid unless someone else has made one too.
 	 */
-	if (flow->sink.mapped_out &&
-	    (u64)atomic64_inc_return(&cache->mapped_generation) == mapped + 1) {
-		mapped++;
-		flow->stamp += flow->source.mapped_in;
+	for (u8 circle = sink->mapped_out; circle && circle < PROVCAP_CIRCLES;
+	     circle++) {
+		u64 now =
+			atomic64_inc_return(&cache->circles[circle].generation);
+
+		flow->stamp += circle == flow->source.mapped_in;
+		if (circle == sink->mapped_in) {
+			mapped = now;
+			before--;
+		}
 	}
-	if (flow->sink.mapped_in) {
-		before += PROVCAP_CACHE_MAPPED + flow->mapped_generation;
-		after += PROVCAP_CACHE_MAPPED + mapped;
+	if (sink->mapped_in) {
+		mapped = mapped ?:
+				  (u64)atomic64_read(
+					  &cache->circles[sink->mapped_in]
+						   .generation);
+		before += provcap_cache_circle_tag(sink->mapped_in) + mapped;
+		after += provcap_cache_circle_tag(sink->mapped_in) + mapped;
 	}
 
 	/*
@@ -62,18 +70,6 @@ void provcap_cache_remember(struct provcap_cache *cache,
 	/* Pairs with the acquire in provcap_cache_lookup(). */
 	smp_store_release(&cache->stamps[flow->pair % PROVCAP_CACHE_STAMPS],
 			  flow->stamp);
-}
-
-/*
- * Increment the generation of @sink, which has received data through an event
- * that is always recorded and so has no stamp.
- */
-void provcap_cache_touch(struct provcap_cache *cache,
-			 const struct provcap_flow_end *sink)
-{
-	atomic64_inc_return(provcap_cache_generation(cache, sink->key));
-	if (sink->mapped_out)
-		atomic64_inc_return(&cache->mapped_generation);
 }
 
 /*

@@ -16,10 +16,10 @@
  * its data. A stamp therefore also includes the sink's count in @births, which
  * is incremented whenever an object with that identity is created.
  *
- * Data moves through a memory mapping without calling any hook. One shared
- * counter, @mapped_generation, is therefore incremented whenever data reaches a
- * node that could pass it on through a mapping. It is added to the generation
- * of every node that could receive data through one.
+ * Data moves through a memory mapping without calling any hook. So each node that
+ * could receive data that way is in a circle, whose counter is added to its generation.
+ * The counter is incremented whenever data reaches a node that could pass it on to
+ * that circle.
  */
 #ifndef PROVCAP_FLOW_CACHE_H
 #define PROVCAP_FLOW_CACHE_H
@@ -31,11 +31,16 @@
 #define PROVCAP_CACHE_GENERATIONS (1 << 15)
 #define PROVCAP_CACHE_BIRTHS (1 << 15)
 #define PROVCAP_CACHE_STAMPS (1 << 15)
-/*
- * Added to a stamp while its source is mapped, so that it cannot equal a stamp
- * from when the source was not.
- */
-#define PROVCAP_CACHE_MAPPED (1ULL << 63)
+
+/* Each circle lies within the one before it. */
+enum provcap_circle {
+	PROVCAP_NO_CIRCLE,
+	/* All that map a file, and so see what is written to it. */
+	PROVCAP_MAPPERS,
+	/* Those that also see what a process writes to its memory. */
+	PROVCAP_SHARERS,
+	PROVCAP_CIRCLES
+};
 
 struct provcap_cache {
 	u64 secret[4]; /* random, so that users cannot aim collisions */
@@ -43,14 +48,18 @@ struct provcap_cache {
 	atomic64_t generations[PROVCAP_CACHE_GENERATIONS];
 	atomic64_t births[PROVCAP_CACHE_BIRTHS];
 	u64 stamps[PROVCAP_CACHE_STAMPS];
-	atomic64_t mapped_generation;
+	/* Each has a cache line to itself. That of PROVCAP_NO_CIRCLE stays zero. */
+	struct {
+		atomic64_t generation;
+		u64 padding[7];
+	} circles[PROVCAP_CIRCLES];
 };
 
 /* One end of a flow. */
 struct provcap_flow_end {
 	u64 key; /* from provcap_cache_key() */
-	bool mapped_in; /* it may receive through a mapping */
-	bool mapped_out; /* what it receives may go on through a mapping */
+	u8 mapped_in; /* the innermost circle that it is in */
+	u8 mapped_out; /* the outermost circle to which what it receives may go on */
 };
 
 struct provcap_flow {
@@ -60,8 +69,21 @@ struct provcap_flow {
 	/* Set by provcap_cache_lookup(). */
 	u64 pair;
 	u64 stamp;
-	u64 mapped_generation;
 };
+
+/* What the verdict on a skipped flow rests on. It holds until one of the counters changes. */
+struct provcap_cache_basis {
+	const atomic64_t *generation;
+	const atomic64_t *births;
+	const atomic64_t *circle;
+	u64 sum; /* of those and the epoch */
+};
+
+/* Added to a stamp, so that it cannot equal one from when its source was in another circle. */
+static __always_inline u64 provcap_cache_circle_tag(u8 circle)
+{
+	return (u64)circle << 62;
+}
 
 /* Hash two words into one, by folding their 128-bit product. */
 static __always_inline u64 provcap_cache_mix(u64 a, u64 b)
@@ -114,13 +136,15 @@ static __always_inline bool provcap_cache_lookup(struct provcap_cache *cache,
 	 * The counters never decrease, so the sum changes if any of them does.
 	 */
 	flow->pair = provcap_cache_pair(cache, source, flow->sink.key);
-	flow->mapped_generation = atomic64_read(&cache->mapped_generation);
 	flow->stamp =
 		flow->pair + flow->period + atomic64_read(&cache->epoch) +
 		atomic64_read(provcap_cache_generation(cache, source)) +
 		atomic64_read(provcap_cache_births(cache, flow->sink.key));
 	if (flow->source.mapped_in)
-		flow->stamp += PROVCAP_CACHE_MAPPED + flow->mapped_generation;
+		flow->stamp +=
+			provcap_cache_circle_tag(flow->source.mapped_in) +
+			atomic64_read(&cache->circles[flow->source.mapped_in]
+					       .generation);
 
 	/* Pairs with the release in provcap_cache_remember(). */
 	return smp_load_acquire(
@@ -128,12 +152,50 @@ static __always_inline bool provcap_cache_lookup(struct provcap_cache *cache,
 	       flow->stamp;
 }
 
+/* The basis of @flow, which provcap_cache_lookup() has said may be skipped. */
+static inline struct provcap_cache_basis
+provcap_cache_basis_of(struct provcap_cache *cache,
+		       const struct provcap_flow *flow)
+{
+	return (struct provcap_cache_basis){
+		.generation = provcap_cache_generation(cache, flow->source.key),
+		.births = provcap_cache_births(cache, flow->sink.key),
+		.circle = &cache->circles[flow->source.mapped_in].generation,
+		.sum = flow->stamp - flow->pair - flow->period -
+		       provcap_cache_circle_tag(flow->source.mapped_in),
+	};
+}
+
+/* Whatever moves a node into a circle must also increment one of these counters. */
+static __always_inline bool
+provcap_cache_basis_holds(const struct provcap_cache *cache,
+			  const struct provcap_cache_basis *basis)
+{
+	return (u64)atomic64_read(&cache->epoch) +
+		       atomic64_read(basis->generation) +
+		       atomic64_read(basis->births) +
+		       atomic64_read(basis->circle) ==
+	       basis->sum;
+}
+
+/*
+ * Increment the generation of @sink, which has received data through an event
+ * that has no stamp.
+ */
+static __always_inline void
+provcap_cache_touch(struct provcap_cache *cache,
+		    const struct provcap_flow_end *sink)
+{
+	atomic64_inc_return(provcap_cache_generation(cache, sink->key));
+	for (u8 circle = sink->mapped_out; circle && circle < PROVCAP_CIRCLES;
+	     circle++)
+		atomic64_inc_return(&cache->circles[circle].generation);
+}
+
 void provcap_cache_deliver(struct provcap_cache *cache,
 			   struct provcap_flow *flow);
 void provcap_cache_remember(struct provcap_cache *cache,
 			    const struct provcap_flow *flow);
-void provcap_cache_touch(struct provcap_cache *cache,
-			 const struct provcap_flow_end *sink);
 void provcap_cache_reset_node(struct provcap_cache *cache, u64 key);
 bool provcap_cache_has_key(struct provcap_cache *cache, u64 fact);
 void provcap_cache_add_key(struct provcap_cache *cache, u64 fact);

@@ -10,6 +10,7 @@
 #include <net/udp.h>
 #include <net/inet_common.h>
 
+#include "flow/repeat.h"
 #include "hooks/denial.h"
 #include "hooks/network.h"
 #include "real_time.h"
@@ -47,6 +48,7 @@ PROVCAP_FUNCTION_HOOK(fsnotify_sb_delete, (struct super_block *, sb))
 #endif
 {
 	provcap_volume_unmounted(sb);
+	provcap_repeats_forget();
 #ifndef HAVE_DISK_SEQUENCE
 	if (sb->s_bdev)
 		atomic_inc(unmounts_of(sb));

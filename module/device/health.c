@@ -37,8 +37,6 @@ static u32 recorded_alarms;
 static struct provcap_missed_report report;
 static DEFINE_MUTEX(health_lock);
 
-static const struct provcap_process sensor = { .comm = "provcap" };
-
 /* Only the periodic work uses this. */
 static time64_t clock_offset;
 
@@ -117,7 +115,8 @@ static void record_heartbeat(u64 restated)
 	struct provcap_event event;
 
 	preempt_disable();
-	provcap_event_begin_as(&event, PROVCAP_EVENT_SENSOR_HEARTBEAT, &sensor);
+	provcap_event_begin_as(&event, PROVCAP_EVENT_SENSOR_HEARTBEAT,
+			       &provcap_sensor);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		provcap_event_add_number(&event, numbers[i].id,
 					 numbers[i].value);
@@ -136,7 +135,8 @@ static void record_missed(enum provcap_miss cause, u64 to_seq)
 
 	provcap_missed_collect(cause, to_seq, &report);
 	preempt_disable();
-	provcap_event_begin_as(&event, PROVCAP_EVENT_SENSOR_MISSED, &sensor);
+	provcap_event_begin_as(&event, PROVCAP_EVENT_SENSOR_MISSED,
+			       &provcap_sensor);
 	provcap_event_add_string(&event, PROVCAP_FIELD_CAUSE,
 				 cause == PROVCAP_MISS_DROPPED ? "dropped" :
 								 "policy");

@@ -134,7 +134,8 @@ static const struct command {
 } commands[] = {
 	COMMAND(LAYOUT, get_layout, provcap_layout, cells, REPLIES),
 	COMMAND(STATUS, get_status, provcap_status, reserved, REPLIES),
-	COMMAND(ATTACH, attach, provcap_cursor, seq, REPLIES | CHANGES_STATUS),
+	COMMAND(ATTACH, attach, provcap_cursor, seq, REPLIES | CHANGES_STATUS,
+		PROVCAP_ATTACH_BURSTS),
 	COMMAND(ADVANCE, advance, provcap_cursor, seq, 0,
 		PROVCAP_ADVANCE_STALLED | PROVCAP_ADVANCE_JOURNAL_LOST),
 	COMMAND(DETACH, detach, provcap_request, flags, CHANGES_STATUS),

@@ -52,6 +52,8 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		 */
 		provcap_ring_hold(&provcap_output.ring,
 				  max(cursor->position, recorder.position));
+		provcap_bursts_allow(cursor->request.flags &
+				     PROVCAP_ATTACH_BURSTS);
 		provcap_flow_clear_cache();
 	}
 	mutex_unlock(&recorder_lock);
@@ -99,6 +101,8 @@ bool provcap_recorder_leave(const struct provcap_client *client,
 		recorder.state = state;
 		recorder.stalled = false;
 		provcap_exec_files_disable();
+		provcap_bursts_allow(false);
+		provcap_flow_clear_cache();
 	}
 	if (left && state == PROVCAP_RECORDER_NONE) {
 		recorder.pid = 0;

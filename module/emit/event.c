@@ -17,6 +17,8 @@
 #include "object/identity.h"
 #include "object/mounts.h"
 #include "output.h"
+#include "recent_path.h"
+#include "state/task_flags.h"
 
 /*
  * The size of each CPU's scratch buffer. It is small enough that a record also
@@ -25,6 +27,10 @@
 #define SCRATCH_SIZE (PROVCAP_RECORD_MAX - PROVCAP_PATH_ROOM - 1024)
 
 static DEFINE_PER_CPU(char *, scratch);
+
+const struct provcap_process provcap_sensor = { .comm = "provcap" };
+void (*provcap_event_interrupts)(struct task_struct *task,
+				 u16 type) __read_mostly;
 
 #define CLASS_ROW(number, id, name, class, ...) \
 	[number] = PROVCAP_CLASS_##class,
@@ -101,6 +107,7 @@ static __always_inline void begin(struct provcap_event *event, u16 type,
 	event->header.flags = 0;
 	event->header.session = 0;
 	event->task = task;
+	event->is_hot = false;
 	event->count = 0;
 	event->scratch = __this_cpu_read(scratch);
 	event->scratch_left = in_task() ? SCRATCH_SIZE : 0;
@@ -144,15 +151,12 @@ void provcap_event_concerns(struct provcap_event *event, struct cgroup *cgroup)
 		check_actor(event, cgroup);
 }
 
-bool provcap_event_wanted(struct provcap_event *event, struct file *file)
+bool provcap_event_passes_filter(struct provcap_event *event, struct file *file)
 {
 	struct provcap_verdict *verdict = &event->verdict;
 	struct provcap_text text;
 	const struct path *path;
 	u64 key;
-
-	if (likely(!verdict->filter))
-		return true;
 
 	path = file ? file_user_path(file) : NULL;
 	key = path ? provcap_verdict_file_key(verdict, path) : 0;
@@ -207,8 +211,8 @@ static size_t path_room(const struct provcap_event *event)
  * Allocate the bytes of @text, which has been printed into free scratch space. It is moved
  * to the front, so that it takes no more of that than it needs.
  */
-static struct provcap_text keep(struct provcap_event *event,
-				struct provcap_text text)
+static __always_inline struct provcap_text keep(struct provcap_event *event,
+						struct provcap_text text)
 {
 	if (text.size)
 		text.bytes = memmove(provcap_event_scratch(event, text.size),
@@ -307,6 +311,39 @@ void provcap_event_add_path(struct provcap_event *event, u16 id,
 				       provcap_path_print(path, buffer));
 }
 
+/* A policy's rules for paths look at each one as it is printed. */
+void provcap_event_add_open_path(struct provcap_event *event,
+				 const struct path *path,
+				 const struct file *file)
+{
+	bool writes = file->f_mode & FMODE_WRITE;
+	const struct provcap_recent_path *known;
+	struct provcap_recent_path printed;
+
+	if (unlikely(event->verdict.filter) || !event->scratch_left) {
+		provcap_event_add_path(event, PROVCAP_FIELD_PATH, path);
+		return;
+	}
+	known = provcap_recent_path_find(path, writes);
+	if (!known) {
+		printed.text = provcap_path_print(
+			path, provcap_event_scratch(event, PROVCAP_PATH_ROOM));
+		printed.host =
+			keep(event, provcap_path_find_on_host(
+					    path, NULL, &printed.text,
+					    event->scratch, path_room(event)));
+		provcap_recent_path_offer(path, writes, &printed);
+		known = &printed;
+	}
+	provcap_event_add_text(event, PROVCAP_FIELD_PATH, known->text);
+	if (unlikely(known->host.size))
+		provcap_event_add_text(event, PROVCAP_FIELD_HOST_PATH,
+				       known->host);
+	if (unlikely(provcap_is_unstable(path->dentry->d_sb)))
+		provcap_event_add_location(event, PROVCAP_FIELD_LOCATION,
+					   path->dentry, NULL);
+}
+
 /*
  * Add the path of @name in the directory @parent, whether or not that name
  * exists now.
@@ -372,6 +409,12 @@ noinline void provcap_event_missed(const struct provcap_event *event,
 		provcap_missed_add_unattributed(cause, header->type);
 }
 
+static __always_inline void interrupt_bursts(struct task_struct *task, u16 type)
+{
+	if (task && unlikely(provcap_task_flag_test(task, PROVCAP_TASK_BURSTS)))
+		provcap_event_interrupts(task, type);
+}
+
 static void write_record(const struct provcap_event *event,
 			 const struct provcap_reservation *reservation)
 {
@@ -398,6 +441,8 @@ bool provcap_event_submit(struct provcap_event *event)
 	enum provcap_class class = classes[event->header.type];
 	struct provcap_reservation reservation;
 
+	if (!event->is_hot)
+		interrupt_bursts(event->task, event->header.type);
 	if (unlikely(event->verdict.filter) &&
 	    !provcap_verdict_keeps(&event->verdict)) {
 		provcap_event_missed(event, PROVCAP_MISS_HIDDEN);
@@ -422,6 +467,7 @@ bool provcap_record_submit(const struct provcap_record *record,
 	struct provcap_reservation reservation;
 	struct provcap_record *copy;
 
+	interrupt_bursts(task, record->type);
 	if (!provcap_output_reserve(class, record, task, &reservation)) {
 		provcap_missed_add_type(PROVCAP_MISS_DROPPED, record->type);
 		return false;

@@ -35,6 +35,7 @@ struct provcap_event {
 	struct task_struct *task;
 	s64 login_uid; /* the last field, if the header has a session */
 	struct provcap_verdict verdict;
+	bool is_hot; /* it records a hot flow, and so begins no turn; see flow/burst.h */
 	unsigned int count;
 	struct provcap_event_field {
 		struct provcap_field field;
@@ -44,6 +45,12 @@ struct provcap_event {
 	char *scratch;
 	size_t scratch_left;
 };
+
+/* The process of a record that is about the module itself. */
+extern const struct provcap_process provcap_sensor;
+
+/* This is called before each record of a process with PROVCAP_TASK_BURSTS, unless that is hot. */
+extern void (*provcap_event_interrupts)(struct task_struct *task, u16 type);
 
 int provcap_event_start(void);
 void provcap_event_stop(void);
@@ -69,6 +76,11 @@ void provcap_event_add_printed_path(struct provcap_event *event, u16 id,
 				    const struct path *path,
 				    struct provcap_text text);
 
+/* The same for the @path of the open @file, which is often that of the thread's last record. */
+void provcap_event_add_open_path(struct provcap_event *event,
+				 const struct path *path,
+				 const struct file *file);
+
 /* This adds only the path, and the policy's rules for paths do not look at it. */
 void provcap_event_add_plain_path(struct provcap_event *event, u16 id,
 				  const struct path *path);
@@ -86,7 +98,16 @@ void provcap_event_add_location(struct provcap_event *event, u16 id,
  * @file is the open file that it is about, or NULL. The answer for a file is
  * cached, so its path is seldom printed.
  */
-bool provcap_event_wanted(struct provcap_event *event, struct file *file);
+bool provcap_event_passes_filter(struct provcap_event *event,
+				 struct file *file);
+
+static inline bool provcap_event_wanted(struct provcap_event *event,
+					struct file *file)
+{
+	return likely(!event->verdict.filter) ||
+	       provcap_event_passes_filter(event, file);
+}
+
 /*
  * Say that the event is also about @cgroup. It is kept if the policy keeps
  * either that cgroup or the actor's.

@@ -16,8 +16,8 @@
 #include "compat/compat.h"
 #include "flow.h"
 #include "inflight.h"
-#include "object/socket.h"
 #include "object/terminal.h"
+#include "sharing.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
 
@@ -39,34 +39,23 @@ MODULE_PARM_DESC(
 
 /* True if both the parameter and the policy allow the cache. */
 static bool caching __read_mostly;
-static struct provcap_cache *cache __read_mostly;
+struct provcap_cache *provcap_flow_cache __read_mostly;
 static DEFINE_PER_CPU(int, relayed_readers);
 
 static void on_cache_expired(struct timer_list *timer);
 static DEFINE_TIMER(cache_timer, on_cache_expired);
 
-static void record_uncached(struct task_struct *task,
+static bool record_uncached(struct task_struct *task,
 			    const struct provcap_object *object,
 			    enum provcap_direction direction,
-			    struct provcap_flow *flow, int depth);
+			    struct provcap_skip *skip, int depth);
 
 static __always_inline struct provcap_flow_end
 task_endpoint(struct task_struct *task)
 {
 	struct provcap_node node = provcap_task_node(task);
 
-	return (struct provcap_flow_end){
-		.key = provcap_cache_key(cache, &node),
-		.mapped_in = true,
-		.mapped_out = provcap_task_flag_test(
-			task, PROVCAP_TASK_SHARES_MEMORY),
-	};
-}
-
-static __always_inline struct provcap_flow_end object_endpoint(u64 key,
-							       bool mapped)
-{
-	return (struct provcap_flow_end){ key, mapped, mapped };
+	return provcap_process_end(task, provcap_flow_key(&node));
 }
 
 /*
@@ -83,45 +72,50 @@ static __always_inline bool is_cached(struct provcap_flow *flow,
 {
 	flow->source = direction == PROVCAP_IN ? object : task_endpoint(task);
 	flow->sink = direction == PROVCAP_IN ? task_endpoint(task) : object;
-	return provcap_cache_lookup(cache, flow) &&
+	return provcap_cache_lookup(provcap_flow_cache, flow) &&
 	       (READ_ONCE(caching) ||
 		provcap_task_flag_test(task, PROVCAP_TASK_READER));
 }
 
 /*
- * Record a flow unless it is cached. @key is the cache key of @object, and
- * @depth is the number of relays that led here.
+ * Record a flow unless it can be skipped, and return whether it was. @key is the cache key of
+ * @object, and @depth is the number of relays that led here.
  */
-static __always_inline void record(struct task_struct *task,
-				   const struct provcap_object *object, u64 key,
-				   enum provcap_direction direction, int depth)
+static __always_inline bool record_or_skip(struct task_struct *task,
+					   const struct provcap_object *object,
+					   u64 key,
+					   enum provcap_direction direction,
+					   struct provcap_skip *skip, int depth)
 {
-	struct provcap_flow flow;
-
-	/*
-	 * No hook runs when data arrives from another host, so assume that
-	 * there is new data once a second.
-	 */
-	flow.period = 0;
-	if (object->remote && direction == PROVCAP_IN)
-		flow.period = (u64)(jiffies / HZ + 1) << 32;
-
-	if (!is_cached(&flow, task, object_endpoint(key, object->mapped),
-		       direction))
-		record_uncached(task, object, direction, &flow, depth);
+	skip->hot.burst = NULL;
+	skip->flow.period = object->remote && direction == PROVCAP_IN ?
+				    provcap_remote_period() :
+				    0;
+	return is_cached(&skip->flow, task,
+			 provcap_object_end(key, object->mapped), direction) ||
+	       record_uncached(task, object, direction, skip, depth);
 }
 
+static noinline void record(struct task_struct *task,
+			    const struct provcap_object *object, u64 key,
+			    enum provcap_direction direction, int depth)
+{
+	struct provcap_skip skip;
+
+	record_or_skip(task, object, key, direction, &skip, depth);
+}
+
+/* A terminal that echoes also copies its input to its output. */
 static noinline void record_echo(struct task_struct *task,
 				 const struct provcap_object *input, int depth)
 {
 	struct provcap_object output = *input;
 
 	provcap_terminal_turn_to_output(&output);
-	record(task, &output, provcap_cache_key(cache, &output.node),
-	       PROVCAP_OUT, depth);
+	record(task, &output, provcap_flow_key(&output.node), PROVCAP_OUT,
+	       depth);
 }
 
-/* Record a write. A terminal that echoes also copies its input to its output. */
 static __always_inline void record_write(struct task_struct *task,
 					 const struct provcap_object *object,
 					 u64 key, int depth)
@@ -129,16 +123,6 @@ static __always_inline void record_write(struct task_struct *task,
 	record(task, object, key, PROVCAP_OUT, depth);
 	if (unlikely(object->echoes))
 		record_echo(task, object, depth);
-}
-
-/*
- * The key of @object in the table of in-flight reads. Each direction of a
- * connection has its own, so that a send does not reach the readers at the
- * sender's end.
- */
-static u64 inflight_key(const struct provcap_object *object, u64 key)
-{
-	return object->reverse ? ~key : key;
 }
 
 /*
@@ -168,7 +152,8 @@ static bool find_relay(struct task_struct *reader, u64 read,
 static noinline void
 record_inflight_readers(const struct provcap_object *object, u64 key, int depth)
 {
-	struct provcap_inflight_walk walk = { inflight_key(object, key) };
+	struct provcap_inflight_walk walk = { provcap_inflight_key(object,
+								   key) };
 	struct task_struct *reader;
 	struct provcap_object other;
 	int readers = 0;
@@ -196,14 +181,14 @@ record_inflight_readers(const struct provcap_object *object, u64 key, int depth)
 				provcap_object_event(&other, PROVCAP_OUT));
 		else
 			record_write(reader, &other,
-				     provcap_cache_key(cache, &other.node),
-				     depth + 1);
+				     provcap_flow_key(&other.node), depth + 1);
 	}
 	rcu_read_unlock();
 }
 
 enum outcome {
 	RECORDED,
+	IN_BURST,
 	DROPPED,
 	HIDDEN,
 	HIDDEN_AGAIN
@@ -220,7 +205,7 @@ static enum outcome hide(struct provcap_event *event,
 			 struct provcap_flow *flow)
 {
 	flow->period += (u64)provcap_missed_epoch() << 40;
-	if (provcap_cache_lookup(cache, flow))
+	if (provcap_cache_lookup(provcap_flow_cache, flow))
 		return HIDDEN_AGAIN;
 	provcap_event_add_node(event, PROVCAP_FIELD_FILE, &object->node);
 	provcap_event_missed(event, PROVCAP_MISS_HIDDEN);
@@ -231,39 +216,54 @@ static enum outcome hide(struct provcap_event *event,
 static noinline enum outcome submit(struct task_struct *task,
 				    const struct provcap_object *object,
 				    enum provcap_direction direction,
-				    struct provcap_flow *flow)
+				    struct provcap_skip *skip)
 {
 	struct provcap_event event;
+	bool submitted;
 
 	provcap_event_begin_for(&event, provcap_object_event(object, direction),
 				task);
 	if (!provcap_event_wanted(&event, object->file))
-		return hide(&event, object, flow);
+		return hide(&event, object, &skip->flow);
 	provcap_event_add_object(&event, object);
-	return provcap_event_submit(&event) ? RECORDED : DROPPED;
+	if (skip->hot.burst)
+		submitted = provcap_burst_submit(&skip->hot, &event, object,
+						 direction);
+	else
+		submitted = provcap_event_submit(&event);
+	return submitted ? RECORDED : DROPPED;
 }
 
-static noinline void record_uncached(struct task_struct *task,
+/* Returns whether the flow was part of a burst, and so got no record after all. */
+static noinline bool record_uncached(struct task_struct *task,
 				     const struct provcap_object *object,
 				     enum provcap_direction direction,
-				     struct provcap_flow *flow, int depth)
+				     struct provcap_skip *skip, int depth)
 {
-	enum outcome outcome = submit(task, object, direction, flow);
+	struct provcap_flow *flow = &skip->flow;
+	u64 key = direction == PROVCAP_IN ? flow->source.key : flow->sink.key;
+	enum outcome outcome = IN_BURST;
 
+	if (object->is_stream && READ_ONCE(caching))
+		provcap_burst_find(&skip->hot, task, flow->pair, key);
+	if (!skip->hot.burst ||
+	    !provcap_burst_skip(&skip->hot, task, direction))
+		outcome = submit(task, object, direction, skip);
 	if (outcome == HIDDEN_AGAIN)
-		return;
-	provcap_cache_deliver(cache, flow);
+		return false;
+	provcap_cache_deliver(provcap_flow_cache, flow);
 	if (direction == PROVCAP_OUT &&
 	    provcap_inflight_may_have_readers(
-		    inflight_key(object, flow->sink.key)))
-		record_inflight_readers(object, flow->sink.key, depth);
+		    provcap_inflight_key(object, key)))
+		record_inflight_readers(object, key, depth);
 	/*
 	 * Cache the flow last. Otherwise another thread could skip the same
 	 * flow and record what follows from it before the readers above are
 	 * recorded.
 	 */
 	if (outcome != DROPPED)
-		provcap_cache_remember(cache, flow);
+		provcap_cache_remember(provcap_flow_cache, flow);
+	return outcome == IN_BURST;
 }
 
 /*
@@ -291,97 +291,38 @@ static noinline void save_relay(u64 read, const struct provcap_object *sink)
 	smp_mb();
 }
 
-void provcap_flow(const struct provcap_object *object,
-		  enum provcap_direction direction)
+bool provcap_flow_unless_skipped(const struct provcap_object *object,
+				 enum provcap_direction direction,
+				 struct provcap_skip *skip)
 {
-	u64 key = provcap_cache_key(cache, &object->node);
+	u64 key = provcap_flow_key(&object->node);
+	bool skipped;
 	u64 read;
 
 	if (direction == PROVCAP_IN) {
-		read = inflight_key(object, key);
-		if (!provcap_inflight_reenter(read) &&
-		    unlikely(!provcap_inflight_enter(read)))
+		if (unlikely(!provcap_inflight_enter(
+			    provcap_inflight_key(object, key))))
 			provcap_event_lose(
 				provcap_object_event(object, PROVCAP_IN));
-		record(current, object, key, PROVCAP_IN, 0);
-		return;
+		return record_or_skip(current, object, key, PROVCAP_IN, skip,
+				      0);
 	}
 
 	read = provcap_inflight_may_own() ? provcap_inflight_own(false) : 0;
 	if (unlikely(read))
 		save_relay(read, object);
-	record_write(current, object, key, 0);
+	skipped = record_or_skip(current, object, key, PROVCAP_OUT, skip, 0);
+	if (unlikely(object->echoes))
+		record_echo(current, object, 0);
+	return skipped;
 }
 
-void provcap_flow_socket(struct socket *socket,
-			 enum provcap_direction direction)
+void provcap_flow(const struct provcap_object *object,
+		  enum provcap_direction direction)
 {
-	struct provcap_object object;
+	struct provcap_skip skip;
 
-	if (provcap_object_of_sock(&object, socket->sk, direction))
-		provcap_flow(&object, direction);
-	else if (direction == PROVCAP_IN)
-		provcap_inflight_enter_unlisted(socket->file);
-}
-
-static noinline void flow_file(struct file *file,
-			       enum provcap_direction direction)
-{
-	struct provcap_object object;
-
-	if (provcap_object_of_file(&object, file, direction))
-		provcap_flow(&object, direction);
-	else if (direction == PROVCAP_IN && S_ISSOCK(file_inode(file)->i_mode))
-		provcap_inflight_enter_unlisted(file);
-	else if (direction == PROVCAP_IN)
-		provcap_inflight_leave();
-}
-
-/*
- * The fast path for a regular file or a pipe: whether the flow is a cached repeat, found
- * without a call and without building a struct provcap_object. A write that may be part of a
- * relay, and a read that needs a new slot in the table of in-flight reads, take the slow path.
- */
-static __always_inline bool is_repeat(const struct inode *inode,
-				      enum provcap_direction direction)
-{
-	struct provcap_flow flow = { .period = 0 };
-	struct provcap_node node;
-	u64 key;
-
-	if ((!S_ISREG(inode->i_mode) && !S_ISFIFO(inode->i_mode)) ||
-	    !provcap_node_begin(&node, inode))
-		return false;
-	key = provcap_cache_key(cache, &node);
-	if (direction == PROVCAP_IN ? !provcap_inflight_reenter(key) :
-				      provcap_inflight_may_own())
-		return false;
-	return is_cached(&flow, current,
-			 object_endpoint(key, mapping_mapped(inode->i_mapping)),
-			 direction);
-}
-
-static __always_inline void flow_inode(struct file *file,
-				       const struct inode *inode,
-				       enum provcap_direction direction)
-{
-	if (direction == PROVCAP_IN ? !is_repeat(inode, PROVCAP_IN) :
-				      !is_repeat(inode, PROVCAP_OUT))
-		flow_file(file, direction);
-}
-
-static noinline void flow_overlay_file(struct file *file,
-				       enum provcap_direction direction)
-{
-	flow_inode(file, provcap_real_inode(file), direction);
-}
-
-void provcap_flow_file(struct file *file, enum provcap_direction direction)
-{
-	if (unlikely(file->f_path.dentry->d_flags & DCACHE_OP_REAL))
-		flow_overlay_file(file, direction);
-	else
-		flow_inode(file, file_inode(file), direction);
+	provcap_flow_unless_skipped(object, direction, &skip);
 }
 
 void provcap_flow_relay(struct file *out)
@@ -396,7 +337,7 @@ void provcap_flow_relay(struct file *out)
 		save_relay(read, &sink);
 	else if (provcap_inflight_displaced())
 		provcap_event_lose(provcap_object_event(&sink, PROVCAP_OUT));
-	record_write(current, &sink, provcap_cache_key(cache, &sink.node), 0);
+	record_write(current, &sink, provcap_flow_key(&sink.node), 0);
 }
 
 /*
@@ -411,15 +352,13 @@ void provcap_flow_dequeued(const struct provcap_object *object)
 	provcap_flow_into(current, object);
 	if (read && unlikely(find_relay(current, read, &sink)) &&
 	    sink.type == PROVCAP_OBJECT_PIPE)
-		record_write(current, &sink,
-			     provcap_cache_key(cache, &sink.node), 0);
+		record_write(current, &sink, provcap_flow_key(&sink.node), 0);
 }
 
 void provcap_flow_into(struct task_struct *task,
 		       const struct provcap_object *object)
 {
-	record(task, object, provcap_cache_key(cache, &object->node),
-	       PROVCAP_IN, 0);
+	record(task, object, provcap_flow_key(&object->node), PROVCAP_IN, 0);
 }
 
 void provcap_flow_add_blocked_read(struct task_struct *thread,
@@ -430,55 +369,55 @@ void provcap_flow_add_blocked_read(struct task_struct *thread,
 	if (provcap_object_of_file(&object, file, PROVCAP_IN))
 		provcap_inflight_add_blocked(
 			thread,
-			inflight_key(&object,
-				     provcap_cache_key(cache, &object.node)));
+			provcap_inflight_key(&object,
+					     provcap_flow_key(&object.node)));
 }
 
 void provcap_flow_node_received(const struct provcap_node *node, bool mapped)
 {
 	struct provcap_flow_end sink =
-		object_endpoint(provcap_cache_key(cache, node), mapped);
+		provcap_object_end(provcap_flow_key(node), mapped);
 
-	provcap_cache_touch(cache, &sink);
+	provcap_cache_touch(provcap_flow_cache, &sink);
 }
 
 void provcap_flow_task_received(struct task_struct *task)
 {
 	struct provcap_flow_end sink = task_endpoint(task);
 
-	provcap_cache_touch(cache, &sink);
+	provcap_cache_touch(provcap_flow_cache, &sink);
 }
 
 void provcap_flow_new_channel(const struct provcap_node *node)
 {
-	provcap_cache_reset_node(cache, provcap_cache_key(cache, node));
+	provcap_cache_reset_node(provcap_flow_cache, provcap_flow_key(node));
 }
 
 u64 provcap_dedup_key(u16 type, const struct provcap_node *node, u64 detail)
 {
-	return provcap_cache_mix(provcap_cache_key(cache, node) + type,
-				 detail ^ cache->secret[1]);
+	return provcap_cache_mix(provcap_flow_key(node) + type,
+				 detail ^ provcap_flow_cache->secret[1]);
 }
 
 u64 provcap_dedup_key_of_pair(u16 type, const struct provcap_node *node,
 			      const struct provcap_node *other)
 {
-	return provcap_dedup_key(type, node, provcap_cache_key(cache, other));
+	return provcap_dedup_key(type, node, provcap_flow_key(other));
 }
 
 bool provcap_dedup_seen(u64 key)
 {
-	return provcap_cache_has_key(cache, key);
+	return provcap_cache_has_key(provcap_flow_cache, key);
 }
 
 void provcap_dedup_add(u64 key)
 {
-	provcap_cache_add_key(cache, key);
+	provcap_cache_add_key(provcap_flow_cache, key);
 }
 
 void provcap_dedup_remove(u64 key)
 {
-	provcap_cache_remove_key(cache, key);
+	provcap_cache_remove_key(provcap_flow_cache, key);
 }
 
 bool provcap_flow_cache_enabled(void)
@@ -497,7 +436,7 @@ void provcap_flow_allow_cache(bool allowed)
  */
 void provcap_flow_clear_cache(void)
 {
-	provcap_cache_clear(cache);
+	provcap_cache_clear(provcap_flow_cache);
 	/* A timer can be late by an eighth of its delay. */
 	mod_timer(&cache_timer, jiffies + PROVCAP_REPEAT_SECONDS * HZ * 5 / 6);
 }
@@ -510,15 +449,22 @@ static void on_cache_expired(struct timer_list *timer)
 
 int provcap_flow_start(void)
 {
-	cache = vzalloc(sizeof(*cache));
-	if (!cache)
+	int error;
+
+	provcap_flow_cache = vzalloc(sizeof(*provcap_flow_cache));
+	if (!provcap_flow_cache)
 		return -ENOMEM;
-	get_random_bytes(cache->secret, sizeof(cache->secret));
-	return 0;
+	get_random_bytes(provcap_flow_cache->secret,
+			 sizeof(provcap_flow_cache->secret));
+	error = provcap_bursts_start(provcap_flow_cache);
+	if (error)
+		vfree(provcap_flow_cache);
+	return error;
 }
 
 void provcap_flow_stop(void)
 {
+	provcap_bursts_stop();
 	timer_delete_sync(&cache_timer);
-	vfree(cache);
+	vfree(provcap_flow_cache);
 }

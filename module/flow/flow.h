@@ -1,17 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The interface through which hooks report a flow: data that moves between a
- * process and an object.
+ * process and an object. repeat.h has the same for open files and sockets.
  */
 #ifndef PROVCAP_FLOW_H
 #define PROVCAP_FLOW_H
 
-#include "object/object.h"
-
-struct socket;
+#include "burst.h"
 
 /* A flow that goes on is recorded again within this many seconds. */
 #define PROVCAP_REPEAT_SECONDS 30
+
+/* A flow is skipped as part of the burst in @hot or, if that has none, as a cached repeat. */
+struct provcap_skip {
+	struct provcap_flow flow;
+	struct provcap_hot_flow hot;
+};
+
+extern struct provcap_cache *provcap_flow_cache;
+
+static __always_inline u64 provcap_flow_key(const struct provcap_node *node)
+{
+	return provcap_cache_key(provcap_flow_cache, node);
+}
+
+/*
+ * The key of @object in the table of in-flight reads. Each direction of a
+ * connection has its own, so that a send does not reach the readers at the
+ * sender's end.
+ */
+static inline u64 provcap_inflight_key(const struct provcap_object *object,
+				       u64 key)
+{
+	return object->reverse ? ~key : key;
+}
+
+/* No hook runs when data arrives from another host, so assume that there is new data once a second. */
+static inline u64 provcap_remote_period(void)
+{
+	return (u64)(jiffies / HZ + 1) << 32;
+}
 
 int provcap_flow_start(void);
 void provcap_flow_stop(void);
@@ -26,9 +54,10 @@ void provcap_flow_clear_cache(void);
  */
 void provcap_flow(const struct provcap_object *object,
 		  enum provcap_direction direction);
-void provcap_flow_file(struct file *file, enum provcap_direction direction);
-void provcap_flow_socket(struct socket *socket,
-			 enum provcap_direction direction);
+/* The same. If the flow needed no record, this returns true, and @skip says why. */
+bool provcap_flow_unless_skipped(const struct provcap_object *object,
+				 enum provcap_direction direction,
+				 struct provcap_skip *skip);
 /*
  * Record a write to @out of whatever the current system call has started to
  * read, even if that data arrives later.

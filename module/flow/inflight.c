@@ -116,6 +116,18 @@ struct task_struct *provcap_inflight_next(struct provcap_inflight_walk *walk)
 	return NULL;
 }
 
+/* Whether another thread is reading the object with @key. */
+bool provcap_inflight_find_reader(u64 key)
+{
+	struct provcap_inflight_walk walk = { key };
+	bool found;
+
+	rcu_read_lock();
+	found = provcap_inflight_next(&walk);
+	rcu_read_unlock();
+	return found;
+}
+
 int provcap_inflight_start(void)
 {
 	provcap_inflight_reads = vzalloc(sizeof(*provcap_inflight_reads));

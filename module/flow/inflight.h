@@ -31,6 +31,7 @@ void provcap_inflight_leave(void);
 void provcap_inflight_add_blocked(struct task_struct *thread, u64 key);
 u64 provcap_inflight_own(bool relaying);
 bool provcap_inflight_displaced(void);
+bool provcap_inflight_find_reader(u64 key);
 struct task_struct *provcap_inflight_next(struct provcap_inflight_walk *walk);
 
 /* The fast path of provcap_inflight_enter(), which must be called if this fails. */
@@ -49,6 +50,12 @@ static __always_inline bool provcap_inflight_may_have_readers(u64 key)
 
 	return provcap_inflight_table_next(provcap_inflight_reads, &walk,
 					   current->pid);
+}
+
+static __always_inline bool provcap_inflight_has_readers(u64 key)
+{
+	return provcap_inflight_may_have_readers(key) &&
+	       provcap_inflight_find_reader(key);
 }
 
 /* If this is false, the current system call has not started a read. */

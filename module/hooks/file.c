@@ -10,7 +10,7 @@
 #include "compat/compat.h"
 #include "denial.h"
 #include "device/exec_files.h"
-#include "flow/flow.h"
+#include "flow/repeat.h"
 #include "hooks.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
@@ -157,7 +157,7 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 	provcap_node_of_file(&node, file);
 	provcap_event_begin(&event, open_event(file));
 	provcap_event_add_node(&event, PROVCAP_FIELD_FILE, &node);
-	provcap_event_add_path(&event, PROVCAP_FIELD_PATH, &file->f_path);
+	provcap_event_add_open_path(&event, &file->f_path, file);
 	provcap_event_add_string(&event, PROVCAP_FIELD_ACCESS,
 				 access_text(file));
 	if (event.header.type == PROVCAP_EVENT_FILE_OPEN)

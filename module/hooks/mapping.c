@@ -12,8 +12,8 @@
 #include "compat/compat.h"
 #include "device/exec_files.h"
 #include "flow/flow.h"
+#include "flow/sharing.h"
 #include "hooks.h"
-#include "state/task_flags.h"
 
 /*
  * The most mappings that an unmap searches. In a process that has more, a
@@ -76,7 +76,11 @@ void provcap_record_mapping(struct task_struct *task,
 		return;
 
 	if (writes)
-		provcap_task_flag_set(task, PROVCAP_TASK_SHARES_MEMORY);
+		provcap_sharing_map_to_write(task,
+					     provcap_flow_key(&object.node));
+	else
+		provcap_sharing_map_to_read(
+			task, provcap_flow_key(&object.node), vma->vm_file);
 	provcap_event_begin_for(&event, PROVCAP_EVENT_FILE_MAP, task);
 	if (writes)
 		event.header.flags |= PROVCAP_RECORD_TWO_WAY;

@@ -7,7 +7,7 @@
  */
 #include <linux/tcp.h>
 
-#include "flow/flow.h"
+#include "flow/repeat.h"
 #include "network.h"
 
 PROVCAP_LSM_HOOK(socket_sendmsg, (struct socket *, socket),

@@ -8,8 +8,8 @@
 
 #include "compat/compat.h"
 #include "flow/flow.h"
+#include "flow/sharing.h"
 #include "hooks.h"
-#include "state/task_flags.h"
 
 static void begin_on(struct provcap_event *event, u16 type,
 		     struct task_struct *actor, struct provcap_node *node,
@@ -30,8 +30,8 @@ void provcap_record_tracing(struct task_struct *tracee,
 	struct provcap_event event;
 	struct provcap_node node;
 
-	provcap_task_flag_set(tracee, PROVCAP_TASK_SHARES_MEMORY);
-	provcap_task_flag_set(tracer, PROVCAP_TASK_SHARES_MEMORY);
+	provcap_sharing_join(tracee);
+	provcap_sharing_join(tracer);
 	begin_on(&event, PROVCAP_EVENT_PROCESS_TRACE, tracer, &node, tracee);
 	event.header.flags |= PROVCAP_RECORD_TWO_WAY;
 	provcap_event_submit(&event);

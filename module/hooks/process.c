@@ -11,11 +11,34 @@
 #include "compat/real_time.h"
 #include "device/exec_files.h"
 #include "emit/attempts.h"
+#include "flow/flow.h"
 #include "flow/inflight.h"
+#include "flow/sharing.h"
 #include "hooks.h"
 #include "object/terminal.h"
 #include "state/op_state.h"
 #include "state/task_flags.h"
+
+static void inherit_sharing(struct task_struct *child, u64 clone_flags)
+{
+	if (clone_flags & CLONE_VM ||
+	    provcap_task_flag_test(current, PROVCAP_TASK_SHARES_MEMORY))
+		provcap_sharing_join(child);
+	else if (provcap_is_sharer(current))
+		provcap_task_flag_set(child, PROVCAP_TASK_SEES_MEMORY);
+	if (!(clone_flags & CLONE_VM))
+		return;
+
+	/*
+	 * A parent that has only one thread sleeps during a vfork(), so it
+	 * receives nothing that could reach the child through their shared
+	 * memory.
+	 */
+	if (!(clone_flags & CLONE_VFORK) || !thread_group_empty(current))
+		provcap_task_flag_set(current, PROVCAP_TASK_SHARES_MEMORY);
+	if (provcap_task_flag_set(current, PROVCAP_TASK_SEES_MEMORY))
+		provcap_flow_task_received(current);
+}
 
 /* The child already has its pid, and has not yet run. */
 PROVCAP_TRACEPOINT_HOOK(task_newtask, (struct task_struct *, child),
@@ -32,18 +55,7 @@ PROVCAP_TRACEPOINT_HOOK(task_newtask, (struct task_struct *, child),
 	if (provcap_in_kernel_thread())
 		return;
 
-	if (clone_flags & CLONE_VM ||
-	    provcap_task_flag_test(current, PROVCAP_TASK_SHARES_MEMORY))
-		provcap_task_flag_set(child, PROVCAP_TASK_SHARES_MEMORY);
-	/*
-	 * A parent that has only one thread sleeps during a vfork(), so it
-	 * receives nothing that could reach the child through their shared
-	 * memory.
-	 */
-	if (clone_flags & CLONE_VM &&
-	    (!(clone_flags & CLONE_VFORK) || !thread_group_empty(current)))
-		provcap_task_flag_set(current, PROVCAP_TASK_SHARES_MEMORY);
-
+	inherit_sharing(child, clone_flags);
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_FORK);
 	provcap_event_concerns(&event, task_dfl_cgroup(child));
 	provcap_event_add_node(&event, PROVCAP_FIELD_CHILD, &node);
@@ -165,6 +177,8 @@ static void record_exec(struct linux_binprm *bprm)
 				mm->env_start, mm->env_end,
 				PROVCAP_ENVIRONMENT_MAX);
 	add_circumstances(&event, bprm);
+	provcap_sharing_map_to_read(current, provcap_flow_key(&program), NULL);
+	provcap_sharing_map_to_read(current, provcap_flow_key(&loader), NULL);
 	if (provcap_event_submit(&event)) {
 		provcap_imply_mapping(&program);
 		provcap_imply_mapping(&loader);
@@ -176,8 +190,10 @@ PROVCAP_TRACEPOINT_HOOK(sched_process_exec, (struct task_struct *, task),
 			(pid_t, old_pid), (struct linux_binprm *, bprm))
 {
 	provcap_task_flag_clear(task, PROVCAP_TASK_READER);
-	if (!task->ptrace && list_empty(&task->ptraced))
+	if (!task->ptrace && list_empty(&task->ptraced)) {
 		provcap_task_flag_clear(task, PROVCAP_TASK_SHARES_MEMORY);
+		provcap_task_flag_clear(task, PROVCAP_TASK_SEES_MEMORY);
+	}
 	if (!provcap_filter_skips_current())
 		record_exec(bprm);
 	provcap_op_state_release(PROVCAP_OP_PATH, task);

@@ -7,7 +7,7 @@
 #include <linux/pipe_fs_i.h>
 #include <linux/splice.h>
 
-#include "flow/flow.h"
+#include "flow/repeat.h"
 #include "hooks.h"
 
 static bool is_pipe(const struct file *file)

@@ -61,10 +61,9 @@ static enum scheme scheme_of(const struct super_block *sb)
 	}
 }
 
-/* Whether a file of @sb can change its identity, or pass it on to another file. */
-bool provcap_is_unstable(const struct super_block *sb)
+bool provcap_scheme_is_unstable(const struct super_block *sb)
 {
-	return !provcap_is_in_memory(sb) && scheme_of(sb) == UNSTABLE;
+	return scheme_of(sb) == UNSTABLE;
 }
 
 /*

@@ -73,7 +73,15 @@ static inline void provcap_node_of_inode(struct provcap_node *node,
 		provcap_node_refine(node, inode);
 }
 
-bool provcap_is_unstable(const struct super_block *sb);
+bool provcap_scheme_is_unstable(const struct super_block *sb);
+
+/* Whether a file of @sb can change its identity, or pass it on to another file. */
+static inline bool provcap_is_unstable(const struct super_block *sb)
+{
+	return READ_ONCE(*provcap_original_slot(sb)) != (unsigned long)sb &&
+	       !provcap_is_in_memory(sb) && provcap_scheme_is_unstable(sb);
+}
+
 u32 provcap_volume_fingerprint(const struct super_block *sb);
 void provcap_volume_unmounted(const struct super_block *sb);
 

@@ -74,8 +74,9 @@ static bool is_sink_device(const struct inode *inode)
 	       minors & BIT(iminor(inode));
 }
 
-static void identify_inode(struct provcap_object *object, struct file *file,
-			   const struct inode *inode)
+static __always_inline void identify_inode(struct provcap_object *object,
+					   struct file *file,
+					   const struct inode *inode)
 {
 	provcap_object_init(object,
 			    S_ISFIFO(inode->i_mode) ? PROVCAP_OBJECT_PIPE :
@@ -83,12 +84,13 @@ static void identify_inode(struct provcap_object *object, struct file *file,
 			    file);
 	provcap_node_of_inode(&object->node, inode);
 	object->mapped = mapping_mapped(inode->i_mapping);
+	object->is_stream = S_ISFIFO(inode->i_mode);
 }
 
-bool provcap_object_of_file(struct provcap_object *object, struct file *file,
-			    enum provcap_direction direction)
+bool provcap_object_of_inode(struct provcap_object *object, struct file *file,
+			     const struct inode *inode,
+			     enum provcap_direction direction)
 {
-	struct inode *inode = provcap_real_inode(file);
 	struct socket *socket;
 
 	switch (inode->i_mode & S_IFMT) {
@@ -118,6 +120,13 @@ bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 	}
 	identify_inode(object, file, inode);
 	return true;
+}
+
+bool provcap_object_of_file(struct provcap_object *object, struct file *file,
+			    enum provcap_direction direction)
+{
+	return provcap_object_of_inode(object, file, provcap_real_inode(file),
+				       direction);
 }
 
 /*
@@ -224,8 +233,8 @@ void provcap_event_add_object(struct provcap_event *event,
 		provcap_event_add_node(event, PROVCAP_FIELD_FILE,
 				       &object->node);
 		if (object->file)
-			provcap_event_add_path(event, PROVCAP_FIELD_PATH,
-					       path_of(object->file));
+			provcap_event_add_open_path(
+				event, path_of(object->file), object->file);
 	}
 }
 

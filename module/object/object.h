@@ -64,6 +64,8 @@ struct provcap_object {
 	bool echoes; /* it is a terminal's input, and is copied to the output */
 	/* Which of a connection's two directions the data takes. */
 	bool reverse;
+	/* It is a pipe, or an established TCP or unix stream, and so can have bursts. */
+	bool is_stream;
 	struct provcap_socket socket; /* only for PROVCAP_OBJECT_SOCKET */
 };
 
@@ -75,7 +77,7 @@ static inline void provcap_object_init(struct provcap_object *object,
 	object->file = file;
 	object->type = type;
 	object->mapped = object->remote = object->new_channel = false;
-	object->echoes = object->reverse = false;
+	object->echoes = object->reverse = object->is_stream = false;
 }
 
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);
@@ -89,6 +91,10 @@ bool provcap_is_passthrough(struct file *file);
  */
 bool provcap_object_of_file(struct provcap_object *object, struct file *file,
 			    enum provcap_direction direction);
+/* The same, given the result of provcap_real_inode(). */
+bool provcap_object_of_inode(struct provcap_object *object, struct file *file,
+			     const struct inode *inode,
+			     enum provcap_direction direction);
 void provcap_object_of_task(struct provcap_object *object,
 			    struct task_struct *task);
 void provcap_object_describe_file(struct provcap_object *object,

@@ -91,16 +91,6 @@ static bool walk_mounts(struct provcap_path_buffer *buffer,
 	return true;
 }
 
-static unsigned int count_renames(void)
-{
-	return raw_seqcount_begin(&rename_lock.seqcount.seqcount);
-}
-
-static bool renamed_since(unsigned int count)
-{
-	return read_seqcount_retry(&rename_lock.seqcount.seqcount, count);
-}
-
 /* Print @path from the root of the current task, which must have one. */
 bool provcap_prepend_path(struct provcap_path_buffer *buffer,
 			  const struct path *path)
@@ -112,12 +102,12 @@ bool provcap_prepend_path(struct provcap_path_buffer *buffer,
 
 	for (int tries = 0; tries < TRIES_MAX; tries++) {
 		unsigned int roots = raw_seqcount_begin(root_changes);
-		unsigned int renames = count_renames();
+		unsigned int renames = provcap_count_renames();
 		struct path root = data_race(fs->root);
 
 		buffer->start = end;
 		whole = walk_mounts(buffer, path, &root);
-		if (!renamed_since(renames) &&
+		if (!provcap_renamed_since(renames) &&
 		    !read_seqcount_retry(root_changes, roots))
 			break;
 	}
@@ -134,13 +124,13 @@ bool provcap_prepend_path_in_filesystem(struct provcap_path_buffer *buffer,
 	bool whole = false;
 
 	for (int tries = 0; tries < TRIES_MAX; tries++) {
-		unsigned int renames = count_renames();
+		unsigned int renames = provcap_count_renames();
 		struct dentry *step = dentry;
 
 		buffer->start = end;
 		for (whole = true; whole && !IS_ROOT(step);)
 			whole = provcap_prepend_name(buffer, &step);
-		if (!renamed_since(renames))
+		if (!provcap_renamed_since(renames))
 			break;
 	}
 	if (whole && buffer->start == end)

@@ -12,6 +12,16 @@ struct provcap_path_buffer {
 	char *start;
 };
 
+static inline unsigned int provcap_count_renames(void)
+{
+	return raw_seqcount_begin(&rename_lock.seqcount.seqcount);
+}
+
+static inline bool provcap_renamed_since(unsigned int count)
+{
+	return read_seqcount_retry(&rename_lock.seqcount.seqcount, count);
+}
+
 /* Each returns false if the text is only the end of the path. Preemption must be off. */
 bool provcap_prepend_name(struct provcap_path_buffer *buffer,
 			  struct dentry **dentry);

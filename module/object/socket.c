@@ -209,6 +209,8 @@ static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 	 * must start the new channel itself.
 	 */
 	object->new_channel = READ_ONCE(sk->sk_state) == TCP_SYN_SENT;
+	object->is_stream = !object->new_channel &&
+			    sk->sk_protocol == IPPROTO_TCP;
 	return true;
 }
 
@@ -314,6 +316,7 @@ static noinline bool describe(struct provcap_object *object, struct sock *sk,
 		struct sock *receiver = direction == PROVCAP_IN ? sk : peer;
 
 		provcap_object_of_unix(object, sk, peer, receiver);
+		object->is_stream = sk->sk_type == SOCK_STREAM;
 		return receiver;
 	}
 
@@ -357,6 +360,7 @@ describe_tcp_over_ipv4(struct provcap_object *object, const struct sock *sk,
 	provcap_address_set_ipv4(&object->socket.remote.address, remote_host,
 				 remote_port);
 	identify_inet(object, net, SOCK_STREAM, direction);
+	object->is_stream = sk->sk_protocol == IPPROTO_TCP;
 	return true;
 }
 

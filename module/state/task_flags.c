@@ -9,8 +9,7 @@ unsigned long *provcap_task_flags __read_mostly;
 
 int provcap_task_flags_start(void)
 {
-	provcap_task_flags =
-		vzalloc(BITS_TO_BYTES(PID_MAX_LIMIT * PROVCAP_TASK_FLAG_COUNT));
+	provcap_task_flags = vzalloc(PID_MAX_LIMIT);
 	return provcap_task_flags ? 0 : -ENOMEM;
 }
 

@@ -2,8 +2,8 @@
 /*
  * Task flags are the bits that the module keeps about each process.
  *
- * A module cannot add members to task_struct, so they are in a bitmap with room
- * for every possible pid, which cannot collide or fill up. The fork hook resets
+ * A module cannot add members to task_struct, so they are in a little-endian bitmap with a
+ * byte for every possible pid, which cannot collide or fill up. The fork hook resets
  * the child's flags. These functions work in any context.
  */
 #ifndef PROVCAP_TASK_FLAGS_H
@@ -21,6 +21,10 @@ enum provcap_task_flag {
 	PROVCAP_TASK_READER,
 	/* The process can write to memory that another process can read. */
 	PROVCAP_TASK_SHARES_MEMORY,
+	/* The process can read memory that another process can write to. */
+	PROVCAP_TASK_SEES_MEMORY,
+	/* The process has had a hot flow. See flow/burst.h. */
+	PROVCAP_TASK_BURSTS,
 	PROVCAP_TASK_FLAG_COUNT
 };
 
@@ -29,22 +33,22 @@ extern unsigned long *provcap_task_flags;
 int provcap_task_flags_start(void);
 void provcap_task_flags_stop(void);
 
+static_assert(PROVCAP_TASK_FLAG_COUNT <= BITS_PER_BYTE);
+
 static inline long provcap_task_flag_bit(const struct task_struct *task,
 					 enum provcap_task_flag flag)
 {
-	return (long)task->tgid * PROVCAP_TASK_FLAG_COUNT + flag;
+	return (long)task->tgid * BITS_PER_BYTE + flag;
 }
 
 static inline bool provcap_task_flag_test(const struct task_struct *task,
 					  enum provcap_task_flag flag)
 {
-	unsigned long bit = provcap_task_flag_bit(task, flag);
-
 	/*
 	 * Unlike test_bit(), this load is not volatile, so the compiler drops
 	 * it if the result is unused.
 	 */
-	return provcap_task_flags[BIT_WORD(bit)] & BIT_MASK(bit);
+	return ((const u8 *)provcap_task_flags)[task->tgid] & BIT(flag);
 }
 
 /* Returns true if the flag was clear before. */

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Measures elapsed time on two CPUs or, with "full", the loss at the published size.
 
-Usage: wall.py SERIES [full]
+Usage: wall.py SERIES [full [SIZE]]
 """
 
 import sys
@@ -29,10 +29,10 @@ def elapsed(series: str) -> None:
                 for runs in times.values()))
 
 
-def full_size(series: str) -> None:
+def full_size(series: str, size: str = "50000") -> None:
     print_head("Linux", "Workload", "Operations", "In the journal")
     # 50,000 files of 512 KiB would not fit the guest's disk, and make no more records.
-    with Bench(series, counted=False, settings="FULL=50000 FILE_SIZE=4096") as bench:
+    with Bench(series, counted=False, settings=f"FULL={size} FILE_SIZE=4096") as bench:
         job = bench.job("""
             start_lsm; warm_up network
             network & a=$!; files & b=$!; processes; wait $a; wait $b
@@ -46,4 +46,4 @@ def full_size(series: str) -> None:
 
 
 if __name__ == "__main__":
-    (full_size if sys.argv[2:] else elapsed)(sys.argv[1])
+    (full_size if sys.argv[2:] else elapsed)(sys.argv[1], *sys.argv[3:])

@@ -58,6 +58,18 @@ def test_record_seals_a_journal_that_is_whole(mixed, release, programs, module):
         provcap("verify", journal.folder, "--key", job.folder / "key")
 
 
+@pytest.mark.parametrize("programs", ["old", "new"])
+def test_only_a_recorder_that_knows_of_bursts_gets_them(mixed, programs):
+    journal = Journal(mixed(programs, "new", """
+        unload; insmod /tmp/mixed/provcap.ko burst_after=3
+        provcap record -q -o "$OUT/journal" -- sh -c 'mkfifo forth back
+            while read -r line; do echo; done <forth >back &
+            for n in $(seq 200); do echo; read -r line; done >forth <back'
+    """))
+    writes = journal.find("pipe.write", file="forth")
+    assert writes and any(each.get("burst") for each in writes) == (programs == "new")
+
+
 @EACH_MIX
 def test_tail_and_read_show_an_event(mixed, programs, module):
     job = mixed(programs, module, """

@@ -30,6 +30,7 @@ class Process:
     euid: int | None = None
     session: int = 0
     login: int = 0
+    thread: int = 0
 
 
 def encode_field(name: str, value: int | str | bytes | list[str]) -> bytes:
@@ -69,8 +70,9 @@ class Story:
         self.seq += 1
         self.records.append(struct.pack(
             "<IHHIIQQ QQQ IIII16x16s", 104 + len(body), 104, TYPES[kind], 0, who.session, self.seq,
-            NOON * 10 ** 9 + round(self.time * 1e9), 0, who.execs, 0, who.pid, who.pid,
-            who.uid, who.uid if who.euid is None else who.euid, who.comm[:15].encode()) + body)
+            NOON * 10 ** 9 + round(self.time * 1e9), 0, who.execs, 0, who.pid,
+            who.thread or who.pid, who.uid, who.uid if who.euid is None else who.euid,
+            who.comm[:15].encode()) + body)
 
     def on_file(self, kind: str, who: Process, path: str,
                 **fields: int | str | bytes | list[str]) -> None:

@@ -65,7 +65,7 @@ def random_story(folder, chance, count):
         kind = chance.choice("""
             file.read file.read file.write file.write file.create file.unlink file.rename file.link
             file.map file.unmap process.fork process.fork process.exec process.exit socket.connect
-            socket.accept socket.send socket.receive folder""".split())
+            socket.accept socket.send socket.receive folder burst burst""".split())
         if kind == "process.fork":
             last_pid += 1
             running.append(story.fork(who, last_pid))
@@ -75,6 +75,11 @@ def random_story(folder, chance, count):
                       previous=node(PROCESS, who.pid, who.execs))
         elif kind == "process.exit" and len(running) > 2:
             story.add(kind, running.pop(running.index(who)))
+        elif kind == "burst" and chance.random() < 0.1:
+            story.add("sensor.burst_end", Process(0))
+        elif kind == "burst":
+            story.add(chance.choice(["socket.send", "socket.receive"]), who, protocol="tcp",
+                      socket=node(SOCKET, chance.randrange(3)), burst=chance.randrange(2))
         elif kind.startswith("socket"):
             story.add(kind, who, socket=node(SOCKET, chance.randrange(3)), protocol="tcp",
                       socket_inode=chance.randrange(1, 40))

@@ -13,7 +13,6 @@ from journal import provcap
 from machine import TOP
 from segments import (SHORT_HEADERS, Segment, digest_of, key_for, remake, rewrite, segments_of)
 
-FIXTURE = Path(__file__).parent / "journal-v2"
 QUIET = TOP / "tests/story/journals/cron"
 
 
@@ -27,12 +26,14 @@ def sealed(tmp_path):
     return rewrite(QUIET, tmp_path / "journal")
 
 
-def test_stored_journal_verifies_and_has_every_record():
+@pytest.mark.parametrize("name", ["journal-v2", "journal-encoding-4"])
+def test_stored_journal_verifies_and_has_every_record(name):
+    fixture = Path(__file__).with_name(name)
     stored = lzma.decompress((TOP / "tests/compat/release-1/export.json.xz").read_bytes())
-    provcap("verify", FIXTURE, "--key", FIXTURE / "key")
-    assert any(batch[0] in SHORT_HEADERS for batch in Segment.read(segments_of(FIXTURE)[0]).batches)
+    provcap("verify", fixture, "--key", fixture / "key")
+    assert any(batch[0] in SHORT_HEADERS for batch in Segment.read(segments_of(fixture)[0]).batches)
     assert [(each["seq"], each["time"], each["type"], each.get("argv")) for each in records_of(
-        FIXTURE)] == [(each["seq"], each["time"], each["type"], each.get("argv"))
+        fixture)] == [(each["seq"], each["time"], each["type"], each.get("argv"))
                       for each in map(json.loads, stored.splitlines())]
 
 

@@ -65,12 +65,64 @@ TEST(cache_allows_for_what_mappings_deliver)
 {
 	struct provcap_flow_end sharer = party(1), other = party(2);
 
-	sharer.mapped_in = sharer.mapped_out = other.mapped_in = true;
+	sharer.mapped_in = sharer.mapped_out = other.mapped_in =
+		PROVCAP_SHARERS;
 	ck_assert(offer(other, party(3), false));
 	ck_assert(offer(sharer, party(4), false));
 	ck_assert(offer(party(4), sharer, false));
 	ck_assert(offer(other, party(3), false));
 	ck_assert(!offer(sharer, party(4), false));
+}
+END_TEST
+
+TEST(cache_lets_shared_memory_concern_only_sharers)
+{
+	struct provcap_flow_end sharer = party(1), loner = party(2),
+				library = party(3);
+
+	sharer.mapped_in = sharer.mapped_out = library.mapped_in =
+		PROVCAP_SHARERS;
+	loner.mapped_in = library.mapped_out = PROVCAP_MAPPERS;
+	ck_assert(offer(loner, party(4), false));
+	ck_assert(offer(party(5), sharer, false));
+	ck_assert(!offer(loner, party(4), false));
+
+	ck_assert(offer(sharer, party(6), false));
+	ck_assert(offer(party(7), library, false));
+	ck_assert(offer(loner, party(4), false));
+	ck_assert(offer(sharer, party(6), false));
+}
+END_TEST
+
+TEST(cache_basis_holds_exactly_as_long_as_the_stamp)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	int held = 0;
+
+	for (int round = 0; round < 2000; round++) {
+		struct provcap_flow flow = { .source = party(1),
+					     .sink = party(2) };
+		struct provcap_flow_end other =
+			party(g_rand_int_range(random, 1, 5));
+		struct provcap_cache_basis basis;
+
+		flow.source.mapped_in =
+			g_rand_int_range(random, 0, PROVCAP_CIRCLES);
+		other.mapped_out = g_rand_int_range(random, 0, PROVCAP_CIRCLES);
+		offer(flow.source, flow.sink, false);
+		ck_assert(provcap_cache_lookup(&cache, &flow));
+		basis = provcap_cache_basis_of(&cache, &flow);
+		if (round % 3 == 0)
+			provcap_cache_touch(&cache, &other);
+		else if (round % 3 == 1)
+			provcap_cache_reset_node(&cache, other.key);
+		else if (g_rand_boolean(random))
+			provcap_cache_clear(&cache);
+		held += provcap_cache_basis_holds(&cache, &basis);
+		ck_assert(provcap_cache_basis_holds(&cache, &basis) ==
+			  provcap_cache_lookup(&cache, &flow));
+	}
+	ck_assert(held > 500 && held < 1500);
 }
 END_TEST
 

@@ -60,7 +60,8 @@ def test_channel_carries_its_own_secret_and_nothing_later(guest, channel):
         assert possible == likely == tags_held(journal, output) == {pair}
 
 
-@pytest.mark.parametrize("parameters", [pytest.param("", marks=pytest.mark.smoke), "flow_cache=0"])
+@pytest.mark.parametrize("parameters", [pytest.param("", marks=pytest.mark.smoke), "flow_cache=0",
+                                        "burst_after=1"])
 def test_random_plans_miss_no_flow(guest, parameters, report):
     journal = run_plans(guest, "random", SEEDS, parameters=parameters)
     real = extra = absent = told = told_extra = 0

@@ -193,12 +193,21 @@ bool provcap_device_report_lost_journal(struct provcap_device *device,
 
 bool provcap_device_attach(struct provcap_device *device, GError **error)
 {
-	struct provcap_cursor cursor = { 0 };
+	struct provcap_cursor cursor = { .request.flags =
+						 PROVCAP_ATTACH_BURSTS };
 	struct provcap_status status;
 	GError *refusal = NULL;
+	bool attached = request(device, PROVCAP_IOC_ATTACH, &cursor.request,
+				sizeof(cursor), &refusal);
 
-	if (request(device, PROVCAP_IOC_ATTACH, &cursor.request, sizeof(cursor),
-		    &refusal)) {
+	/* The module of release 1 does not know the flag. */
+	if (!attached && errno == EINVAL) {
+		g_clear_error(&refusal);
+		cursor.request.flags = 0;
+		attached = request(device, PROVCAP_IOC_ATTACH, &cursor.request,
+				   sizeof(cursor), &refusal);
+	}
+	if (attached) {
 		provcap_reader_start(&device->reader, &device->ring,
 				     cursor.seq);
 		device->advanced = cursor;

@@ -5,6 +5,7 @@
  */
 #include "actors.h"
 #include "builder.h"
+#include "bursts.h"
 #include "cache.h"
 #include "channels.h"
 #include "commands.h"
@@ -21,13 +22,17 @@
 #include "waits.h"
 
 /* What the builder remembers is the only value of the table STATE. */
-#define STATE "(tayay" PROVCAP_WAITS_STATE PROVCAP_CONTAINERS_STATE ")"
-#define STATE_FORMAT \
-	"(t@ay@ay@" PROVCAP_WAITS_STATE "@" PROVCAP_CONTAINERS_STATE ")"
+#define STATE                                             \
+	"(tayay" PROVCAP_BURSTS_STATE PROVCAP_WAITS_STATE \
+		PROVCAP_CONTAINERS_STATE ")"
+#define STATE_FORMAT                                             \
+	"(t@ay@ay@" PROVCAP_BURSTS_STATE "@" PROVCAP_WAITS_STATE \
+	"@" PROVCAP_CONTAINERS_STATE ")"
 
 struct provcap_builder {
 	struct provcap_graph *graph;
 	struct provcap_containers *running;
+	struct provcap_bursts *bursts;
 	struct provcap_waits *waits;
 	struct provcap_domains *domains;
 	struct provcap_sensor_state sensor;
@@ -43,13 +48,14 @@ static void restore(struct provcap_builder *builder, struct provcap_bytes bytes)
 	g_autoptr(GVariant) state = g_variant_ref_sink(
 		g_variant_new_from_bytes(G_VARIANT_TYPE(STATE), copy, FALSE));
 	g_autoptr(GVariant) sensor = NULL, boot_id = NULL;
-	g_autoptr(GVariant) waits = NULL, running = NULL;
+	g_autoptr(GVariant) bursts = NULL, waits = NULL, running = NULL;
 
 	g_variant_get(state, STATE_FORMAT, &builder->segment_start, &sensor,
-		      &boot_id, &waits, &running);
+		      &boot_id, &bursts, &waits, &running);
 	if (!provcap_variant_copy(sensor, builder->sensor) ||
 	    !provcap_variant_copy(boot_id, builder->boot_id))
 		builder->graph->damaged = true;
+	provcap_bursts_restore(builder->bursts, bursts);
 	provcap_waits_restore(builder->waits, waits);
 	provcap_containers_restore(builder->running, running);
 }
@@ -60,6 +66,7 @@ static void save(const struct provcap_builder *builder)
 		g_variant_new(STATE_FORMAT, builder->segment_start,
 			      provcap_variant_of(builder->sensor),
 			      provcap_variant_of(builder->boot_id),
+			      provcap_bursts_save(builder->bursts),
 			      provcap_waits_save(builder->waits),
 			      provcap_containers_save(builder->running)));
 
@@ -75,6 +82,7 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 
 	builder->graph = builder->event.graph = graph;
 	builder->running = provcap_containers_new();
+	builder->bursts = provcap_bursts_new();
 	builder->waits = provcap_waits_new();
 	builder->domains = provcap_lookups_new(graph, builder->boot_id);
 	if (provcap_store_get(graph, PROVCAP_TABLE_STATE, PROVCAP_NO_BYTES,
@@ -86,6 +94,7 @@ struct provcap_builder *provcap_builder_new(struct provcap_graph *graph)
 void provcap_builder_free(struct provcap_builder *builder)
 {
 	provcap_containers_free(builder->running);
+	provcap_bursts_free(builder->bursts);
 	provcap_waits_free(builder->waits);
 	provcap_lookups_free(builder->domains);
 	g_free(builder);
@@ -404,6 +413,9 @@ void provcap_builder_add(struct provcap_builder *builder,
 	advance(graph);
 	graph->time = entry->record->time;
 	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
+	if (entry->record->type == PROVCAP_EVENT_SENSOR_BURST_END ||
+	    entry->origin->load_id != builder->sensor.load_id)
+		provcap_bursts_end_all(builder->bursts, graph);
 	if (provcap_sensor_follow(&builder->sensor, graph, entry))
 		return;
 	if (entry->record->type == PROVCAP_EVENT_USER_NAME)
@@ -434,8 +446,10 @@ void provcap_builder_add(struct provcap_builder *builder,
 			provcap_graph_intern(graph, domain, strlen(domain));
 	if (event->nodes[PROVCAP_FIELD_SOCKET])
 		provcap_joins_follow(event);
-	if (event->object)
+	if (event->object) {
 		add_edges(event);
+		provcap_bursts_follow(builder->bursts, event);
+	}
 	follow_address_space(event);
 }
 

@@ -108,7 +108,7 @@ void provcap_lasting_imply(struct provcap_graph_node *from,
 		open_edge(from, to, kind, true);
 }
 
-/* One unmap ends a mapping, but ptrace lasts until the last thread is detached. */
+/* One unmap ends a mapping, but ptrace and a burst last until the last thread has ended its own. */
 void provcap_lasting_close(struct provcap_graph_node *from,
 			   struct provcap_graph_node *to,
 			   enum provcap_lasting kind)
@@ -116,7 +116,7 @@ void provcap_lasting_close(struct provcap_graph_node *from,
 	struct provcap_open_end *end = provcap_open_find(
 		&provcap_open_list(to)->into, from->number, kind);
 
-	if (end && (kind != PROVCAP_PTRACE || !--end->holds))
+	if (end && (is_mapping(kind) || !--end->holds))
 		close_edge(from, to, kind);
 }
 

@@ -2,7 +2,7 @@
 /*
  * Opens and closes the lasting edges of a graph as it is built.
  *
- * A mapping, a shared address space and ptrace all move data with no record. Each is an
+ * A mapping, a shared address space, ptrace and a burst all move data with no record. Each is an
  * edge that lasts from the record that begins it to the one that ends it. In between, it is
  * in the lists of open_lists.h.
  *

@@ -279,6 +279,18 @@ bool provcap_open_has_carried(struct provcap_graph_node *from,
 	return false;
 }
 
+/* The edge of a burst has the type of the records that it stands for. */
+static u16 type_of_burst(const struct provcap_graph_node *from,
+			 const struct provcap_graph_node *to)
+{
+	if (to->kind != PROVCAP_NODE_PROCESS)
+		return to->kind == PROVCAP_NODE_PIPE ?
+			       PROVCAP_EVENT_PIPE_WRITE :
+			       PROVCAP_EVENT_SOCKET_SEND;
+	return from->kind == PROVCAP_NODE_PIPE ? PROVCAP_EVENT_PIPE_READ :
+						 PROVCAP_EVENT_SOCKET_RECEIVE;
+}
+
 /* Returns the edge whose @end is in the list of @to. It is open up to the last moment. */
 struct provcap_graph_edge provcap_open_edge(struct provcap_graph_node *from,
 					    struct provcap_graph_node *to,
@@ -299,7 +311,13 @@ struct provcap_graph_edge provcap_open_edge(struct provcap_graph_node *from,
 		.end = to->graph->moment,
 		.time = end->time,
 		.end_time = to->graph->time,
-		.type = types[end->lasting],
+		.type = end->lasting == PROVCAP_BURST ?
+				type_of_burst(
+					from  ?:
+						provcap_graph_node(to->graph,
+								   end->other),
+					to) :
+				types[end->lasting],
 		.carries_data = true,
 		.lasting = end->lasting,
 		.open = true,

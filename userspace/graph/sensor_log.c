@@ -226,6 +226,8 @@ static bool follow_record(struct provcap_sensor_state *state,
 	case PROVCAP_EVENT_SENSOR_HEARTBEAT:
 		follow_heartbeat(state, graph, record);
 		return true;
+	case PROVCAP_EVENT_SENSOR_BURST_END:
+		return true;
 	case PROVCAP_EVENT_PROCESS_PRESENT:
 		state->restating_from = state->restating_from ?: record->seq;
 		state->restating = true;

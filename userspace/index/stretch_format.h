@@ -18,7 +18,7 @@ _Static_assert(PROVCAP_TABLES <= 32,
 	       "each has a bit in struct provcap_carried");
 
 /* Raise the number with any change to this layout, or to what goes into the tables. */
-#define STRETCH_MAGIC "provcap index 10 " PROVCAP_VERSION
+#define STRETCH_MAGIC "provcap index 11 " PROVCAP_VERSION
 #define BLOCK_SIZE (8 << 10)
 /* This is for the tables in which the builder looks up single keys, in no order. */
 #define SMALL_BLOCK_SIZE (2 << 10)

@@ -157,6 +157,13 @@ judge_alone(const struct provcap_question *question,
 	return provcap_judge_written_file(question->files, &act->edge);
 }
 
+static bool meet_in_burst(const struct provcap_graph_edge *input,
+			  const struct provcap_graph_edge *output)
+{
+	return (provcap_is_burst(input) || provcap_is_burst(output)) &&
+	       input->begin <= output->end && input->end >= output->begin;
+}
+
 static enum provcap_story_rule
 judge_units(const struct provcap_question *question)
 {
@@ -167,8 +174,15 @@ judge_units(const struct provcap_question *question)
 	bool together = input->unit == output->unit &&
 			input->unit != PROVCAP_NO_UNIT;
 
+	if (timeline->role != PROVCAP_SERVER &&
+	    timeline->role != PROVCAP_PLAIN && is_stream &&
+	    meet_in_burst(&input->edge, &output->edge))
+		return PROVCAP_BY_BURST;
 	switch (timeline->role) {
 	case PROVCAP_SERVER:
+		/* The first message of a dialogue is no cause of its later answers. */
+		if (output->is_dialogue && input->begins_burst)
+			return PROVCAP_BY_OTHER_REQUEST;
 		if (output->unit == PROVCAP_NO_UNIT)
 			return judge_setting(question,
 					     PROVCAP_BY_OTHER_REQUEST);

@@ -6,6 +6,10 @@
  * some output. A connection that the server opens belongs to the request that last sent on it.
  * A thread works for the request whose connection it has last used. This covers event loops,
  * proxies, pools of workers and kept-alive connections alike.
+ *
+ * A burst belongs to the request of the record that began it. But if its channel is used for
+ * several clients, and the thread has turned to another request meanwhile, nothing tells whose
+ * its messages are. Wherever a burst leaves such a doubt, an act gets no request.
  */
 #include "requests.h"
 
@@ -17,6 +21,7 @@
 #define HANDOFF_SHARE 5
 
 struct request {
+	const struct channel *client;
 	u64 unit;
 	u64 time;
 	u32 thread; /* the last to receive for it */
@@ -30,12 +35,19 @@ struct channel {
 	/* A server gets a terminal from the client that it accepted last, as tmux does. */
 	const struct provcap_act *giver;
 	struct request *request; /* or NULL */
+	bool is_shared; /* it has carried the requests of more than one client */
+	/* The bursts that have begun since its last recorded input and output, or NULL. */
+	struct provcap_act *burst_in, *burst_out;
 };
 
 struct thread {
 	struct request *request; /* or NULL */
 	u64 time; /* of its last act */
 	GSList *recent; /* its acts since it last used a client's connection, all for @request */
+	GSList *bursts; /* on channels other than a client's, since it turned to @request */
+	u64 hears_until; /* the end of its latest burst of input from a client */
+	const struct channel *
+		hears; /* that client, or NULL if there have been several at once */
 };
 
 struct server {
@@ -81,13 +93,58 @@ static struct request *begin_request(struct server *server,
 {
 	struct request *request = g_new(struct request, 1);
 
-	*request = (struct request){ .unit = act->edge.begin,
+	*request = (struct request){ .client = channel,
+				     .unit = act->edge.begin,
 				     .time = act->edge.time,
 				     .accepted = channel->accepted,
 				     .giver = channel->giver };
 	g_ptr_array_add(server->requests, request);
 	g_queue_push_tail(&server->open, request);
 	return request;
+}
+
+/* The thread uses a client's connection at @moment, another than before. */
+static void turn_away(struct thread *thread, u64 moment)
+{
+	for (const GSList *link = thread->bursts; link; link = link->next) {
+		struct provcap_act *burst = link->data;
+
+		burst->outlasts_request = burst->edge.end > moment;
+	}
+	g_clear_slist(&thread->bursts, NULL);
+}
+
+static void follow_burst(struct server *server, struct thread *thread,
+			 struct provcap_act *burst)
+{
+	struct channel *channel = channel_of(server, burst);
+	struct provcap_act *reverse = burst->inward ? channel->burst_out :
+						      channel->burst_in;
+
+	burst->channel = channel->from_client ? channel : NULL;
+	if (reverse)
+		reverse->is_dialogue = burst->is_dialogue = true;
+	*(burst->inward ? &channel->burst_in : &channel->burst_out) = burst;
+	if (!channel->from_client) {
+		burst->outlasts_request =
+			thread->hears_until > burst->edge.begin &&
+			(!thread->request ||
+			 thread->hears != thread->request->client);
+		if (!burst->outlasts_request)
+			thread->bursts = g_slist_prepend(thread->bursts, burst);
+	} else if (burst->inward) {
+		thread->hears = thread->hears_until <= burst->edge.begin ||
+						thread->hears == channel ?
+					channel :
+					NULL;
+		thread->hears_until = MAX(thread->hears_until, burst->edge.end);
+	}
+}
+
+static bool is_in_doubt(const struct channel *channel,
+			const struct provcap_act *burst)
+{
+	return burst && burst->outlasts_request && channel->is_shared;
 }
 
 /* A pipe that is read without having been written is the output of a request's own child. */
@@ -109,8 +166,12 @@ static struct request *follow_input(struct server *server,
 					 server->last_accept :
 					 NULL;
 	}
+	channel->burst_in = NULL;
+	if (is_in_doubt(channel, channel->burst_out))
+		return NULL;
 	if (channel->from_client &&
-	    (!channel->request || channel->request->has_output))
+	    (!channel->request || channel->request->has_output ||
+	     channel->burst_out))
 		channel->request = begin_request(server, channel, act);
 	if (channel->request)
 		channel->request->thread = act->edge.actor.thread;
@@ -136,6 +197,13 @@ static void claim_recent_work(struct thread *thread, struct request *request)
 	}
 }
 
+/* The client that is answered may have sent a request with no record, and the work may be for that. */
+static void doubt_recent_work(const struct thread *thread)
+{
+	for (const GSList *link = thread->recent; link; link = link->next)
+		((struct provcap_act *)link->data)->unit = PROVCAP_NO_UNIT;
+}
+
 static struct request *follow_output(struct server *server,
 				     struct thread *thread,
 				     const struct provcap_act *act)
@@ -143,9 +211,19 @@ static struct request *follow_output(struct server *server,
 	struct channel *channel = channel_of(server, act);
 	struct request *request = channel->request;
 
-	if (!channel->from_client)
+	channel->burst_out = NULL;
+	if (!channel->from_client) {
+		channel->is_shared |= request && thread->request &&
+				      request->client !=
+					      thread->request->client;
 		return channel->request = thread->request;
-	claim_recent_work(thread, request);
+	}
+	if (channel->burst_in && request != thread->request)
+		doubt_recent_work(thread);
+	else
+		claim_recent_work(thread, request);
+	if (!act->begins_burst)
+		channel->burst_in = NULL;
 	if (!request->answered) {
 		server->answers++;
 		server->handoffs += request->thread != act->edge.actor.thread;
@@ -175,6 +253,10 @@ static struct request *follow(struct server *server,
 		!g_hash_table_contains(timeline->own_pipes, act->other);
 	const struct request *before = thread->request;
 
+	if (provcap_is_burst(&act->edge)) {
+		follow_burst(server, thread, act);
+		return NULL;
+	}
 	if (is_over(thread, act->edge.time)) {
 		thread->request = NULL;
 		g_clear_slist(&thread->recent, NULL);
@@ -186,6 +268,10 @@ static struct request *follow(struct server *server,
 	if (thread->request && !act->inward)
 		thread->request->has_output = true;
 	*certain = is_channel && channel_of(server, act)->from_client;
+	act->channel = *certain ? channel_of(server, act) : NULL;
+	if (*certain && thread->request &&
+	    (!before || before->client != thread->request->client))
+		turn_away(thread, act->edge.begin);
 	if (*certain || thread->request != before)
 		g_clear_slist(&thread->recent, NULL);
 	if (!*certain && thread->request) {
@@ -198,6 +284,7 @@ static struct request *follow(struct server *server,
 static void free_thread(void *thread)
 {
 	g_slist_free(((struct thread *)thread)->recent);
+	g_slist_free(((struct thread *)thread)->bursts);
 	g_free(thread);
 }
 
@@ -233,7 +320,7 @@ void provcap_requests_divide(struct provcap_timeline *timeline)
 		struct provcap_act *act = provcap_act_at(timeline, i);
 		bool certain = false;
 		const struct request *request =
-			act->edge.lasting ?
+			act->edge.lasting && !provcap_is_burst(&act->edge) ?
 				NULL :
 				follow(&server, timeline, act, &certain);
 		bool starting = !requests->len && !timeline->first;
@@ -250,5 +337,12 @@ void provcap_requests_divide(struct provcap_timeline *timeline)
 			  i < timeline->acts->len;
 	     i++)
 		provcap_act_at(timeline, i)->unit = cautious[i];
+	for (guint i = 1; i < timeline->acts->len; i++) {
+		struct provcap_act *act = provcap_act_at(timeline, i);
+
+		if (act[-1].begins_burst &&
+		    !is_in_doubt(channel_of(&server, act), act))
+			act->unit = act[-1].unit;
+	}
 	g_queue_clear(&server.open);
 }

@@ -31,6 +31,8 @@
 	  "A process that passes data along in turns did both in one turn.") \
 	X(OTHER_TURN, "other-turn", false, \
 	  "A process that passes data along in turns did this in another turn.") \
+	X(BURST, "burst", true, \
+	  "Both happened during a burst, in which single messages are not recorded.") \
 	X(CHANGED_CODE, "changed-code", true, \
 	  "A program or library that was changed lies behind all that runs it.") \
 	X(CHANGED_SETTING, "changed-setting", true, \

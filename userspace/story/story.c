@@ -22,6 +22,7 @@ struct visit {
 	u64 moment;
 	bool for_data;
 	bool may_be_empty; /* @via is a read that may only have begun to wait */
+	bool is_one_message; /* @via is a burst, of which only the message at @moment counts */
 	struct provcap_stretch
 		stretch; /* where @via has crossed to another end */
 };
@@ -198,6 +199,13 @@ static bool offer(struct teller *teller, struct visit next,
 		act = provcap_timeline_find(timeline, edge);
 		if (act && act->waits && next.may_be_empty)
 			return false;
+		/* Only the timeline of its process shows where a burst stopped. */
+		if (act && provcap_is_burst(edge) &&
+		    next.moment > act->edge.end) {
+			if (!teller->backward)
+				return false;
+			step.step.moment = next.moment = act->edge.end;
+		}
 		step.unit =
 			act && timeline->role == PROVCAP_SERVER ? act->unit : 0;
 	}
@@ -251,6 +259,8 @@ static u64 variant_of(const struct teller *teller,
 {
 	if (!near)
 		return 0;
+	if (provcap_is_burst(&near->edge) && timeline->role != PROVCAP_PLAIN)
+		return near->edge.begin << 3;
 	if (!teller->backward &&
 	    (timeline->role != PROVCAP_PLAIN || provcap_is_screen(near->other)))
 		return near->edge.begin << 3 | near->other->kind;
@@ -272,13 +282,32 @@ near_act(const struct teller *teller, const struct provcap_timeline *timeline)
 				       teller->act->moment);
 }
 
+/* An answer in a dialogue is to the client's last message, whichever request began the burst. */
+static const struct provcap_act *
+date_answer(const struct teller *teller,
+	    const struct provcap_timeline *timeline,
+	    const struct provcap_act *near, struct provcap_act *dated)
+{
+	const struct provcap_act *message;
+
+	if (!near || near->inward || !near->is_dialogue || !near->channel)
+		return near;
+	message = provcap_timeline_last_input(timeline, near,
+					      teller->visit.moment);
+	*dated = *near;
+	dated->unit = message ? message->unit : PROVCAP_NO_UNIT;
+	return dated;
+}
+
 static void visit_process(struct teller *teller)
 {
 	const struct visit *visit = &teller->visit;
 	struct provcap_story_step *step = visit->step;
 	const struct provcap_timeline *timeline =
 		timeline_of(teller, step->step.node, visit->moment);
-	const struct provcap_act *near = near_act(teller, timeline);
+	struct provcap_act dated;
+	const struct provcap_act *near = date_answer(
+		teller, timeline, near_act(teller, timeline), &dated);
 	struct provcap_question question = { .timeline = timeline,
 					     .for_data = visit->for_data,
 					     .input_is_given =
@@ -308,6 +337,7 @@ static void visit_process(struct teller *teller)
 		if (!offer(teller,
 			   (struct visit){
 				   .via = far->edge,
+				   .is_one_message = far->is_dialogue,
 				   .may_be_empty =
 					   far->waits && teller->backward &&
 					   provcap_is_stream(far->other) },
@@ -320,6 +350,9 @@ static void visit_process(struct teller *teller)
 	    judged != PROVCAP_NEVER)
 		return;
 	if (near->unit == PROVCAP_NO_UNIT && !found)
+		step->end = PROVCAP_NO_REQUEST;
+	else if (!teller->backward && !passed_on &&
+		 provcap_is_burst(&near->edge))
 		step->end = PROVCAP_NO_REQUEST;
 	else if (!teller->backward && !passed_on &&
 		 near->edge.type == PROVCAP_EVENT_SOCKET_RECEIVE)
@@ -475,11 +508,15 @@ static void visit_stream(struct teller *teller)
 	bool has_crossed = visit->via.from &&
 			   visit->via.type == PROVCAP_NETWORK_EDGE;
 	const struct provcap_timeline *channel;
+	struct provcap_graph_edge given = visit->via;
 	g_autoptr(GArray) matches = NULL;
 	u64 judged;
 
-	if (!is_news(teller,
-		     has_crossed ? visit->stretch.since : visit->via.begin,
+	if (visit->is_one_message) {
+		given.begin = given.end = visit->moment;
+		given.lasting = PROVCAP_MOMENTARY;
+	}
+	if (!is_news(teller, has_crossed ? visit->stretch.since : given.begin,
 		     has_crossed, &judged))
 		return;
 	if (has_crossed || !visit->via.from)
@@ -488,9 +525,9 @@ static void visit_stream(struct teller *teller)
 		return;
 	channel = timeline_of(teller, node, visit->moment);
 	if (visit->via.from)
-		matches = (teller->backward ?
-				   provcap_stream_writes :
-				   provcap_stream_reads)(channel, &visit->via);
+		matches = (teller->backward ? provcap_stream_writes :
+					      provcap_stream_reads)(
+			channel, &given, visit->moment);
 	for (guint i = 0; matches && i < matches->len; i++) {
 		const struct provcap_match *match =
 			&g_array_index(matches, struct provcap_match, i);

@@ -24,51 +24,122 @@ static bool is_in_direction(const struct provcap_act *act,
 		(side == given->actor.side) == (act->inward == given_is_write));
 }
 
+/*
+ * The moment up to which the reader of the data of @edge has read with no records, or zero. A
+ * reader in a burst is taken to keep up with the writer.
+ */
+static u64 read_in_burst_until(const struct provcap_timeline *channel,
+			       const struct provcap_graph_edge *edge,
+			       bool edge_is_write)
+{
+	u64 until = 0;
+
+	for (guint i = 0; i < channel->acts->len; i++) {
+		const struct provcap_act *act = provcap_act_at(channel, i);
+
+		if (provcap_is_burst(&act->edge) && !act->inward &&
+		    act->edge.begin < edge->begin &&
+		    is_in_direction(act, edge, edge_is_write))
+			until = MAX(until, MIN(act->edge.end, edge->begin));
+	}
+	return until;
+}
+
+struct span {
+	u64 since, until;
+	u64 consumed; /* what ended by this moment is a leftover */
+};
+
+/* Match the bursts of writes, or of reads, that went on at any time in @span. */
+static void match_bursts(GArray *matches,
+			 const struct provcap_timeline *channel,
+			 const struct provcap_graph_edge *given, bool of_writes,
+			 struct span span)
+{
+	for (guint i = 0; i < channel->acts->len; i++) {
+		const struct provcap_act *act = provcap_act_at(channel, i);
+		struct provcap_match match = {
+			act, MIN(act->edge.end, span.until) <= span.consumed
+		};
+
+		if (provcap_is_burst(&act->edge) && act->inward == of_writes &&
+		    act->edge.begin <= span.until &&
+		    act->edge.end > span.since &&
+		    is_in_direction(act, given, !of_writes))
+			g_array_append_val(matches, match);
+	}
+}
+
+/* A write that begins a burst is matched as a part of that. */
 GArray *provcap_stream_writes(const struct provcap_timeline *channel,
-			      const struct provcap_graph_edge *read)
+			      const struct provcap_graph_edge *read, u64 moment)
 {
 	GArray *matches =
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_match));
-	bool passed_read = false;
+	struct span span = {
+		.until = provcap_is_burst(read) ? MIN(read->end, moment) :
+						  read->begin - 1,
+		.consumed = read_in_burst_until(channel, read, false)
+	};
+	bool found = false;
 
-	for (guint i = channel->acts->len; i--;) {
-		struct provcap_match match = { provcap_act_at(channel, i),
-					       passed_read };
+	for (guint i = channel->acts->len; i-- && !span.since;) {
+		const struct provcap_act *act = provcap_act_at(channel, i);
+		u64 begin = act->edge.begin;
+		struct provcap_match match = { act, begin <= span.consumed };
 
-		if (match.act->edge.begin >= read->begin ||
-		    !is_in_direction(match.act, read, false))
+		if (begin > span.until || provcap_is_burst(&act->edge) ||
+		    !is_in_direction(act, read, false))
 			continue;
-		if (match.act->inward)
-			g_array_append_val(matches, match);
-		else
-			passed_read = true;
-		if (passed_read && matches->len)
-			break;
+		if (!act->inward && begin < read->begin)
+			span.consumed = MAX(span.consumed, begin);
+		if (found && begin <= span.consumed) {
+			span.since = span.consumed;
+		} else if (act->inward) {
+			found = true;
+			span.since = match.is_leftover ? begin : 0;
+			if (!act->begins_burst)
+				g_array_append_val(matches, match);
+		}
 	}
+	match_bursts(matches, channel, read, true, span);
 	return matches;
 }
 
+/* What is written during a reader's burst goes to that, unless a recorded read follows at once. */
 GArray *provcap_stream_reads(const struct provcap_timeline *channel,
-			     const struct provcap_graph_edge *write)
+			     const struct provcap_graph_edge *write, u64 moment)
 {
 	GArray *matches =
 		g_array_new(FALSE, FALSE, sizeof(struct provcap_match));
+	struct span span = { .since = provcap_is_burst(write) ?
+					      MAX(write->begin, moment) :
+					      write->begin,
+			     .until = PROVCAP_NEVER };
+	bool is_read_at_once = read_in_burst_until(channel, write, true) ==
+			       write->begin;
 	bool passed_write = false;
 
 	for (guint i = 0; i < channel->acts->len; i++) {
-		struct provcap_match match = { provcap_act_at(channel, i),
-					       matches->len };
+		const struct provcap_act *act = provcap_act_at(channel, i);
+		struct provcap_match match = {
+			act, matches->len && !provcap_is_burst(write)
+		};
 
-		if (match.act->edge.begin <= write->begin ||
-		    !is_in_direction(match.act, write, true))
+		if (act->edge.begin <= span.since ||
+		    provcap_is_burst(&act->edge) ||
+		    !is_in_direction(act, write, true))
 			continue;
-		if (match.act->inward)
-			passed_write = true;
+		if (act->inward)
+			passed_write |= act->edge.begin >= write->end;
 		else
 			g_array_append_val(matches, match);
-		if (passed_write && matches->len)
+		if (passed_write && (matches->len || is_read_at_once)) {
+			span.until = act->edge.begin;
 			break;
+		}
 	}
+	match_bursts(matches, channel, write, false, span);
 	return matches;
 }
 
@@ -87,11 +158,12 @@ provcap_stream_stretch(const struct provcap_timeline *channel,
 		const struct provcap_graph_edge *other =
 			&provcap_act_at(channel, i)->edge;
 
-		if (is_opening(other))
+		if (is_opening(other) || provcap_is_burst(other))
 			continue;
 		if (other->begin < edge->begin) {
 			stretch.since = other->time + offset - SLACK;
-		} else if (other->begin > edge->begin) {
+		} else if (other->begin > edge->begin &&
+			   other->begin >= edge->end) {
 			stretch.until = other->time + offset + SLACK;
 			break;
 		}

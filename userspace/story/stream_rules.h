@@ -12,12 +12,14 @@ struct provcap_match {
 	bool is_leftover;
 };
 
-/* Returns the writes that @read got, the latest first. */
+/* Returns the writes that @read got, the latest first. A burst counts up to @moment. */
 GArray *provcap_stream_writes(const struct provcap_timeline *channel,
-			      const struct provcap_graph_edge *read);
-/* Returns the reads that got @write, the earliest first. */
+			      const struct provcap_graph_edge *read,
+			      u64 moment);
+/* Returns the reads that got @write, the earliest first. A burst counts from @moment. */
 GArray *provcap_stream_reads(const struct provcap_timeline *channel,
-			     const struct provcap_graph_edge *write);
+			     const struct provcap_graph_edge *write,
+			     u64 moment);
 
 /* A stretch of time, by the clock of one host. */
 struct provcap_stretch {

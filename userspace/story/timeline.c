@@ -73,7 +73,44 @@ static int compare_acts(const void *first, const void *second)
 	const struct provcap_act *a = first, *b = second;
 
 	return COMPARE(a->edge.begin, b->edge.begin) ?:
-		       COMPARE(b->inward, a->inward);
+		       COMPARE(b->inward, a->inward) ?:
+		       COMPARE(provcap_is_burst(&a->edge),
+			       provcap_is_burst(&b->edge));
+}
+
+/* After such an act of a process, the module records the next use of each of its channels. */
+static bool interrupts_bursts(const struct provcap_act *act)
+{
+	if (act->edge.lasting)
+		return false;
+	/* An edge from another process may have been made by that one. */
+	if (act->other->kind == PROVCAP_NODE_PROCESS)
+		return act->edge.type == PROVCAP_EVENT_PROCESS_FORK;
+	return !provcap_is_stream(act->other) ||
+	       act->edge.type == PROVCAP_EVENT_SOCKET_ACCEPT;
+}
+
+/* Give each burst the actor of the record that began it, and end it where it surely stopped. */
+static void settle_bursts(const struct provcap_graph_node *node, GArray *acts)
+{
+	u64 limit = PROVCAP_NEVER;
+
+	for (guint i = acts->len; i--;) {
+		struct provcap_act *act =
+			&g_array_index(acts, struct provcap_act, i);
+
+		if (node->kind == PROVCAP_NODE_PROCESS &&
+		    interrupts_bursts(act))
+			limit = act->edge.begin - 1;
+		if (!provcap_is_burst(&act->edge))
+			continue;
+		act->edge.end = MAX(MIN(act->edge.end, limit), act->edge.begin);
+		if (i && act[-1].edge.begin == act->edge.begin &&
+		    act[-1].other == act->other) {
+			act[-1].begins_burst = true;
+			act->edge.actor = act[-1].edge.actor;
+		}
+	}
 }
 
 /* However late the stretch that is loaded, the edges from a process's birth are in it too. */
@@ -115,6 +152,7 @@ struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
 						     .visit = take_lineage,
 						     .context = acts });
 	g_array_sort(acts, compare_acts);
+	settle_bursts(node, acts);
 	*timeline = (struct provcap_timeline){ .node = node,
 					       .acts = acts,
 					       .first = first,
@@ -170,7 +208,8 @@ provcap_timeline_find(const struct provcap_timeline *timeline,
 		if (act->edge.begin != edge->begin)
 			break;
 		if (act->edge.from == edge->from && act->edge.to == edge->to &&
-		    act->edge.type == edge->type)
+		    act->edge.type == edge->type &&
+		    provcap_is_burst(&act->edge) == provcap_is_burst(edge))
 			return act;
 	}
 	return NULL;
@@ -184,6 +223,19 @@ provcap_timeline_latest(const struct provcap_timeline *timeline, u32 thread,
 		const struct provcap_act *act = provcap_act_at(timeline, i);
 
 		if (act->edge.actor.thread == thread)
+			return act;
+	}
+	return NULL;
+}
+
+const struct provcap_act *
+provcap_timeline_last_input(const struct provcap_timeline *timeline,
+			    const struct provcap_act *output, u64 moment)
+{
+	for (guint i = provcap_timeline_index(timeline, moment + 1); i--;) {
+		const struct provcap_act *act = provcap_act_at(timeline, i);
+
+		if (act->inward && act->channel == output->channel)
 			return act;
 	}
 	return NULL;

@@ -21,10 +21,18 @@ struct provcap_act {
 		*other; /* the node at the other end of the edge */
 	bool inward;
 
+	bool begins_burst; /* the next act is the burst that its record began */
+
 	/* units.c sets the rest, for a process. A unit is known by the moment at which it began. */
 	u64 unit;
 	/* The thread read the same channel again next, so this read may only have begun to wait. */
 	bool waits;
+	/* In a server: the thread turned to another request while this burst went on. */
+	bool outlasts_request;
+	/* In a server: this burst has one in the other direction beside it, so it is many requests. */
+	bool is_dialogue;
+	/* In a server: a token for the client's connection that the act uses, or NULL. */
+	const void *channel;
 	/*
 	 * For an output of a relay, the last input that it could have passed on. For that of a
 	 * server, the accept of the client that has handed it the terminal. Otherwise NULL.
@@ -68,6 +76,10 @@ guint provcap_timeline_index(const struct provcap_timeline *timeline,
 			     u64 moment);
 /* The time of the first act from @moment on, or else of the last act. */
 u64 provcap_timeline_time(const struct provcap_timeline *timeline, u64 moment);
+/* The last input on the channel of @output that had begun by @moment, or NULL. */
+const struct provcap_act *
+provcap_timeline_last_input(const struct provcap_timeline *timeline,
+			    const struct provcap_act *output, u64 moment);
 /* The last act that @thread began by @moment, or NULL. */
 const struct provcap_act *
 provcap_timeline_latest(const struct provcap_timeline *timeline, u32 thread,
@@ -77,6 +89,11 @@ static inline struct provcap_act *
 provcap_act_at(const struct provcap_timeline *timeline, guint index)
 {
 	return &g_array_index(timeline->acts, struct provcap_act, index);
+}
+
+static inline bool provcap_is_burst(const struct provcap_graph_edge *edge)
+{
+	return edge->lasting == PROVCAP_BURST;
 }
 
 /* Whether reading @node takes its data away. */

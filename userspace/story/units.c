@@ -62,6 +62,11 @@ static void find_waits(struct provcap_timeline *timeline)
 		struct provcap_act *before =
 			g_hash_table_lookup(latest, thread);
 
+		/* The read that would show it may be among those that a burst leaves out. */
+		act->waits = act->inward && (act->begins_burst ||
+					     provcap_is_burst(&act->edge));
+		if (provcap_is_burst(&act->edge))
+			continue;
 		if (before && is_stream_input(before) && act->inward &&
 		    act->other == before->other)
 			before->waits = true;
@@ -78,6 +83,8 @@ static struct habits observe(const struct provcap_timeline *timeline)
 	for (guint i = 0; i < timeline->acts->len; i++) {
 		const struct provcap_act *act = provcap_act_at(timeline, i);
 
+		if (provcap_is_burst(&act->edge))
+			continue;
 		habits.accepts += act->edge.type == PROVCAP_EVENT_SOCKET_ACCEPT;
 		if (act->other->traits & PROVCAP_OVER_IP &&
 		    g_hash_table_add(channels, act->other))
@@ -135,10 +142,20 @@ static void divide_in_turns(struct provcap_timeline *timeline)
 	enum provcap_role role = timeline->role;
 	bool finished = role != PROVCAP_LAUNCHER;
 	u64 unit = PROVCAP_FIRST_UNIT;
+	u64 writes_until =
+		0; /* up to this moment, outputs may have no record */
 
 	for (guint i = 0; i < timeline->acts->len; i++) {
 		struct provcap_act *act = provcap_act_at(timeline, i);
 
+		if (provcap_is_burst(&act->edge)) {
+			act->unit = unit;
+			act->last_input = act->inward ? NULL : last;
+			if (!act->inward && role != PROVCAP_LAUNCHER)
+				writes_until = MAX(writes_until, act->edge.end);
+			continue;
+		}
+		finished |= writes_until > unit;
 		if (finished && can_begin_unit(role, act)) {
 			unit = act->edge.begin;
 			finished = false;

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tests for how long the graph takes a burst to have gone on."""
+import json
+from dataclasses import replace
+
+import pytest
+
+from journal import provcap
+from story import Process, Story, node
+
+PIPE = 4
+WRITER, READER = Process(10, "writer"), Process(20, "reader")
+OTHER_THREAD = replace(WRITER, thread=11)
+
+
+def write(story, who, burst):
+    story.add("pipe.write", who, file=node(PIPE, 1), burst=burst)
+
+
+def reload(story):
+    story.save()
+    story.load += 1
+
+
+@pytest.mark.parametrize("between, carries", [
+    (lambda story: None, True),
+    (lambda story: story.save(), True),
+    (lambda story: story.add("pipe.write", WRITER, file=node(PIPE, 1)), True),
+    (lambda story: write(story, WRITER, False), False),
+    (lambda story: (write(story, WRITER, True), write(story, WRITER, False)), False),
+    (lambda story: write(story, OTHER_THREAD, False), True),
+    (lambda story: (write(story, OTHER_THREAD, True), write(story, WRITER, False)), True),
+    (lambda story: (write(story, OTHER_THREAD, True), story.add("sensor.burst_end", Process(0))),
+     False),
+    (reload, False),
+], ids=["nothing", "new segment", "plain record", "ended", "begun twice", "ended by another thread",
+        "another thread goes on", "all ended", "module reloaded"])
+def test_burst_carries_what_is_read_until_it_ends(tmp_path, between, carries):
+    story = Story(tmp_path / "journal")
+    story.on_file("file.read", WRITER, "/early")
+    write(story, WRITER, True)
+    between(story)
+    story.on_file("file.read", WRITER, "/secret")
+    story.add("pipe.read", READER, file=node(PIPE, 1))
+    story.on_file("file.write", READER, "/out")
+    trace = json.loads(provcap("trace", story.save(), "--backward", "/out", "-f", "json").stdout)
+    names = {each["name"] for each in trace["nodes"]}
+    assert "/early" in names and ("/secret" in names) == carries
