@@ -44,6 +44,7 @@ static const struct {
 	{ provcap_flow_start, provcap_flow_stop },
 	{ provcap_repeats_start, provcap_repeats_stop },
 	{ provcap_policy_start, provcap_policy_stop },
+	{ NULL, provcap_bursts_cancel },
 	{ provcap_held_files_start, provcap_held_files_stop },
 	{ NULL, provcap_exec_files_stop },
 	{ provcap_hooks_start, provcap_hooks_stop },

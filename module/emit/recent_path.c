@@ -18,7 +18,7 @@
 struct kept_path {
 	struct path path;
 	u64 name;
-	struct dentry *root;
+	struct path root;
 	unsigned long tick;
 	pid_t thread;
 	unsigned int renames;
@@ -33,13 +33,13 @@ const struct provcap_recent_path *
 provcap_recent_path_find(const struct path *path, bool writes)
 {
 	struct kept_path *kept = this_cpu_ptr(&kept_paths[writes]);
-	struct dentry *root =
-		current->fs ? READ_ONCE(current->fs->root.dentry) : NULL;
+	struct path root = current->fs ? data_race(current->fs->root) :
+					 (struct path){};
 	u64 name = READ_ONCE(path->dentry->d_name.hash_len);
 	unsigned int renames = provcap_count_renames();
 
-	if (kept->path.dentry == path->dentry && kept->path.mnt == path->mnt &&
-	    kept->is_printed && kept->name == name && kept->root == root &&
+	if (path_equal(&kept->path, path) && kept->is_printed &&
+	    kept->name == name && path_equal(&kept->root, &root) &&
 	    kept->tick == jiffies && kept->thread == current->pid &&
 	    !provcap_renamed_since(kept->renames) && !d_unlinked(path->dentry))
 		return &kept->printed;

@@ -154,17 +154,21 @@ static bool warm_up(u64 id)
 	return false;
 }
 
-/* Give the flow @id its own earlier place, or that of a flow which is no longer hot. */
+/* Give the flow @id its own earlier place, or that of the flow which cooled down first. */
 static noinline struct provcap_burst *claim(u64 id, struct task_struct *task)
 {
 	struct provcap_burst *set = tables->bursts[id % BURST_SETS],
 			     *burst = burst_of(id);
 
-	for (int way = 0; !burst && way < BURST_WAYS; way++) {
-		if (!is_hot(&set[way]))
-			burst = &set[way];
+	if (!burst) {
+		burst = set;
+		for (int way = 1; way < BURST_WAYS; way++) {
+			if (jiffies + HZ - READ_ONCE(set[way].until) >
+			    jiffies + HZ - READ_ONCE(burst->until))
+				burst = &set[way];
+		}
 	}
-	if (!burst || !try_lock(burst, READ_ONCE(burst->id)))
+	if (is_hot(burst) || !try_lock(burst, READ_ONCE(burst->id)))
 		return NULL;
 	provcap_task_flag_set(task, PROVCAP_TASK_BURSTS);
 	WRITE_ONCE(burst->stamp, 0);
@@ -294,6 +298,12 @@ static void begin_turn(struct task_struct *task, u16 type)
 						  PROVCAP_EDGE_IN);
 }
 
+void provcap_bursts_interrupt(void)
+{
+	if (provcap_task_flag_test(current, PROVCAP_TASK_BURSTS))
+		begin_turn(current, PROVCAP_EVENT_PROCESS_EXEC);
+}
+
 bool provcap_burst_submit(const struct provcap_hot_flow *hot,
 			  struct provcap_event *event,
 			  const struct provcap_object *object,
@@ -378,9 +388,13 @@ int provcap_bursts_start(struct provcap_cache *flow_cache)
 }
 
 /* The hooks are detached by now, so only the work itself can schedule it again. */
-void provcap_bursts_stop(void)
+void provcap_bursts_cancel(void)
 {
 	irq_work_sync(&schedule_end_work);
 	cancel_delayed_work_sync(&end_work);
+}
+
+void provcap_bursts_stop(void)
+{
 	vfree(tables);
 }

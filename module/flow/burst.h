@@ -32,6 +32,8 @@ struct provcap_hot_flow {
 };
 
 int provcap_bursts_start(struct provcap_cache *flow_cache);
+/* Call this before the policy is freed, since the record that ends bursts consults it. */
+void provcap_bursts_cancel(void);
 void provcap_bursts_stop(void);
 /* This needs process context. Clear the flow cache afterwards, which ends the skipping. */
 void provcap_bursts_allow(bool allowed);
@@ -43,6 +45,8 @@ void provcap_burst_find(struct provcap_hot_flow *hot, struct task_struct *task,
 bool provcap_burst_skip(const struct provcap_hot_flow *hot,
 			struct task_struct *task,
 			enum provcap_direction direction);
+/* The current process is about to exec. The record of that is of a new node, and so comes too late. */
+void provcap_bursts_interrupt(void);
 /* This takes the place of provcap_event_submit() for the record of a hot flow. */
 bool provcap_burst_submit(const struct provcap_hot_flow *hot,
 			  struct provcap_event *event,

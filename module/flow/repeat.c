@@ -120,10 +120,8 @@ static __always_inline bool goes_on_bursting(const struct repeat *repeat,
 /* The numbers of an inode on btrfs or NFS do not decide its node, and a terminal has two nodes. */
 static bool can_repeat(const struct provcap_object *object)
 {
-	return object->is_stream ||
-	       (object->type == PROVCAP_OBJECT_FILE &&
-		object->node.kind == PROVCAP_NODE_FILE &&
-		!(object->node.flags & PROVCAP_NODE_MAY_BE_COPY));
+	return !(object->node.flags & PROVCAP_NODE_MAY_BE_COPY) &&
+	       (object->is_stream || object->node.kind == PROVCAP_NODE_FILE);
 }
 
 /* @name must have been read before @object was. */

@@ -21,16 +21,15 @@ static bool may_be_written(const struct file *file)
 	       mapping_writably_mapped(file->f_mapping);
 }
 
-/* @file is NULL for a program or loader, which exec refuses if it is open for writing. */
 void provcap_sharing_map_to_read(struct task_struct *task, u64 key,
 				 const struct file *file)
 {
-	if (!file || !may_be_written(file)) {
+	if (!may_be_written(file)) {
 		if (!test_bit(key % WATCHED_BITS, watched))
 			set_bit(key % WATCHED_BITS, watched);
 		/* Pairs with the barrier below: we see the writer's file, or it sees the bit. */
 		smp_mb();
-		if (!file || !may_be_written(file))
+		if (!may_be_written(file))
 			return;
 	}
 	provcap_task_flag_set(task, PROVCAP_TASK_SEES_MEMORY);

@@ -144,8 +144,11 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 			record_copy_up(file, &copy_up->source);
 		return;
 	}
-	if (!is_process_access(file))
+	if (!is_process_access(file)) {
+		if (is_program_being_loaded(file))
+			provcap_bursts_interrupt();
 		return;
+	}
 	if (unlikely(compat_is_backing_file(file))) {
 		record_passthrough(file);
 		return;

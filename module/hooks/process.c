@@ -96,6 +96,8 @@ static void add_loader(struct provcap_event *event, struct provcap_node *loader,
 	if (start && start->vm_file)
 		provcap_node_of_file(loader, start->vm_file);
 	if (memcmp(loader, program, sizeof(*loader))) {
+		provcap_sharing_map_to_read(current, provcap_flow_key(loader),
+					    start->vm_file);
 		provcap_event_add_node(event, PROVCAP_FIELD_LOADER, loader);
 		provcap_event_add_path(event, PROVCAP_FIELD_LOADER_PATH,
 				       file_user_path(start->vm_file));
@@ -158,6 +160,8 @@ static void record_exec(struct linux_binprm *bprm)
 
 	previous.generation--;
 	provcap_node_of_file(&program, bprm->file);
+	provcap_sharing_map_to_read(current, provcap_flow_key(&program),
+				    bprm->file);
 
 	provcap_event_begin(&event, PROVCAP_EVENT_PROCESS_EXEC);
 	if (!provcap_event_wanted(&event, NULL))
@@ -177,8 +181,6 @@ static void record_exec(struct linux_binprm *bprm)
 				mm->env_start, mm->env_end,
 				PROVCAP_ENVIRONMENT_MAX);
 	add_circumstances(&event, bprm);
-	provcap_sharing_map_to_read(current, provcap_flow_key(&program), NULL);
-	provcap_sharing_map_to_read(current, provcap_flow_key(&loader), NULL);
 	if (provcap_event_submit(&event)) {
 		provcap_imply_mapping(&program);
 		provcap_imply_mapping(&loader);

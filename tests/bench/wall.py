@@ -46,4 +46,7 @@ def full_size(series: str, size: str = "50000") -> None:
 
 
 if __name__ == "__main__":
-    (full_size if sys.argv[2:] else elapsed)(sys.argv[1], *sys.argv[3:])
+    if sys.argv[2:]:
+        full_size(sys.argv[1], *sys.argv[3:])
+    else:
+        elapsed(sys.argv[1])

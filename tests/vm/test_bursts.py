@@ -3,7 +3,7 @@
 
 import pytest
 
-from journal import python, record
+from journal import ADDED, python, record
 
 pytestmark = pytest.mark.portable
 
@@ -201,6 +201,10 @@ SERVERS = """
         word_of(name)
         connection = dial(address)
         end = (connection.fileno(),) * 2
+        ask(end)
+        os.mkdir(f"heard-{name}")
+        while not all(os.path.exists(f"heard-{each}") for each in "abc"):
+            time.sleep(0.05)
         for turn in range(200):
             if name == "b" and turn == 150 and saves_at == "new connection":
                 with dial(address) as other:
@@ -239,6 +243,25 @@ def test_story_follows_a_new_client_through_a_hot_proxy(guest):
 
 def test_story_blames_no_other_hot_client_of_a_proxy(guest):
     assert clients_blamed(guest, True, "old connection") <= {"b"}
+
+
+def test_last_receive_of_a_burst_is_recorded_before_an_exec(guest):
+    journal = record(guest, python(TOOLS, """
+        def keeper(end):
+            while os.read(end[0], 1) != b"q":
+                os.write(end[1], b".")
+            os.execv("/bin/true", ["true"])
+
+        first, second = connect("pipe")
+        child = spawn(keeper, second)
+        ask(first, times=200)
+        os.write(first[1], b"q")
+        wait_for(child)
+    """), parameters=EAGER)
+    run = journal.one("process.exec", argv=["true"])
+    before = [each for each in journal.find(process_pid=run["process"]["pid"])
+              if each["type"] not in ADDED and each["seq"] < run["seq"]]
+    assert any(each.get("burst") for each in before) and before[-1]["type"] == "pipe.read"
 
 
 def test_story_of_a_long_pipeline_has_every_file(guest):

@@ -5,8 +5,6 @@ import pytest
 
 from journal import python, record
 
-pytestmark = pytest.mark.portable
-
 WORDS = "for name in early secret shared; do echo $name >$name; done"
 # The module remembers for each CPU.
 ON_ONE_CPU = """
@@ -81,6 +79,43 @@ def test_cached_write_is_news_after_another_writes_through_a_mapping(guest, firs
     """) + "grep -q secret out", before=f"unload; {WORDS}")
     assert len(journal.find("file.write", file="out")) < 6
     assert journal.path("secret") in journal.backward("out")
+
+
+def test_program_that_runs_from_shared_memory_sees_what_is_written_to_it(guest):
+    journal = record(guest, python(ON_ONE_CPU, """
+        import signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
+        program = os.memfd_create("program")
+        os.write(program, open("/usr/bin/python3", "rb").read())
+        view = mmap.mmap(program, 0)
+        if not (child := os.fork()):
+            os.execve(program, ["/usr/bin/python3", "-ISc", '''if True:
+                import os, signal
+                out = os.open("out", os.O_WRONLY | os.O_CREAT)
+                for _ in range(5):
+                    os.write(out, b".")
+                os.kill(os.getppid(), signal.SIGUSR1)
+                signal.sigwait({signal.SIGUSR1})
+                os.write(out, b".")'''], os.environ)
+        signal.sigwait({signal.SIGUSR1})
+        view[-6:] = os.read(os.open("secret", os.O_RDONLY), 6)
+        os.kill(child, signal.SIGUSR1)
+        assert os.wait()[1] == 0
+    """), before=f"unload; {WORDS}")
+    assert journal.path("secret") in journal.backward("out")
+
+
+def test_fifos_of_a_subvolume_and_its_snapshot_are_two_flows(guest):
+    journal = record(guest, python(ON_ONE_CPU, """
+        for fifo in [os.open(f"btrfs/{name}/fifo", os.O_RDWR) for name in ("first", "second")]:
+            for _ in range(5):
+                os.write(fifo, b".")
+    """) + "umount btrfs", before="""
+        modprobe -a loop btrfs; truncate -s 128M image; mkfs.btrfs -q image; mkdir btrfs
+        mount -o loop image btrfs; btrfs subvolume create btrfs/first; mkfifo btrfs/first/fifo
+        btrfs subvolume snapshot btrfs/first btrfs/second""")
+    for name in "first", "second":
+        assert journal.find("pipe.write", file=f"btrfs/{name}/fifo")
 
 
 def test_socket_that_is_connected_anew_is_another_flow(guest):

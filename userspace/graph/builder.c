@@ -406,6 +406,8 @@ void provcap_builder_add(struct provcap_builder *builder,
 	struct provcap_resolved *event = &builder->event;
 	const char *domain;
 
+	if (entry->origin->load_id != builder->sensor.load_id)
+		provcap_bursts_end_all(builder->bursts, graph);
 	if (provcap_entry_starts_boot(entry, builder->boot_id)) {
 		provcap_lasting_close_all(graph);
 		event->process = NULL;
@@ -413,8 +415,7 @@ void provcap_builder_add(struct provcap_builder *builder,
 	advance(graph);
 	graph->time = entry->record->time;
 	memcpy(graph->host, entry->origin->host, sizeof(graph->host));
-	if (entry->record->type == PROVCAP_EVENT_SENSOR_BURST_END ||
-	    entry->origin->load_id != builder->sensor.load_id)
+	if (entry->record->type == PROVCAP_EVENT_SENSOR_BURST_END)
 		provcap_bursts_end_all(builder->bursts, graph);
 	if (provcap_sensor_follow(&builder->sensor, graph, entry))
 		return;

@@ -115,6 +115,7 @@ void provcap_waits_follow(struct provcap_waits *waits,
 				 event->process->number,
 				 event->object->number,
 				 { event->graph->moment, record->time } });
-	else if (wait)
+	/* In a burst, the thread may go on to receive with no record. */
+	else if (wait && !provcap_record_number(record, PROVCAP_FIELD_BURST))
 		g_hash_table_remove(waits->by_thread, tid);
 }

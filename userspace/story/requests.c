@@ -158,6 +158,8 @@ static struct request *follow_input(struct server *server,
 		*channel = (struct channel){ .from_client = true,
 					     .accepted = true };
 		server->last_accept = act;
+	} else if (is_in_doubt(channel, channel->burst_out)) {
+		return NULL;
 	} else if (!channel->request && act->other->kind == PROVCAP_NODE_PIPE) {
 		channel->request = thread->request;
 	} else if (!channel->request) {
@@ -167,8 +169,6 @@ static struct request *follow_input(struct server *server,
 					 NULL;
 	}
 	channel->burst_in = NULL;
-	if (is_in_doubt(channel, channel->burst_out))
-		return NULL;
 	if (channel->from_client &&
 	    (!channel->request || channel->request->has_output ||
 	     channel->burst_out))
@@ -212,7 +212,7 @@ static struct request *follow_output(struct server *server,
 	struct request *request = channel->request;
 
 	channel->burst_out = NULL;
-	if (!channel->from_client) {
+	if (!channel->from_client || !request) {
 		channel->is_shared |= request && thread->request &&
 				      request->client !=
 					      thread->request->client;

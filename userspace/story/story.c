@@ -314,6 +314,7 @@ static void visit_process(struct teller *teller)
 						     !teller->backward,
 					     .files = teller->memory->files };
 	guint found = 0, passed_on = 0;
+	bool stops;
 	u64 judged;
 
 	step->role = timeline->role;
@@ -349,13 +350,11 @@ static void visit_process(struct teller *teller)
 	if (timeline->role != PROVCAP_SERVER || !near ||
 	    judged != PROVCAP_NEVER)
 		return;
-	if (near->unit == PROVCAP_NO_UNIT && !found)
+	stops = !teller->backward && !passed_on;
+	if ((near->unit == PROVCAP_NO_UNIT && !found) ||
+	    (stops && provcap_is_burst(&near->edge)))
 		step->end = PROVCAP_NO_REQUEST;
-	else if (!teller->backward && !passed_on &&
-		 provcap_is_burst(&near->edge))
-		step->end = PROVCAP_NO_REQUEST;
-	else if (!teller->backward && !passed_on &&
-		 near->edge.type == PROVCAP_EVENT_SOCKET_RECEIVE)
+	else if (stops && near->edge.type == PROVCAP_EVENT_SOCKET_RECEIVE)
 		step->end = PROVCAP_KEPT_IN_MEMORY;
 }
 
