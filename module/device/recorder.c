@@ -52,6 +52,8 @@ int provcap_recorder_attach(const struct provcap_client *client,
 		 */
 		provcap_ring_hold(&provcap_output.ring,
 				  max(cursor->position, recorder.position));
+		if (cursor->position > recorder.position)
+			provcap_bursts_end_again();
 		provcap_bursts_allow(cursor->request.flags &
 				     PROVCAP_ATTACH_BURSTS);
 		provcap_flow_clear_cache();

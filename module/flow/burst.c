@@ -368,12 +368,18 @@ static void end_bursts(struct work_struct *work)
 		schedule_end(NULL);
 }
 
-/* The last sensor.burst_end may have been overwritten while no recorder held the ring. */
 void provcap_bursts_allow(bool allow)
 {
 	WRITE_ONCE(allowed, allow && burst_after);
-	if (allow && atomic64_read(&epoch))
-		schedule_end(NULL);
+	flush_delayed_work(&end_work);
+}
+
+void provcap_bursts_end_again(void)
+{
+	if (!atomic64_read(&epoch))
+		return;
+	schedule_end(NULL);
+	flush_delayed_work(&end_work);
 }
 
 int provcap_bursts_start(struct provcap_cache *flow_cache)

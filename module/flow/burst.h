@@ -35,8 +35,10 @@ int provcap_bursts_start(struct provcap_cache *flow_cache);
 /* Call this before the policy is freed, since the record that ends bursts consults it. */
 void provcap_bursts_cancel(void);
 void provcap_bursts_stop(void);
-/* This needs process context. Clear the flow cache afterwards, which ends the skipping. */
+/* These two may sleep. The first ends the bursts that go on; clear the flow cache after it. */
 void provcap_bursts_allow(bool allowed);
+/* Repeat the last sensor.burst_end, if there was one, for a recorder that may have missed it. */
+void provcap_bursts_end_again(void);
 
 /* Count a flow of @task that the flow cache cannot skip, and fill in @hot if it is hot. */
 void provcap_burst_find(struct provcap_hot_flow *hot, struct task_struct *task,

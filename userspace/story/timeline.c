@@ -140,7 +140,7 @@ struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
 	/* The same goes for one that mostly sends. */
 	if (scan(node, (struct loading){ .left = 3 * reach, .around = around },
 		 first, PROVCAP_NEVER) < MIN(moment, last))
-		first = MAX(first, around - MIN(around, reach));
+		first = MAX(first, around - MIN(around, (u64)reach));
 	scan(node, (struct loading){ acts, false, 3 * reach, last, 0, around },
 	     first, 0);
 	if (first > node->born)
