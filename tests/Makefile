@@ -164,8 +164,10 @@ $(BUILD)/rewrite: $(call objects,tests/host/rewrite.c)
 $(BUILD)/guest/window: $(call objects,tests/bench/window.c)
 $(BUILD)/seeds: $(call objects,tests/fuzz/seeds.c)
 $(BUILD)/contention: $(call objects,tests/bench/contention.c)
+$(BUILD)/downgrade: $(call objects,tests/bench/downgrade.c)
 $(BUILD)/multiply: $(call objects,tests/bench/multiply.c)
-$(addprefix $(BUILD)/,synthesize tally guest/window seeds contention multiply rewrite): $(BUILD)/libprovcap.a
+$(addprefix $(BUILD)/,synthesize tally guest/window seeds contention downgrade multiply rewrite): \
+		$(BUILD)/libprovcap.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(USER_LIBS)
 
@@ -281,7 +283,7 @@ bench-story: needs-story
 
 # SOURCE is the recording that is multiplied, and MILLIONS the numbers of records.
 bench-scale: needs-scale
-	+@$(call build,programs $(HOST_PROGRAMS))
+	+@$(call build,programs $(HOST_PROGRAMS) $(BUILD)/downgrade)
 	@$(PYTHON) tests/tools/releases.py
 	@$(PYTHON) tests/bench/scale.py $(or $(SOURCE),tests/story/journals/authorized-keys) \
 		$(or $(MILLIONS),10 100)

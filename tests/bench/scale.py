@@ -7,7 +7,6 @@ The journals are made by playing the recording in SOURCE again and again: see mu
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -52,11 +51,9 @@ def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
 
 
-def mark_as_format_1(journal: Path) -> None:
-    """Every batch of a made-up journal is full, so release 1 can read it."""
-    for path in journal.glob("*.seg"):
-        with open(path, "r+b") as segment:
-            os.pwrite(segment.fileno(), b"\1", 8)
+def downgrade(journal: Path) -> None:
+    """Both programs are then given the same journal, which release 1 can read."""
+    run("downgrade", *sorted(journal.glob("*.seg")))
 
 
 def read_records(source: Path, *options: str) -> list[str]:
@@ -75,7 +72,7 @@ def choose_targets(source: Path) -> list[str]:
 
 
 def compare(name: str, journal: Path, target: str) -> None:
-    mark_as_format_1(journal)
+    downgrade(journal)
     indexes = [journal.with_name(f"{journal.name}-{which}") for which in ("old", "new")]
     first = [measure(program, "trace", journal, "--index", index, "--forward", target,
                      "--depth", 1) for program, index in zip((OLD, PROVCAP), indexes)]
@@ -108,7 +105,7 @@ def compare_growth(folder: Path) -> None:
 def compare_hub(folder: Path) -> None:
     journal = folder / "hub"
     run("synthesize", journal, 100_000)
-    mark_as_format_1(journal)
+    downgrade(journal)
     costs = [[measure(program, "trace", journal, "--index", folder / f"hub-{program == OLD}",
                       "--forward", "pid:1", "-f", "json") for _ in range(2)][-1]
              for program in (OLD, PROVCAP)]

@@ -34,11 +34,10 @@ static u64 read_in_burst_until(const struct provcap_timeline *channel,
 {
 	u64 until = 0;
 
-	for (guint i = 0; i < channel->acts->len; i++) {
-		const struct provcap_act *act = provcap_act_at(channel, i);
+	for (guint i = 0; i < channel->bursts->len; i++) {
+		const struct provcap_act *act = channel->bursts->pdata[i];
 
-		if (provcap_is_burst(&act->edge) && !act->inward &&
-		    act->edge.begin < edge->begin &&
+		if (!act->inward && act->edge.begin < edge->begin &&
 		    is_in_direction(act, edge, edge_is_write))
 			until = MAX(until, MIN(act->edge.end, edge->begin));
 	}
@@ -56,14 +55,13 @@ static void match_bursts(GArray *matches,
 			 const struct provcap_graph_edge *given, bool of_writes,
 			 struct span span)
 {
-	for (guint i = 0; i < channel->acts->len; i++) {
-		const struct provcap_act *act = provcap_act_at(channel, i);
+	for (guint i = 0; i < channel->bursts->len; i++) {
+		const struct provcap_act *act = channel->bursts->pdata[i];
 		struct provcap_match match = {
 			act, MIN(act->edge.end, span.until) <= span.consumed
 		};
 
-		if (provcap_is_burst(&act->edge) && act->inward == of_writes &&
-		    act->edge.begin <= span.until &&
+		if (act->inward == of_writes && act->edge.begin <= span.until &&
 		    act->edge.end > span.since &&
 		    is_in_direction(act, given, !of_writes))
 			g_array_append_val(matches, match);
@@ -83,12 +81,13 @@ GArray *provcap_stream_writes(const struct provcap_timeline *channel,
 	};
 	bool found = false;
 
-	for (guint i = channel->acts->len; i-- && !span.since;) {
+	for (guint i = provcap_timeline_index(channel, span.until + 1);
+	     i-- && !span.since;) {
 		const struct provcap_act *act = provcap_act_at(channel, i);
 		u64 begin = act->edge.begin;
 		struct provcap_match match = { act, begin <= span.consumed };
 
-		if (begin > span.until || provcap_is_burst(&act->edge) ||
+		if (provcap_is_burst(&act->edge) ||
 		    !is_in_direction(act, read, false))
 			continue;
 		if (!act->inward && begin < read->begin)
@@ -120,14 +119,14 @@ GArray *provcap_stream_reads(const struct provcap_timeline *channel,
 			       write->begin;
 	bool passed_write = false;
 
-	for (guint i = 0; i < channel->acts->len; i++) {
+	for (guint i = provcap_timeline_index(channel, span.since + 1);
+	     i < channel->acts->len; i++) {
 		const struct provcap_act *act = provcap_act_at(channel, i);
 		struct provcap_match match = {
 			act, matches->len && !provcap_is_burst(write)
 		};
 
-		if (act->edge.begin <= span.since ||
-		    provcap_is_burst(&act->edge) ||
+		if (provcap_is_burst(&act->edge) ||
 		    !is_in_direction(act, write, true))
 			continue;
 		if (act->inward)

@@ -157,7 +157,13 @@ struct provcap_timeline *provcap_timeline_load(struct provcap_graph_node *node,
 					       .acts = acts,
 					       .first = first,
 					       .last = last,
-					       .reach = reach };
+					       .reach = reach,
+					       .bursts = g_ptr_array_new() };
+	for (guint i = 0; i < acts->len; i++) {
+		if (provcap_is_burst(&provcap_act_at(timeline, i)->edge))
+			g_ptr_array_add(timeline->bursts,
+					provcap_act_at(timeline, i));
+	}
 	return timeline;
 }
 
@@ -166,6 +172,7 @@ void provcap_timeline_free(void *data)
 	struct provcap_timeline *timeline = data;
 
 	g_clear_pointer(&timeline->own_pipes, g_hash_table_unref);
+	g_ptr_array_unref(timeline->bursts);
 	g_array_unref(timeline->acts);
 	g_free(timeline);
 }

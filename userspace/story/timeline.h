@@ -54,6 +54,8 @@ enum provcap_role {
 struct provcap_timeline {
 	struct provcap_graph_node *node;
 	GArray *acts; /* by the moment at which each began */
+	GPtrArray *
+		bursts; /* those of the acts that are bursts, in the same order */
 	u64 first, last; /* it has every momentary edge between these moments */
 	int reach; /* with which it was loaded */
 
