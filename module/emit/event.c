@@ -18,7 +18,6 @@
 #include "object/mounts.h"
 #include "output.h"
 #include "recent_path.h"
-#include "state/task_flags.h"
 
 /*
  * The size of each CPU's scratch buffer. It is small enough that a record also
@@ -335,13 +334,10 @@ void provcap_event_add_open_path(struct provcap_event *event,
 		provcap_recent_path_offer(path, writes, &printed);
 		known = &printed;
 	}
-	provcap_event_add_text(event, PROVCAP_FIELD_PATH, known->text);
-	if (unlikely(known->host.size))
-		provcap_event_add_text(event, PROVCAP_FIELD_HOST_PATH,
-				       known->host);
-	if (unlikely(provcap_is_unstable(path->dentry->d_sb)))
-		provcap_event_add_location(event, PROVCAP_FIELD_LOCATION,
-					   path->dentry, NULL);
+	provcap_event_add_both_paths(event, PROVCAP_FIELD_PATH, known->text,
+				     known->host);
+	provcap_event_add_location(event, PROVCAP_FIELD_LOCATION, path->dentry,
+				   NULL);
 }
 
 /*
@@ -409,12 +405,6 @@ noinline void provcap_event_missed(const struct provcap_event *event,
 		provcap_missed_add_unattributed(cause, header->type);
 }
 
-static __always_inline void interrupt_bursts(struct task_struct *task, u16 type)
-{
-	if (task && unlikely(provcap_task_flag_test(task, PROVCAP_TASK_BURSTS)))
-		provcap_event_interrupts(task, type);
-}
-
 static void write_record(const struct provcap_event *event,
 			 const struct provcap_reservation *reservation)
 {
@@ -442,7 +432,7 @@ bool provcap_event_submit(struct provcap_event *event)
 	struct provcap_reservation reservation;
 
 	if (!event->is_hot)
-		interrupt_bursts(event->task, event->header.type);
+		provcap_interrupt_bursts(event->task, event->header.type);
 	if (unlikely(event->verdict.filter) &&
 	    !provcap_verdict_keeps(&event->verdict)) {
 		provcap_event_missed(event, PROVCAP_MISS_HIDDEN);
@@ -467,7 +457,7 @@ bool provcap_record_submit(const struct provcap_record *record,
 	struct provcap_reservation reservation;
 	struct provcap_record *copy;
 
-	interrupt_bursts(task, record->type);
+	provcap_interrupt_bursts(task, record->type);
 	if (!provcap_output_reserve(class, record, task, &reservation)) {
 		provcap_missed_add_type(PROVCAP_MISS_DROPPED, record->type);
 		return false;

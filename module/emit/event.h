@@ -20,6 +20,7 @@
 #include "missed.h"
 #include "path.h"
 #include "policy/filter.h"
+#include "state/task_flags.h"
 
 #define PROVCAP_EVENT_FIELDS 24
 
@@ -51,6 +52,14 @@ extern const struct provcap_process provcap_sensor;
 
 /* This is called before each record of a process with PROVCAP_TASK_BURSTS, unless that is hot. */
 extern void (*provcap_event_interrupts)(struct task_struct *task, u16 type);
+
+/* A record of @type is about to be made for @task, which may be NULL. */
+static __always_inline void provcap_interrupt_bursts(struct task_struct *task,
+						     u16 type)
+{
+	if (task && unlikely(provcap_task_flag_test(task, PROVCAP_TASK_BURSTS)))
+		provcap_event_interrupts(task, type);
+}
 
 int provcap_event_start(void);
 void provcap_event_stop(void);

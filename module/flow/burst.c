@@ -102,6 +102,11 @@ static __always_inline u64 stamp_of(const struct provcap_hot_flow *hot,
 	       atomic64_read(&cache->epoch);
 }
 
+static void unlock(struct provcap_burst *burst)
+{
+	clear_bit_unlock(0, &burst->busy);
+}
+
 /* Lock @burst, if it is still that of the flow @id. */
 static bool try_lock(struct provcap_burst *burst, u64 id)
 {
@@ -109,13 +114,8 @@ static bool try_lock(struct provcap_burst *burst, u64 id)
 		return false;
 	if (burst->id == id)
 		return true;
-	clear_bit_unlock(0, &burst->busy);
+	unlock(burst);
 	return false;
-}
-
-static void unlock(struct provcap_burst *burst)
-{
-	clear_bit_unlock(0, &burst->busy);
 }
 
 static bool is_hot(const struct provcap_burst *burst)
@@ -296,12 +296,6 @@ static void begin_turn(struct task_struct *task, u16 type)
 	settle_receive(task,
 		       task != current && provcap_event_info(type)->edge ==
 						  PROVCAP_EDGE_IN);
-}
-
-void provcap_bursts_interrupt(void)
-{
-	if (provcap_task_flag_test(current, PROVCAP_TASK_BURSTS))
-		begin_turn(current, PROVCAP_EVENT_PROCESS_EXEC);
 }
 
 bool provcap_burst_submit(const struct provcap_hot_flow *hot,

@@ -47,8 +47,6 @@ void provcap_burst_find(struct provcap_hot_flow *hot, struct task_struct *task,
 bool provcap_burst_skip(const struct provcap_hot_flow *hot,
 			struct task_struct *task,
 			enum provcap_direction direction);
-/* The current process is about to exec. The record of that is of a new node, and so comes too late. */
-void provcap_bursts_interrupt(void);
 /* This takes the place of provcap_event_submit() for the record of a hot flow. */
 bool provcap_burst_submit(const struct provcap_hot_flow *hot,
 			  struct provcap_event *event,

@@ -145,8 +145,10 @@ PROVCAP_LSM_HOOK(file_open, (struct file *, file))
 		return;
 	}
 	if (!is_process_access(file)) {
+		/* The record of the exec is of a new node, and so comes too late for this. */
 		if (is_program_being_loaded(file))
-			provcap_bursts_interrupt();
+			provcap_interrupt_bursts(current,
+						 PROVCAP_EVENT_PROCESS_EXEC);
 		return;
 	}
 	if (unlikely(compat_is_backing_file(file))) {

@@ -207,7 +207,7 @@ static void identify_by_handle(struct provcap_node *node,
 			   jhash(handle->data, handle->size, 0);
 }
 
-/* Complete a node that provcap_node_begin() has filled in from @inode. */
+/* Complete a node that provcap_node_of_inode() has filled in from @inode. */
 void provcap_node_refine(struct provcap_node *node, const struct inode *inode)
 {
 	const struct super_block *sb = inode->i_sb;

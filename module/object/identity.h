@@ -39,9 +39,9 @@ static inline u64 provcap_folded_uuid(const struct super_block *sb)
 
 void provcap_node_refine(struct provcap_node *node, const struct inode *inode);
 
-/* Returns false if @node is not complete. On the usual filesystems it is, with no call. */
-static __always_inline bool provcap_node_begin(struct provcap_node *node,
-					       const struct inode *inode)
+/* This runs for every record of a file, so the usual filesystems need no call. */
+static inline void provcap_node_of_inode(struct provcap_node *node,
+					 const struct inode *inode)
 {
 	const struct super_block *sb = inode->i_sb;
 
@@ -59,17 +59,10 @@ static __always_inline bool provcap_node_begin(struct provcap_node *node,
 		node->kind = PROVCAP_NODE_FILE;
 
 	if (provcap_is_in_memory(sb))
-		return true;
-	if (READ_ONCE(*provcap_original_slot(sb)) != (unsigned long)sb)
-		return false;
-	node->flags = PROVCAP_NODE_PERSISTENT;
-	return true;
-}
-
-static inline void provcap_node_of_inode(struct provcap_node *node,
-					 const struct inode *inode)
-{
-	if (!provcap_node_begin(node, inode))
+		return;
+	if (READ_ONCE(*provcap_original_slot(sb)) == (unsigned long)sb)
+		node->flags = PROVCAP_NODE_PERSISTENT;
+	else
 		provcap_node_refine(node, inode);
 }
 

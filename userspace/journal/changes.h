@@ -58,6 +58,14 @@ static inline u8 *provcap_put_change(u8 *out, size_t skipped, u64 word,
 	return out + 1 + size;
 }
 
+/* Whether changes have left @record valid within @room bytes, and still @words long. */
+static inline bool provcap_decoded_is_valid(const u64 *record, size_t words,
+					    size_t room)
+{
+	return provcap_as_record(record)->size == words * sizeof(u64) &&
+	       provcap_record_valid(provcap_as_record(record), room);
+}
+
 const u8 *provcap_apply_changes(u64 *words, size_t count, const u8 *in,
 				const u8 *end);
 

@@ -247,9 +247,7 @@ bool provcap_delta_decode(struct provcap_delta_history *history, void *records,
 			take_time(&times, last[PROVCAP_WORD(time)]);
 		in = provcap_apply_changes(record, words, in + sizeof(preamble),
 					   end);
-		if (!in ||
-		    provcap_as_record(record)->size != words * sizeof(u64) ||
-		    !provcap_record_valid(provcap_as_record(record), size))
+		if (!in || !provcap_decoded_is_valid(record, words, size))
 			return false;
 		size -= words * sizeof(u64);
 		remember(history, record);

@@ -52,9 +52,7 @@ bool provcap_delta_decode_first(struct provcap_delta_history *history,
 		in = provcap_apply_changes(record + PROVCAP_HEADER_WORDS,
 					   words - PROVCAP_HEADER_WORDS, in,
 					   end);
-		if (!in ||
-		    provcap_as_record(record)->size != words * sizeof(u64) ||
-		    !provcap_record_valid(provcap_as_record(record), size))
+		if (!in || !provcap_decoded_is_valid(record, words, size))
 			return false;
 		size -= words * sizeof(u64);
 		history->last = record;
