@@ -54,6 +54,9 @@ HARMLESS = re.compile(
     r"out-of-tree module taints kernel"
     # Linux 5.10 says this of what today's mkfs.xfs makes.
     r"|XFS .*EXPERIMENTAL"
+    # A rate limit counts what it has dropped as a warning, whatever the level of the messages.
+    # The first of them were logged and judged, unless the limit is one that many places share.
+    r"|\] (?!net_ratelimit)\w+: \d+ callbacks suppressed$"
     # These appear when the host has not run the guest for a while.
     r"|hrtimer: interrupt took|clocksource|sched: (RT|DL) |TSC")
 TROUBLE = re.compile(r"^kern *:(emerg|alert|crit|err|warn)")
