@@ -182,12 +182,15 @@ static noinline struct provcap_burst *claim(u64 id, struct task_struct *task)
 }
 
 void provcap_burst_find(struct provcap_hot_flow *hot, struct task_struct *task,
-			u64 pair, u64 object_key)
+			const struct provcap_object *object, u64 pair,
+			u64 object_key)
 {
 	u64 id = pair + task->pid * GOLDEN_RATIO_64;
 	struct provcap_burst *burst = NULL;
 
-	if (!READ_ONCE(allowed))
+	if (!READ_ONCE(allowed) ||
+	    (!object->accepted &&
+	     provcap_task_flag_test(task, PROVCAP_TASK_SERVES)))
 		return;
 	if (provcap_task_flag_test(task, PROVCAP_TASK_BURSTS))
 		burst = burst_of(id);
@@ -308,6 +311,12 @@ bool provcap_burst_submit(const struct provcap_hot_flow *hot,
 	u64 burst_epoch, turn, stamp;
 	bool begins, submitted;
 
+	/* The new turn ends the bursts that the process may no longer have. */
+	if (direction == PROVCAP_IN && object->accepted &&
+	    !provcap_task_flag_test(task, PROVCAP_TASK_SERVES)) {
+		provcap_task_flag_set(task, PROVCAP_TASK_SERVES);
+		atomic64_inc_return(turn_of(task));
+	}
 	settle_receive(task, direction == PROVCAP_IN);
 	if (!try_lock(burst, hot->id))
 		return provcap_event_submit(event);

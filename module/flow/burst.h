@@ -13,6 +13,9 @@
  * once plainly before it can burst again. And if the last receive of the thread was left out, that
  * is recorded first.
  *
+ * The story must also tell for which client a proxy uses a shared connection. So once a process
+ * has had a hot receive from a client, only the connections of its clients can be hot.
+ *
  * A reader that does not know of bursts would miss flows, so they need a recorder that has asked
  * for them. All of this runs in task context, with preemption off.
  */
@@ -42,7 +45,8 @@ void provcap_bursts_end_again(void);
 
 /* Count a flow of @task that the flow cache cannot skip, and fill in @hot if it is hot. */
 void provcap_burst_find(struct provcap_hot_flow *hot, struct task_struct *task,
-			u64 pair, u64 object_key);
+			const struct provcap_object *object, u64 pair,
+			u64 object_key);
 /* Whether a hot flow needs no record. If so, it counts as having happened. */
 bool provcap_burst_skip(const struct provcap_hot_flow *hot,
 			struct task_struct *task,

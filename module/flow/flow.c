@@ -245,7 +245,7 @@ static noinline bool record_uncached(struct task_struct *task,
 	enum outcome outcome = IN_BURST;
 
 	if (object->is_stream && READ_ONCE(caching))
-		provcap_burst_find(&skip->hot, task, flow->pair, key);
+		provcap_burst_find(&skip->hot, task, object, flow->pair, key);
 	if (!skip->hot.burst ||
 	    !provcap_burst_skip(&skip->hot, task, direction))
 		outcome = submit(task, object, direction, skip);

@@ -22,10 +22,7 @@ struct client_search {
 	struct provcap_object connection;
 };
 
-/*
- * An accepted socket inherits the backlog of its listener. That tells it from one that a
- * PAM module has connected, for example to a directory server.
- */
+/* A socket that was not accepted may be one that a PAM module has connected to a directory server. */
 static void consider(struct client_search *search, struct file *file)
 {
 	struct socket *socket = compat_socket_of(file);
@@ -34,7 +31,7 @@ static void consider(struct client_search *search, struct file *file)
 	if (!sk || sk == search->found || !provcap_sock_is_tcp(sk) ||
 	    !(BIT(READ_ONCE(sk->sk_state)) &
 	      (TCPF_ESTABLISHED | TCPF_CLOSE_WAIT)) ||
-	    !READ_ONCE(sk->sk_max_ack_backlog))
+	    !provcap_tcp_was_accepted(sk))
 		return;
 	search->ambiguous = search->found;
 	search->found = sk;

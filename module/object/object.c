@@ -188,6 +188,9 @@ void provcap_object_for_reader(struct provcap_object *view,
 	if (object->type == PROVCAP_OBJECT_SOCKET) {
 		swap(view->socket.local, view->socket.remote);
 		view->socket.inode = 0;
+		view->accepted = view->socket.local.address.family ?
+					 !object->accepted :
+					 view->socket.local.name != NULL;
 	}
 }
 

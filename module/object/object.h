@@ -66,6 +66,7 @@ struct provcap_object {
 	bool reverse;
 	/* It is a pipe, or an established TCP or unix stream, and so can have bursts. */
 	bool is_stream;
+	bool accepted; /* such a stream leads to a client */
 	struct provcap_socket socket; /* only for PROVCAP_OBJECT_SOCKET */
 };
 
@@ -78,6 +79,7 @@ static inline void provcap_object_init(struct provcap_object *object,
 	object->type = type;
 	object->mapped = object->remote = object->new_channel = false;
 	object->echoes = object->reverse = object->is_stream = false;
+	object->accepted = false;
 }
 
 void provcap_node_of_dentry(struct provcap_node *node, struct dentry *dentry);

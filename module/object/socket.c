@@ -211,6 +211,7 @@ static bool identify_tcp(struct provcap_object *object, const struct sock *sk,
 	object->new_channel = READ_ONCE(sk->sk_state) == TCP_SYN_SENT;
 	object->is_stream = !object->new_channel &&
 			    sk->sk_protocol == IPPROTO_TCP;
+	object->accepted = provcap_tcp_was_accepted(sk);
 	return true;
 }
 
@@ -317,6 +318,8 @@ static noinline bool describe(struct provcap_object *object, struct sock *sk,
 
 		provcap_object_of_unix(object, sk, peer, receiver);
 		object->is_stream = sk->sk_type == SOCK_STREAM;
+		/* It then has the name of its listener. A client seldom has a name. */
+		object->accepted = object->socket.local.name;
 		return receiver;
 	}
 
@@ -361,6 +364,7 @@ describe_tcp_over_ipv4(struct provcap_object *object, const struct sock *sk,
 				 remote_port);
 	identify_inet(object, net, SOCK_STREAM, direction);
 	object->is_stream = sk->sk_protocol == IPPROTO_TCP;
+	object->accepted = provcap_tcp_was_accepted(sk);
 	return true;
 }
 

@@ -21,6 +21,12 @@ static inline bool provcap_sock_is_tcp(const struct sock *sk)
 		sk->sk_protocol == IPPROTO_MPTCP);
 }
 
+/* An accepted TCP socket inherits the backlog of its listener, which is seldom zero. */
+static inline bool provcap_tcp_was_accepted(const struct sock *sk)
+{
+	return READ_ONCE(sk->sk_max_ack_backlog);
+}
+
 static inline bool provcap_sock_is_udp(const struct sock *sk)
 {
 	return provcap_sock_is_inet(sk) && sk->sk_type == SOCK_DGRAM &&

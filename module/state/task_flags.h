@@ -25,6 +25,8 @@ enum provcap_task_flag {
 	PROVCAP_TASK_SEES_MEMORY,
 	/* The process has had a hot flow. See flow/burst.h. */
 	PROVCAP_TASK_BURSTS,
+	/* One of those was a receive on a connection that was accepted. */
+	PROVCAP_TASK_SERVES,
 	PROVCAP_TASK_FLAG_COUNT
 };
 

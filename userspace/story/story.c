@@ -21,7 +21,8 @@ struct visit {
 	struct provcap_graph_edge via; /* it has no nodes for a target */
 	u64 moment;
 	bool for_data;
-	bool may_be_empty; /* @via is a read that may only have begun to wait */
+	/* @via is a read that may only have begun to wait, or a burst whose answers may all be read. */
+	bool may_be_empty;
 	bool is_one_message; /* @via is a burst, of which only the message at @moment counts */
 	struct provcap_stretch
 		stretch; /* where @via has crossed to another end */
@@ -197,7 +198,8 @@ static bool offer(struct teller *teller, struct visit next,
 	if (far->kind == PROVCAP_NODE_PROCESS && edge->carries_data) {
 		timeline = timeline_of(teller, far, next.moment);
 		act = provcap_timeline_find(timeline, edge);
-		if (act && act->waits && next.may_be_empty)
+		if (act && (act->waits || act->is_dialogue) &&
+		    next.may_be_empty)
 			return false;
 		/* Only the timeline of its process shows where a burst stopped. */
 		if (act && provcap_is_burst(edge) &&
@@ -299,6 +301,13 @@ date_answer(const struct teller *teller,
 	return dated;
 }
 
+/* In a dialogue a message has surely come, whenever the last read began. */
+static bool may_be_empty(const struct provcap_act *input)
+{
+	return input->waits && provcap_is_stream(input->other) &&
+	       !input->is_dialogue;
+}
+
 static void visit_process(struct teller *teller)
 {
 	const struct visit *visit = &teller->visit;
@@ -336,12 +345,10 @@ static void visit_process(struct teller *teller)
 		question.input = teller->backward ? far : near;
 		question.output = teller->backward ? near : far;
 		if (!offer(teller,
-			   (struct visit){
-				   .via = far->edge,
-				   .is_one_message = far->is_dialogue,
-				   .may_be_empty =
-					   far->waits && teller->backward &&
-					   provcap_is_stream(far->other) },
+			   (struct visit){ .via = far->edge,
+					   .is_one_message = far->is_dialogue,
+					   .may_be_empty = teller->backward &&
+							   may_be_empty(far) },
 			   provcap_judge_process(&question)))
 			continue;
 		found++;
@@ -516,7 +523,7 @@ static void visit_stream(struct teller *teller)
 		given.lasting = PROVCAP_MOMENTARY;
 	}
 	if (!is_news(teller, has_crossed ? visit->stretch.since : given.begin,
-		     has_crossed, &judged))
+		     has_crossed | provcap_is_burst(&given) << 1, &judged))
 		return;
 	if (has_crossed || !visit->via.from)
 		take_whole_stream(teller);
@@ -533,10 +540,12 @@ static void visit_stream(struct teller *teller)
 
 		if (!match->is_leftover || !visit->may_be_empty)
 			offer(teller,
-			      (struct visit){ .via = match->act->edge,
-					      .may_be_empty =
-						      match->is_leftover &&
-						      !teller->backward },
+			      (struct visit){
+				      .via = match->act->edge,
+				      .may_be_empty =
+					      teller->backward ?
+						      match->is_superseded :
+						      match->is_leftover },
 			      PROVCAP_BY_CONSUMED);
 	}
 	if (!visit->step->left_out)

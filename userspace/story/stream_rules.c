@@ -57,15 +57,29 @@ static void match_bursts(GArray *matches,
 {
 	for (guint i = 0; i < channel->bursts->len; i++) {
 		const struct provcap_act *act = channel->bursts->pdata[i];
-		struct provcap_match match = {
-			act, MIN(act->edge.end, span.until) <= span.consumed
-		};
+		struct provcap_match match = { .act = act,
+					       .is_leftover = MIN(act->edge.end,
+								  span.until) <=
+							      span.consumed };
 
 		if (act->inward == of_writes && act->edge.begin <= span.until &&
 		    act->edge.end > span.since &&
 		    is_in_direction(act, given, !of_writes))
 			g_array_append_val(matches, match);
 	}
+}
+
+static void mark_superseded(GArray *matches)
+{
+	struct provcap_match *all = (struct provcap_match *)matches->data;
+	u64 latest = 0;
+
+	for (guint i = 0; i < matches->len; i++)
+		latest = MAX(latest, all[i].act->edge.begin);
+	for (guint i = 0; i < matches->len; i++)
+		all[i].is_superseded = provcap_is_burst(&all[i].act->edge) &&
+				       all[i].act->edge.begin < latest &&
+				       all[i].act->edge.end <= latest;
 }
 
 /* A write that begins a burst is matched as a part of that. */
@@ -85,7 +99,9 @@ GArray *provcap_stream_writes(const struct provcap_timeline *channel,
 	     i-- && !span.since;) {
 		const struct provcap_act *act = provcap_act_at(channel, i);
 		u64 begin = act->edge.begin;
-		struct provcap_match match = { act, begin <= span.consumed };
+		struct provcap_match match = {
+			.act = act, .is_leftover = begin <= span.consumed
+		};
 
 		if (provcap_is_burst(&act->edge) ||
 		    !is_in_direction(act, read, false))
@@ -102,7 +118,22 @@ GArray *provcap_stream_writes(const struct provcap_timeline *channel,
 		}
 	}
 	match_bursts(matches, channel, read, true, span);
+	mark_superseded(matches);
 	return matches;
+}
+
+/* The first moment from @write on at which its writer may have written again with no record. */
+static u64 written_in_burst_from(const struct provcap_timeline *channel,
+				 const struct provcap_graph_edge *write)
+{
+	for (guint i = 0; i < channel->bursts->len; i++) {
+		const struct provcap_act *act = channel->bursts->pdata[i];
+
+		if (act->inward && act->edge.end > write->end &&
+		    is_in_direction(act, write, true))
+			return MAX(act->edge.begin, write->end);
+	}
+	return PROVCAP_NEVER;
 }
 
 /* What is written during a reader's burst goes to that, unless a recorded read follows at once. */
@@ -117,23 +148,25 @@ GArray *provcap_stream_reads(const struct provcap_timeline *channel,
 			     .until = PROVCAP_NEVER };
 	bool is_read_at_once = read_in_burst_until(channel, write, true) ==
 			       write->begin;
-	bool passed_write = false;
+	u64 next_write = written_in_burst_from(channel, write);
 
 	for (guint i = provcap_timeline_index(channel, span.since + 1);
 	     i < channel->acts->len; i++) {
 		const struct provcap_act *act = provcap_act_at(channel, i);
 		struct provcap_match match = {
-			act, matches->len && !provcap_is_burst(write)
+			.act = act,
+			.is_leftover = matches->len && !provcap_is_burst(write)
 		};
 
 		if (provcap_is_burst(&act->edge) ||
 		    !is_in_direction(act, write, true))
 			continue;
-		if (act->inward)
-			passed_write |= act->edge.begin >= write->end;
-		else
+		if (!act->inward)
 			g_array_append_val(matches, match);
-		if (passed_write && (matches->len || is_read_at_once)) {
+		else if (act->edge.begin >= write->end)
+			next_write = MIN(next_write, act->edge.begin);
+		if (act->edge.begin >= next_write &&
+		    (matches->len || is_read_at_once)) {
 			span.until = act->edge.begin;
 			break;
 		}

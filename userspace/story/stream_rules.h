@@ -10,6 +10,8 @@ struct provcap_match {
 	const struct provcap_act *act;
 	/* Nothing new came between the two reads, so the later one may have got nothing. */
 	bool is_leftover;
+	/* It is a burst of writes that had ended before another write that the read gets. */
+	bool is_superseded;
 };
 
 /* Returns the writes that @read got, the latest first. A burst counts up to @moment. */
