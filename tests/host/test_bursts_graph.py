@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Tests for how long the graph takes a burst to have gone on."""
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from journal import provcap
+from journal import Trace, provcap
 from story import Process, Story, node
 
 PIPE = 4
@@ -46,3 +48,14 @@ def test_burst_carries_what_is_read_until_it_ends(tmp_path, between, carries):
     trace = json.loads(provcap("trace", story.save(), "--backward", "/out", "-f", "json").stdout)
     names = {each["name"] for each in trace["nodes"]}
     assert "/early" in names and ("/secret" in names) == carries
+
+
+def test_ended_burst_of_answers_is_not_read_after_the_next_request(tmp_path):
+    """The journal is of tests/vm/test_bursts_in_servers.py, with a pool and a new connection.
+
+    All bursts ended just after the proxy had an answer for c, and just before it asked for b.
+    """
+    journal = shutil.copytree(Path(__file__).with_name("journal-proxy"), tmp_path / "journal")
+    trace = Trace(json.loads(
+        provcap("trace", journal, "--backward", "/scratch/job2/out", "-f", "json").stdout))
+    assert [name for name in "abc" if f"/scratch/job2/{name}" in trace.likely] == ["b"]

@@ -7,8 +7,6 @@ from dialogues import EAGER, SETUP, TOOLS, flows_of
 from journal import python, record
 from machine import PACKAGES
 
-pytestmark = pytest.mark.portable
-
 ONLY_B = ({"b"},) * 3
 
 # Clients a, b and c keep their connections busy. In one request, b has the server save a file
@@ -50,7 +48,7 @@ SERVERS = r"""
     def nginx(listener, address):
         folders = "".join(f"{each}_temp_path {os.getcwd()};"
                           for each in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        save("nginx.conf", b'''daemon off; master_process off; pid /run/nginx.pid; events {} http {
+        save("nginx.conf", b'''daemon off; pid /run/nginx.pid; events {} http {
             %s access_log off; upstream app { server %s; keepalive 4; }
             server { listen %s; location / {
                 proxy_pass http://app; proxy_http_version 1.1; proxy_set_header Connection ""; } } }
@@ -111,6 +109,7 @@ def clients_named(journal):
              if journal.path("secret") in journal.backward(f"kept-{name}").likely})
 
 
+@pytest.mark.portable
 @pytest.mark.parametrize("manner", ["together", "one by one", "new connection"])
 @pytest.mark.parametrize("kind", ["tcp", "unix"])
 def test_story_names_the_hot_client_that_a_server_acted_for(guest, manner, kind):
@@ -126,6 +125,13 @@ def test_story_follows_a_hot_client_through_a_proxy(guest, proxy, manner, kind):
     journal = run_servers(guest, proxy, manner, kind)
     assert journal.find(burst=True)
     assert clients_named(journal) == ONLY_B
+
+
+def test_story_follows_a_secret_through_nginx_to_one_hot_client(guest):
+    """With or without bursts, the file's story may also name whom a pooled connection served."""
+    journal = run_servers(guest, "nginx", "together", "tcp")
+    file, *secret = clients_named(journal)
+    assert journal.find(burst=True) and "b" in file and secret == [{"b"}, {"b"}]
 
 
 def test_story_blames_no_other_client_of_a_proxy_that_the_module_does_not_recognise(guest):

@@ -69,10 +69,26 @@ static void match_bursts(GArray *matches,
 	}
 }
 
-static void mark_superseded(GArray *matches)
+/* The moment at which the reader last wrote to @channel between @since and @read, or zero. */
+static u64 last_request(const struct provcap_timeline *channel,
+			const struct provcap_graph_edge *read, u64 since)
+{
+	guint first = provcap_timeline_index(channel, since);
+
+	for (guint i = provcap_timeline_index(channel, read->begin);
+	     read->actor.side && i-- > first;) {
+		const struct provcap_act *act = provcap_act_at(channel, i);
+
+		if (act->inward && act->edge.actor.side == read->actor.side)
+			return act->edge.begin;
+	}
+	return 0;
+}
+
+static void mark_superseded(GArray *matches, u64 request)
 {
 	struct provcap_match *all = (struct provcap_match *)matches->data;
-	u64 latest = 0;
+	u64 latest = request;
 
 	for (guint i = 0; i < matches->len; i++)
 		latest = MAX(latest, all[i].act->edge.begin);
@@ -118,7 +134,7 @@ GArray *provcap_stream_writes(const struct provcap_timeline *channel,
 		}
 	}
 	match_bursts(matches, channel, read, true, span);
-	mark_superseded(matches);
+	mark_superseded(matches, last_request(channel, read, span.since));
 	return matches;
 }
 

@@ -10,7 +10,7 @@ struct provcap_match {
 	const struct provcap_act *act;
 	/* Nothing new came between the two reads, so the later one may have got nothing. */
 	bool is_leftover;
-	/* It is a burst of writes that had ended before another write that the read gets. */
+	/* It is a burst of writes that had ended before the reader's last request, or a later write. */
 	bool is_superseded;
 };
 
