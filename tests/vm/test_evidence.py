@@ -26,9 +26,10 @@ def verify(journal, key="key", status=0):
 
 
 def test_recording_goes_on_loudly_when_the_journal_is_taken_away(guest):
+    """The sleep lets the recorder finish its write, which would leave other traces of a harm."""
     job = guest.run(HAS + "unload; load\n" + "".join(f"""
         provcap keygen /run/journal --key "$OUT/{name}.key"; start_recorder
-        touch before; await has before; {harm}; touch {name}; await has {name}
+        touch before; await has before; sleep 0.5; {harm}; touch {name}; await has {name}
         provcap status --json >"$OUT/{name}.status"; provcap status >"$OUT/text"
         stop_recorder {name}; cp /run/recorder.log "$OUT/{name}.log"; rm before
     """ for name, harm in HARMS.items()) + 'mv /run/aside "$OUT"; unload')
@@ -44,6 +45,19 @@ def test_recording_goes_on_loudly_when_the_journal_is_taken_away(guest):
     assert "history is missing" in job.read("text")
     assert "removed segment 2 " in provcap("export", job.folder / "emptied").stderr
     assert "Note" not in verify(Journal(job, "aside"), "moved.key")
+
+
+def test_segment_that_is_emptied_during_a_write_is_given_up(guest):
+    """strace holds the recorder between its look at the segment and its write."""
+    journal = record(guest, HAS + """
+        segment=/run/journal/0000000001.seg; touch before; await has before
+        strace -o calls -P $segment -e inject=pwrite64:delay_enter=600s -p $recorder & tracer=$!
+        await grep -qs pwrite64 calls; : >$segment; kill -KILL $tracer
+        await grep -q "earlier records are missing" /run/recorder.log
+        rm $segment; touch afterwards; await has afterwards
+    """, before="unload")
+    guest.run("unload")
+    assert journal.one("file.create", file="afterwards") and journal.find("process.present")
 
 
 def test_removed_key_state_is_made_again(guest):

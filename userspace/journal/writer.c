@@ -291,7 +291,9 @@ static bool make_segment(struct provcap_writer *writer, GError **error)
 {
 	struct provcap_segment_header *header = &writer->out.segment;
 
-	writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+	/* Without O_APPEND, a write would give an emptied segment its size back, and hide the loss. */
+	writer->fd = open(writer->path,
+			  O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC,
 			  0640);
 	if (writer->fd < 0)
 		return fail_to_write(writer, errno, error);
@@ -308,7 +310,7 @@ static bool make_segment(struct provcap_writer *writer, GError **error)
 
 /*
  * Append @bytes to the segment. After a partial write, try to truncate the
- * segment to its earlier size.
+ * segment to its earlier size, or else let the next write replace that part.
  */
 static bool append(struct provcap_writer *writer, const void *bytes,
 		   size_t size, GError **error)
@@ -321,8 +323,10 @@ static bool append(struct provcap_writer *writer, const void *bytes,
 		int failure = errno;
 
 		if (written <= 0) {
-			if (done && ftruncate(writer->fd, start) != 0)
+			if (done && ftruncate(writer->fd, start) != 0) {
 				failure = errno;
+				fcntl(writer->fd, F_SETFL, 0);
+			}
 			return fail_to_write(writer, failure, error);
 		}
 		done += written;
