@@ -92,10 +92,10 @@ SERVERS = r"""
 """
 
 
-def run_servers(guest, proxy, manner, kind, parameters=EAGER):
+def run_servers(guest, proxy, manner, kind):
     settings = f"{proxy=}; {manner=}; {kind=}; NGINX = '{PACKAGES}/usr/sbin/nginx'\n"
     journal = record(guest, python(TOOLS, settings, SERVERS) + '[ "$(cat kept-?)" = .s. ]',
-                     before=SETUP, parameters=parameters)
+                     before=SETUP, parameters=EAGER)
     assert all(journal.path(name) in journal.backward("out") for name in "abc")
     return journal
 
