@@ -70,6 +70,7 @@ SERVERS = r"""
         await_files("heard-a", "heard-b", "heard-c")
         if manner == "one by one" and name != "a":
             await_files(f"kept-{chr(ord(name) - 1)}")
+        os.mkdir(f"busy-{name}")
         get(connection, times=150)
         if name == "b" and manner == "new connection":
             with dial(address) as other:
@@ -77,6 +78,9 @@ SERVERS = r"""
         else:
             answer = get(connection, b"!" if name == "b" else b".")
         save(f"kept-{name}", answer)
+        # The flow cache skips all that a lone client does, so it must overlap with the next.
+        while name != "c" and not os.path.exists(f"busy-{chr(ord(name) + 1)}"):
+            get(connection)
         get(connection, times=50)
         get(connection, b"q")
 
