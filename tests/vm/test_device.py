@@ -13,7 +13,11 @@ pytestmark = pytest.mark.portable
 
 @pytest.mark.smoke
 def test_ioctls_mapping_and_poll(guest):
-    assert guest.run("load; device-abuse").read("stderr") == ""
+    job = guest.run("""
+        load; daemon sh -c 'while sleep 1; do :; done'
+        device-abuse
+    """)
+    assert job.read("stderr") == ""
 
 
 @pytest.mark.parametrize("tail", ["tail", "busybox tail"])

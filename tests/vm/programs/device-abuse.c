@@ -5,6 +5,7 @@
 #include <provcap/enclave.h>
 #include <provcap/record.h>
 #include <provcap/ring.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,6 +15,7 @@
 #include "must.h"
 
 #define PAGE 4096
+#define QUIET_TRIES 100
 #define SIZED(type)                                 \
 	{                                           \
 		.request.size = sizeof(struct type) \
@@ -148,12 +150,42 @@ static void catch_up(int fd, const struct provcap_ring_control *control,
 	MUST(ioctl(fd, PROVCAP_IOC_ADVANCE, cursor));
 }
 
+static __u32 records_after(const struct provcap_ring_control *control,
+			   const struct provcap_cursor *cursor)
+{
+	__u64 head = __atomic_load_n(&control->head, __ATOMIC_ACQUIRE);
+
+	return PROVCAP_HEAD_SEQ(head) - (__u32)cursor->seq;
+}
+
+/*
+ * When caught up, poll() waits, and then one lone event ends the wait. A
+ * heartbeat or a kernel thread can make a record at any time. If one did, the
+ * try shows nothing, and this returns false. A wait never ends without a record.
+ */
+static bool wait_for_lone_open(int fd,
+			       const struct provcap_ring_control *control,
+			       struct provcap_cursor *cursor)
+{
+	struct pollfd waiting = { .fd = fd, .events = POLLIN };
+	int ready;
+
+	catch_up(fd, control, cursor);
+	ready = MUST(poll(&waiting, 1, 500));
+	if (records_after(control, cursor))
+		return false;
+	EXPECT(!ready);
+
+	close(MUST(open("/", O_RDONLY)));
+	EXPECT(poll(&waiting, 1, 60000) == 1);
+	return records_after(control, cursor) == 1;
+}
+
 static void check_mapping(int fd)
 {
 	struct provcap_layout layout = SIZED(provcap_layout);
 	const struct provcap_ring_control *control;
 	struct provcap_cursor cursor = SIZED(provcap_cursor);
-	struct pollfd waiting = { .fd = fd, .events = POLLIN };
 	const struct provcap_record *record;
 	const __u64 *commits;
 	__u64 cell;
@@ -170,15 +202,8 @@ static void check_mapping(int fd)
 	control = (void *)(map + layout.control_offset);
 	commits = (void *)(map + layout.commit_offset);
 
-	/* Start just after a heartbeat, so that the next is far off. */
-	catch_up(fd, control, &cursor);
-	EXPECT(poll(&waiting, 1, 60000) == 1);
-
-	/* When caught up, poll() waits; then one lone event ends the wait. */
-	catch_up(fd, control, &cursor);
-	EXPECT(poll(&waiting, 1, 500) == 0);
-	close(MUST(open("/", O_RDONLY)));
-	EXPECT(poll(&waiting, 1, 60000) == 1);
+	for (int tries = 1; !wait_for_lone_open(fd, control, &cursor); tries++)
+		EXPECT(tries < QUIET_TRIES);
 
 	cell = cursor.position % layout.cells;
 	record = (void *)(map + layout.data_offset + cell * PROVCAP_CELL_SIZE);
@@ -201,7 +226,6 @@ int main(void)
 
 	check_arguments(fd);
 	check_roles(fd);
-	/* This comes first, because a policy adds reports to the heartbeats. */
 	check_mapping(fd);
 	check_rules(fd);
 	check_dropped_privilege(fd);
