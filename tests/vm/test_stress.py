@@ -29,6 +29,7 @@ UNPLUGGING = r"no longer affine|APIC: Stale IRR: ..[0-389ab]|pending, handler #(
 TRACK_SLAB = "slub_debug=U,kmalloc-*,provcap*"
 # `measure_memory` prints one Memory. It waits first, because some memory is freed only after an
 # RCU grace period. It also shrinks the caches, which keep empty slabs and KASAN's quarantine.
+# A recorder is paused meanwhile, or the freed arguments of its ioctls would refill the quarantine.
 MEASURE_MEMORY = r"""
     slab_objects() {
         # Before Linux 5.14, the second of these has the same counts, by their direct callers.
@@ -40,6 +41,7 @@ MEASURE_MEMORY = r"""
     }
     measure_memory() {
         mount_debugfs; sync; echo 3 >/proc/sys/vm/drop_caches; sleep 3
+        [ -z "$recorder" ] || kill -STOP $recorder
         echo 1 | tee /sys/kernel/slab/*/shrink >/dev/null
         grep -E 'SUnreclaim|VmallocUsed|Percpu' /proc/meminfo >&2
         awk '{ print int($3 * $4 / 1024), "KiB in", $1 }' /proc/slabinfo | sort -nr | sed 12q >&2
@@ -48,6 +50,7 @@ MEASURE_MEMORY = r"""
         # Once the module is unloaded, its frames have no symbol and show as bare addresses.
         if [ -e /sys/module/provcap ]; then slab_objects '[[]provcap]'; else slab_objects ' 0xf'; fi
         if [ -e /sys/kernel/debug/slab ]; then echo 1; else echo 0; fi
+        [ -z "$recorder" ] || kill -CONT $recorder
     }
 """
 # A heartbeat may be in progress, and an interrupt that allocates may have a hook on its stack.
@@ -142,7 +145,7 @@ def test_kill_restart_unload_and_load_under_load(own_guest, report, cycles):
                 provcap record -q -o journal$life & recorder=$!
                 await test -s journal$life/0000000001.seg
                 [ $life = 2 ] || if rmmod provcap 2>/dev/null; then exit 1; fi
-                kill -KILL $recorder; wait $recorder || true
+                kill -KILL $recorder; wait $recorder || true; recorder=
             done
             rmmod provcap; rm -r journal1 journal2
             case $cycle in 2|{cycles}) measure_memory;; esac
