@@ -130,6 +130,7 @@ def test_refusals_by_apparmor(guest):
 
 
 @pytest.mark.full
+@pytest.mark.drivers
 def test_refusals_by_selinux(own_guest):
     # The policy knows of one permission, and allows it to no one. All others are allowed.
     journal = record(own_guest(boot_options="lsm=capability,selinux,bpf"), python("""

@@ -112,6 +112,7 @@ def check(journal, table):
     assert found == table
 
 
+@pytest.mark.drivers
 def test_common_filesystems(guest, series):
     kinds = ["ext4", "btrfs", "vfat", "fuse"]
     table = expected(kinds, set(STEPS) - {"reboot"}, series)
@@ -129,6 +130,7 @@ def test_common_filesystems(guest, series):
 @pytest.mark.parametrize("kinds", [
     ["ext4", "xfs", "f2fs", "btrfs"], ["tmpfs", "overlay", "squashfs", "vfat", "exfat", "fuse"],
     ["nfs3", "nfs4", "smb"]], ids=["disk", "other", "network"])
+@pytest.mark.drivers
 def test_every_filesystem_across_a_reboot(own_guest, series, kinds):
     guest = own_guest()
     table = expected(kinds, STEPS, series)
@@ -150,6 +152,7 @@ def test_every_filesystem_across_a_reboot(own_guest, series, kinds):
     check(journal, table)
 
 
+@pytest.mark.drivers
 def test_btrfs_subvolumes_and_snapshots_have_their_own_files(guest):
     journal = record(guest, """
         copy public $m/a/file; copy secret $m/b/file; copy $m/a/file a.out
@@ -168,6 +171,7 @@ def test_btrfs_subvolumes_and_snapshots_have_their_own_files(guest):
 
 
 @pytest.mark.full
+@pytest.mark.drivers
 def test_file_deleted_while_open_on_nfs_keeps_its_name(own_guest):
     journal = record(own_guest(), """
         copy secret $m/file; exec 4<$m/file; rm $m/file; ls -A $m; cat <&4 >out; exec 4<&-
@@ -219,6 +223,7 @@ def test_copy_up_from_a_layer_that_is_an_overlay(guest):
 
 
 @pytest.mark.full
+@pytest.mark.drivers
 def test_copy_up_under_selinux(own_guest):
     guest = own_guest(boot_options="lsm=capability,selinux,bpf selinux=1")
     check_copy_up(record(guest, "echo more >>merged/file",

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """Tests programs that run through another, that rewrite their titles, or that use the x32 ABI."""
 
+import pytest
+
 from journal import record
 from peers import origins, program
 
 MISC = "/proc/sys/fs/binfmt_misc"
 
 
+@pytest.mark.drivers
 def test_exec_names_the_file_that_was_asked_for(guest):
     journal = record(guest, f"""
         for name in foreign native.app outer; do ./$name >out-$name; done
@@ -44,6 +47,7 @@ def test_rewritten_title_is_whole_or_flagged(guest):
     assert set(cut["argv"][0]) == {"t"} and len(cut["argv"][0]) > 300 and cut["truncated"]
 
 
+@pytest.mark.drivers
 def test_x32_calls_and_a_kernel_without_tcp_diag(own_guest):
     """The two share a guest because each needs one that no other test has used."""
     journal = record(own_guest(boot_options="syscall.x32=y"), program("""

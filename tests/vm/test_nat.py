@@ -60,6 +60,7 @@ def named(trace, word):
             if name.startswith("/scratch") and f"/{word}" in name}
 
 
+@pytest.mark.drivers
 def test_local_connections_are_joined_across_dnat_and_masquerading(own_guest):
     plan = [("tcp", "10.8.0.1"), ("tcp", "10.8.0.1"), ("tcp", "127.0.0.1"),
             ("udp", "10.8.0.1"), ("udp", "10.8.0.1"), ("udp", "127.0.0.1")]
@@ -78,6 +79,7 @@ def test_local_connections_are_joined_across_dnat_and_masquerading(own_guest):
 
 @pytest.mark.full
 @pytest.mark.pair
+@pytest.mark.drivers
 def test_hosts_are_joined_across_nat(own_guest):
     """The sender's host changes the source, and the receiver's changes the destination."""
     plan = [("tcp", "192.0.2.2")] * 3 + [("udp", "192.0.2.2")] * 2

@@ -3,8 +3,12 @@
 
 import json
 
+import pytest
+
 from journal import record
 from peers import check_stream, check_transfer, program
+
+pytestmark = pytest.mark.drivers
 
 HOSTS = {4: "127.0.0.1", 6: "[::1]"}
 MODULES = "unload; modprobe -a sctp vsock_loopback"

@@ -105,6 +105,7 @@ def test_program_that_runs_from_shared_memory_sees_what_is_written_to_it(guest):
     assert journal.path("secret") in journal.backward("out")
 
 
+@pytest.mark.drivers
 def test_fifos_of_a_subvolume_and_its_snapshot_are_two_flows(guest):
     journal = record(guest, python(ON_ONE_CPU, """
         for fifo in [os.open(f"btrfs/{name}/fifo", os.O_RDWR) for name in ("first", "second")]:
