@@ -9,15 +9,13 @@ from http.server import ThreadingHTTPServer
 import pytest
 
 from guests import Guests
-from machine import SERIES, TOP
+from machine import BUILT_KERNELS, SERIES, TOP
 from shipping import OK, Handler
 
 # A test is "heavy", and so left out of "make test-quick", if it has that marker, uses one of
 # these fixtures, or has one of these words in its id.
 HEAVY_FIXTURES = {"series", "browser", "clickhouse"}
 HEAVY_NAMES = ["postgresql", "test_hook_types.py", "test_coverage_page_has_each_system_call"]
-# These are built from source, with few drivers.
-BUILT_KERNELS = ["-debug", "-clang-rt"]
 
 
 def pytest_addoption(parser):
@@ -61,8 +59,8 @@ def suits_its_kernel(item):
         return False
     if series_of(item) and "release" in item.fixturenames:
         return series_of(item).removesuffix("-probe") in item.callspec.params["release"].kernels
-    if item.get_closest_marker("drivers"):
-        return not any(kind in series_of(item) for kind in BUILT_KERNELS)
+    if item.get_closest_marker("drivers") and any(k in series_of(item) for k in BUILT_KERNELS):
+        return False
     if item.get_closest_marker("stock"):
         return series_of(item) in SERIES
     return not item.get_closest_marker("debug") or "-debug" in series_of(item)

@@ -18,6 +18,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 KERNELS = CACHE / "provcap" / "kernels"
 PACKAGES = CACHE / "provcap" / "packages"
 SERIES = ["6.1", "6.12"]
+# Kernels whose names end in these are built from source, with slow checkers and few drivers.
+BUILT_KERNELS = ("-debug", "-clang-rt")
 VERSION = re.findall(r'PACKAGE_VERSION="(.*)"', (TOP / "dkms.conf").read_text())[0]
 
 
@@ -125,7 +127,7 @@ class Machine:
         has_bpf = WITHOUT_BPF not in boot_options and self.series != "5.10"
         self.engine = "lsm" if has_bpf else "probe"
         self.patience = 1
-        if self.series.endswith(("-debug", "-clang-rt")):
+        if self.series.endswith(BUILT_KERNELS):
             # Under KASAN and lockdep, ACPI's interpreter takes minutes, and so can the
             # calibration of a CPU's delay loop.
             boot_options += " acpi=off lpj=4000000"
