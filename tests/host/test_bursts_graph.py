@@ -19,6 +19,10 @@ def write(story, who, burst):
     story.add("pipe.write", who, file=node(PIPE, 1), burst=burst)
 
 
+def trace_of(journal, direction, target):
+    return Trace(json.loads(provcap("trace", journal, direction, target, "-f", "json").stdout))
+
+
 def reload(story):
     story.save()
     story.load += 1
@@ -45,9 +49,39 @@ def test_burst_carries_what_is_read_until_it_ends(tmp_path, between, carries):
     story.on_file("file.read", WRITER, "/secret")
     story.add("pipe.read", READER, file=node(PIPE, 1))
     story.on_file("file.write", READER, "/out")
-    trace = json.loads(provcap("trace", story.save(), "--backward", "/out", "-f", "json").stdout)
-    names = {each["name"] for each in trace["nodes"]}
-    assert "/early" in names and ("/secret" in names) == carries
+    trace = trace_of(story.save(), "--backward", "/out")
+    assert "/early" in trace and ("/secret" in trace) == carries
+
+
+@pytest.mark.parametrize("last_write", [{}, {"burst": True}], ids=["plain", "burst"])
+def test_burst_of_reads_gets_the_writes_that_the_flow_cache_skipped(tmp_path, last_write):
+    """The writer has one record, and all that it writes after that is a repeat."""
+    story = Story(tmp_path / "journal")
+    earlier, relay = Process(30, "earlier"), Process(40, "relay")
+
+    def pass_on(**fields):
+        story.add("pipe.read", relay, file=node(PIPE, 1), **fields)
+        story.add("pipe.write", relay, file=node(PIPE, 2), **fields)
+        story.add("pipe.read", READER, file=node(PIPE, 2))
+
+    story.on_file("file.read", earlier, "/innocent")
+    for _ in range(10):
+        story.add("pipe.write", earlier, file=node(PIPE, 1))
+        pass_on()
+        story.add("pipe.write", READER, file=node(PIPE, 3))
+    story.on_file("file.read", WRITER, "/secret")
+    story.add("pipe.write", WRITER, file=node(PIPE, 1), **last_write)
+    for _ in range(3):
+        pass_on(burst=True)
+        story.add("pipe.write", READER, file=node(PIPE, 3))
+        story.add("sensor.burst_end", Process(0))
+    pass_on(burst=True)
+    story.on_file("file.write", READER, "/out")
+
+    journal = story.save()
+    backward = trace_of(journal, "--backward", "/out")
+    assert "/secret" in backward.likely and "/innocent" in backward.names - backward.likely
+    assert "/out" in trace_of(journal, "--forward", "/secret").likely
 
 
 def test_ended_burst_of_answers_is_not_read_after_the_next_request(tmp_path):
@@ -56,6 +90,5 @@ def test_ended_burst_of_answers_is_not_read_after_the_next_request(tmp_path):
     All bursts ended just after the proxy had an answer for c, and just before it asked for b.
     """
     journal = shutil.copytree(Path(__file__).with_name("journal-proxy"), tmp_path / "journal")
-    trace = Trace(json.loads(
-        provcap("trace", journal, "--backward", "/scratch/job2/out", "-f", "json").stdout))
+    trace = trace_of(journal, "--backward", "/scratch/job2/out")
     assert [name for name in "abc" if f"/scratch/job2/{name}" in trace.likely] == ["b"]

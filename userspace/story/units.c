@@ -52,6 +52,10 @@ static void find_own_pipes(struct provcap_timeline *timeline)
 	}
 }
 
+/*
+ * A burst of reads has got data even if no write is recorded beside it, since the flow cache may
+ * have skipped the writes. Only in a server is that doubted, so as not to blame an idle client.
+ */
 static void find_waits(struct provcap_timeline *timeline)
 {
 	g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
@@ -62,11 +66,13 @@ static void find_waits(struct provcap_timeline *timeline)
 		struct provcap_act *before =
 			g_hash_table_lookup(latest, thread);
 
-		/* The read that would show it may be among those that a burst leaves out. */
-		act->waits = act->inward && (act->begins_burst ||
-					     provcap_is_burst(&act->edge));
-		if (provcap_is_burst(&act->edge))
+		if (provcap_is_burst(&act->edge)) {
+			act->waits = act->inward &&
+				     timeline->role == PROVCAP_SERVER;
 			continue;
+		}
+		/* The read that would show it may be among those that a burst leaves out. */
+		act->waits = act->inward && act->begins_burst;
 		if (before && is_stream_input(before) && act->inward &&
 		    act->other == before->other)
 			before->waits = true;
@@ -181,10 +187,10 @@ void provcap_units_divide(struct provcap_timeline *timeline)
 	struct habits habits = observe(timeline);
 
 	find_own_pipes(timeline);
-	find_waits(timeline);
 	timeline->has_many_clients = habits.accepts >= SERVER_ACCEPTS ||
 				     habits.unasked_channels >= SERVER_CHANNELS;
 	timeline->role = role_of(timeline, &habits);
+	find_waits(timeline);
 	if (timeline->role == PROVCAP_SERVER)
 		provcap_requests_divide(timeline);
 	else if (timeline->role != PROVCAP_PLAIN)
