@@ -2,6 +2,7 @@
 """Chooses the kernels that each guest test runs on, gives it a guest, and prints the total."""
 
 import os
+import shutil
 import subprocess
 import threading
 from http.server import ThreadingHTTPServer
@@ -158,6 +159,18 @@ def todays_library(prefix):
 def report(request):
     """A function that takes a measurement, to be printed after the results."""
     return lambda text: request.node.user_properties.append(("measured", text))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    """Keeps the last job of a test that has failed, since its timing may be hard to repeat."""
+    result = (yield).get_result()
+    guest = getattr(item, "funcargs", {}).get("guest")
+    if result.failed and result.when == "call" and guest:
+        job = guest.share / f"job{guest.jobs}"
+        if job.exists():
+            kept = shutil.move(job, item.funcargs["tmp_path"])
+            result.sections.append(("The guest's last job", f"Its files are kept in {kept}."))
 
 
 def pytest_terminal_summary(terminalreporter):
