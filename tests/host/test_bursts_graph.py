@@ -92,3 +92,16 @@ def test_ended_burst_of_answers_is_not_read_after_the_next_request(tmp_path):
     journal = shutil.copytree(Path(__file__).with_name("journal-proxy"), tmp_path / "journal")
     trace = trace_of(journal, "--backward", "/scratch/job2/out")
     assert [name for name in "abc" if f"/scratch/job2/{name}" in trace.likely] == ["b"]
+
+
+@pytest.mark.parametrize("client", "abc")
+def test_read_that_waits_gets_no_answer_to_an_earlier_request(tmp_path, client):
+    """The journal is of the same test, with a pool and clients that ask together.
+
+    The proxy began to wait for a while the server saved b's file, which had interrupted its
+    bursts. Later it began to wait for c when the server had last read a request of b.
+    """
+    journal = shutil.copytree(Path(__file__).with_name("journal-pool"), tmp_path / "journal")
+    trace = trace_of(journal, "--backward", f"/scratch/job52/kept-{client}")
+    named = {name for name in ("a", "b", "c", "secret") if f"/scratch/job52/{name}" in trace.likely}
+    assert named == ({"b", "secret"} if client == "b" else {client})

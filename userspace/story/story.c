@@ -21,8 +21,8 @@ struct visit {
 	struct provcap_graph_edge via; /* it has no nodes for a target */
 	u64 moment;
 	bool for_data;
-	/* @via is a read that may only have begun to wait, or a burst whose answers may all be read. */
-	bool may_be_empty;
+	bool may_be_empty; /* @via is a read that may only have begun to wait */
+	u64 stale_until; /* if @via is a burst of answers, those up to this moment do not count */
 	bool is_one_message; /* @via is a burst, of which only the message at @moment counts */
 	struct provcap_stretch
 		stretch; /* where @via has crossed to another end */
@@ -158,6 +158,31 @@ static bool stays_on_data(const struct teller *teller,
 	       edge->type != PROVCAP_EVENT_FILE_RENAME;
 }
 
+/* A dialogue has no second answer until the server has read a request that follows the first. */
+static u64 last_answer(const struct provcap_timeline *timeline,
+		       const struct provcap_act *answers, u64 moment)
+{
+	const struct provcap_act *request =
+		answers->channel ?
+			provcap_timeline_last_input(timeline, answers, moment) :
+			NULL;
+
+	if (request && !provcap_is_burst(&request->edge) &&
+	    request->edge.begin < answers->edge.begin)
+		return answers->edge.begin;
+	return answers->edge.end;
+}
+
+/* Whether the timeline of its process shows that @act, which is @next->via, moved no data. */
+static bool is_empty(const struct provcap_timeline *timeline,
+		     const struct provcap_act *act, const struct visit *next)
+{
+	if (act->inward)
+		return act->waits && next->may_be_empty;
+	return act->is_dialogue &&
+	       last_answer(timeline, act, next->moment) <= next->stale_until;
+}
+
 /* Apply @rule to @next.via, which leads on from the current visit. Returns whether it is in. */
 static bool offer(struct teller *teller, struct visit next,
 		  enum provcap_story_rule rule)
@@ -198,8 +223,7 @@ static bool offer(struct teller *teller, struct visit next,
 	if (far->kind == PROVCAP_NODE_PROCESS && edge->carries_data) {
 		timeline = timeline_of(teller, far, next.moment);
 		act = provcap_timeline_find(timeline, edge);
-		if (act && (act->waits || act->is_dialogue) &&
-		    next.may_be_empty)
+		if (act && is_empty(timeline, act, &next))
 			return false;
 		/* Only the timeline of its process shows where a burst stopped. */
 		if (act && provcap_is_burst(edge) &&
@@ -537,16 +561,16 @@ static void visit_stream(struct teller *teller)
 	for (guint i = 0; matches && i < matches->len; i++) {
 		const struct provcap_match *match =
 			&g_array_index(matches, struct provcap_match, i);
+		struct visit next = {
+			.via = match->act->edge,
+			.may_be_empty = !teller->backward && match->is_leftover,
+			.stale_until =
+				MAX(match->superseded_at,
+				    visit->may_be_empty ? match->read_at : 0)
+		};
 
 		if (!match->is_leftover || !visit->may_be_empty)
-			offer(teller,
-			      (struct visit){
-				      .via = match->act->edge,
-				      .may_be_empty =
-					      teller->backward ?
-						      match->is_superseded :
-						      match->is_leftover },
-			      PROVCAP_BY_CONSUMED);
+			offer(teller, next, PROVCAP_BY_CONSUMED);
 	}
 	if (!visit->step->left_out)
 		explain_other_messages(teller, channel);

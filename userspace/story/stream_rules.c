@@ -60,7 +60,8 @@ static void match_bursts(GArray *matches,
 		struct provcap_match match = { .act = act,
 					       .is_leftover = MIN(act->edge.end,
 								  span.until) <=
-							      span.consumed };
+							      span.consumed,
+					       .read_at = span.consumed };
 
 		if (act->inward == of_writes && act->edge.begin <= span.until &&
 		    act->edge.end > span.since &&
@@ -92,10 +93,10 @@ static void mark_superseded(GArray *matches, u64 request)
 
 	for (guint i = 0; i < matches->len; i++)
 		latest = MAX(latest, all[i].act->edge.begin);
-	for (guint i = 0; i < matches->len; i++)
-		all[i].is_superseded = provcap_is_burst(&all[i].act->edge) &&
-				       all[i].act->edge.begin < latest &&
-				       all[i].act->edge.end <= latest;
+	for (guint i = 0; i < matches->len; i++) {
+		if (all[i].act->edge.begin < latest)
+			all[i].superseded_at = latest;
+	}
 }
 
 /* A write that begins a burst is matched as a part of that. */

@@ -10,8 +10,8 @@ struct provcap_match {
 	const struct provcap_act *act;
 	/* Nothing new came between the two reads, so the later one may have got nothing. */
 	bool is_leftover;
-	/* It is a burst of writes that had ended before the reader's last request, or a later write. */
-	bool is_superseded;
+	/* For a burst of writes: the reader's last request or a later write, and its last read. */
+	u64 superseded_at, read_at;
 };
 
 /* Returns the writes that @read got, the latest first. A burst counts up to @moment. */
