@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Tests for how long the graph takes a burst to have gone on."""
+"""Tests for how long the graph takes a burst to have gone on, and what a story finds in it."""
 import json
 import shutil
+import struct
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +11,31 @@ import pytest
 from journal import Trace, provcap
 from story import Process, Story, node
 
-PIPE = 4
+PIPE, SOCKET = 4, 5
 WRITER, READER = Process(10, "writer"), Process(20, "reader")
+SERVER = Process(50, "server")
 OTHER_THREAD = replace(WRITER, thread=11)
 
 
 def write(story, who, burst):
     story.add("pipe.write", who, file=node(PIPE, 1), burst=burst)
+
+
+def on_connection(story, kind, who, port=5000, **fields):
+    ends = [struct.pack("<HH4B12x", 2, each, 127, 0, 0, 1) for each in (port, 80)]
+    story.add(f"socket.{kind}", who, socket=node(SOCKET, port), protocol="tcp",
+              local=ends[who == SERVER], remote=ends[who != SERVER], **fields)
+
+
+@pytest.fixture
+def serving(tmp_path):
+    """A story in which a server has two connections, and has answered on the first."""
+    story = Story(tmp_path / "journal")
+    for port in 5001, 5000:
+        on_connection(story, "accept", SERVER, port)
+    on_connection(story, "receive", SERVER)
+    on_connection(story, "send", SERVER)
+    return story
 
 
 def trace_of(journal, direction, target):
@@ -82,6 +101,35 @@ def test_burst_of_reads_gets_the_writes_that_the_flow_cache_skipped(tmp_path, la
     backward = trace_of(journal, "--backward", "/out")
     assert "/secret" in backward.likely and "/innocent" in backward.names - backward.likely
     assert "/out" in trace_of(journal, "--forward", "/secret").likely
+
+
+def test_read_that_begins_a_burst_gets_the_request_if_the_server_acts_at_once(serving):
+    on_connection(serving, "receive", SERVER, burst=True)
+    on_connection(serving, "send", SERVER, burst=True)
+    serving.on_file("file.read", WRITER, "/request")
+    on_connection(serving, "send", WRITER)
+    serving.add("sensor.burst_end", Process(0))
+    on_connection(serving, "receive", SERVER, burst=True)
+    serving.on_file("file.write", SERVER, "/out")
+    assert "/request" in trace_of(serving.save(), "--backward", "/out").likely
+
+
+def test_burst_of_answers_is_not_for_a_request_whose_answer_was_a_repeat(serving):
+    """Two clients use one connection, and the flow cache skips the answer to the first."""
+    for client, name, begins in (WRITER, "/first", True), (READER, "/second", False):
+        serving.on_file("file.read", client, name)
+        on_connection(serving, "send", client)
+        on_connection(serving, "receive", SERVER, burst=begins)
+    on_connection(serving, "send", SERVER, burst=True)
+    keeper = Process(30, "keeper")
+    on_connection(serving, "receive", keeper)
+    serving.on_file("file.write", keeper, "/out")
+
+    journal = serving.save()
+    backward = trace_of(journal, "--backward", "/out")
+    assert "/second" in backward.likely and "/first" in backward.names - backward.likely
+    assert "/out" in trace_of(journal, "--forward", "/second").likely
+    assert "/out" not in trace_of(journal, "--forward", "/first").likely
 
 
 def test_ended_burst_of_answers_is_not_read_after_the_next_request(tmp_path):

@@ -164,6 +164,25 @@ static bool meet_in_burst(const struct provcap_graph_edge *input,
 	       input->begin <= output->end && input->end >= output->begin;
 }
 
+/*
+ * The first message of a dialogue is no cause of its later answers. Nor is a message that another
+ * has followed when a burst of answers begins, since the flow cache may have skipped its answer.
+ */
+static bool was_answered_before(const struct provcap_question *question)
+{
+	const struct provcap_act *input = question->input,
+				 *output = question->output, *last;
+
+	if (output->is_dialogue && input->begins_burst)
+		return true;
+	if (!(output->begins_burst || provcap_is_burst(&output->edge)) ||
+	    !input->channel || input->channel != output->channel)
+		return false;
+	last = provcap_timeline_last_input(question->timeline, output,
+					   output->edge.begin);
+	return last && last->edge.begin > input->edge.begin;
+}
+
 static enum provcap_story_rule
 judge_units(const struct provcap_question *question)
 {
@@ -180,8 +199,7 @@ judge_units(const struct provcap_question *question)
 		return PROVCAP_BY_BURST;
 	switch (timeline->role) {
 	case PROVCAP_SERVER:
-		/* The first message of a dialogue is no cause of its later answers. */
-		if (output->is_dialogue && input->begins_burst)
+		if (was_answered_before(question))
 			return PROVCAP_BY_OTHER_REQUEST;
 		if (output->unit == PROVCAP_NO_UNIT)
 			return judge_setting(question,

@@ -547,7 +547,9 @@ static void visit_stream(struct teller *teller)
 		given.lasting = PROVCAP_MOMENTARY;
 	}
 	if (!is_news(teller, has_crossed ? visit->stretch.since : given.begin,
-		     has_crossed | provcap_is_burst(&given) << 1, &judged))
+		     has_crossed | provcap_is_burst(&given) << 1 |
+			     visit->may_be_empty << 2,
+		     &judged))
 		return;
 	if (has_crossed || !visit->via.from)
 		take_whole_stream(teller);

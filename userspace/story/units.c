@@ -71,10 +71,15 @@ static void find_waits(struct provcap_timeline *timeline)
 				     timeline->role == PROVCAP_SERVER;
 			continue;
 		}
-		/* The read that would show it may be among those that a burst leaves out. */
+		/*
+		 * The read that would show it may be among those that a burst leaves out. But then
+		 * the last of those is recorded before the thread does anything else.
+		 */
 		act->waits = act->inward && act->begins_burst;
-		if (before && is_stream_input(before) && act->inward &&
-		    act->other == before->other)
+		if (before && !is_stream_input(act))
+			before->waits = false;
+		else if (before && before->inward &&
+			 act->other == before->other)
 			before->waits = true;
 		g_hash_table_insert(latest, thread, act);
 	}
