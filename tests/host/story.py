@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Writes a journal of chosen records at chosen times, from docs/journal.md alone."""
 import re
+import socket
 import struct
 from dataclasses import dataclass, replace
 from hashlib import blake2b
@@ -19,6 +20,11 @@ BATCH_RECORDS = 300
 
 def node(kind: int, number: int, generation: int = 0) -> bytes:
     return struct.pack("<HHIQQQ", kind, 0, 0, 0, number, generation)
+
+
+def address(host: str, port: int) -> bytes:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    return struct.pack("<HH16s", family, port, socket.inet_pton(family, host))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from fixtures import HOSTILE
 from journal import PROVCAP, provcap
 from machine import TOP
 from shipping import ship
-from story import Process, Story, node
+from story import Process, Story, address, node
 
 SECRET = "--secret", "/srv/customers.csv"
 SHARED = TOP.parent / "shared"
@@ -144,12 +144,9 @@ def test_loss_and_blindness_are_alerts_with_any_rules(tmp_path):
 
 
 def send(story, who):
-    def address(last, port):
-        return b"\2\0" + port.to_bytes(2, "little") + bytes([192, 0, 2, last]) + bytes(12)
-
     for kind in "socket.connect", "socket.send":
         story.add(kind, who, socket=node(SOCKET, who.pid), protocol="tcp",
-                  local=address(1, who.pid), remote=address(9, 443))
+                  local=address("192.0.2.1", who.pid), remote=address("192.0.2.9", 443))
 
 
 def steal_in_stages(story):

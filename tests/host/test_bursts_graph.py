@@ -1,15 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Tests for how long the graph takes a burst to have gone on, and what a story finds in it."""
-import json
 import shutil
-import struct
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from journal import Trace, provcap
-from story import Process, Story, node
+from journal import trace_of
+from story import Process, Story, address, node
 
 PIPE, SOCKET = 4, 5
 WRITER, READER = Process(10, "writer"), Process(20, "reader")
@@ -22,7 +20,7 @@ def write(story, who, burst):
 
 
 def on_connection(story, kind, who, port=5000, **fields):
-    ends = [struct.pack("<HH4B12x", 2, each, 127, 0, 0, 1) for each in (port, 80)]
+    ends = [address("127.0.0.1", each) for each in (port, 80)]
     story.add(f"socket.{kind}", who, socket=node(SOCKET, port), protocol="tcp",
               local=ends[who == SERVER], remote=ends[who != SERVER], **fields)
 
@@ -36,10 +34,6 @@ def serving(tmp_path):
     on_connection(story, "receive", SERVER)
     on_connection(story, "send", SERVER)
     return story
-
-
-def trace_of(journal, direction, target):
-    return Trace(json.loads(provcap("trace", journal, direction, target, "-f", "json").stdout))
 
 
 def reload(story):

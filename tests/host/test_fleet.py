@@ -2,7 +2,6 @@
 """A trace from ClickHouse must be the trace from the journals."""
 import json
 import re
-import struct
 
 import pytest
 
@@ -12,7 +11,7 @@ from journal import provcap
 from machine import TOP
 from segments import rewrite, segments_of, synthesize
 from servers import ClickHouse, free_port
-from story import Process, Story, node
+from story import Process, Story, address, node
 
 JOURNALS = TOP / "tests/story/journals"
 HOSTILE = "/x'); DROP TABLE provcap_nodes; --\\\t\"{a:String}"
@@ -51,10 +50,6 @@ def traced(where, *question):
     return provcap("trace", *where, *question).stdout
 
 
-def end(host, port):
-    return struct.pack("<HH4B12x", 2, port, 192, 0, 2, host)
-
-
 def relay(folder, number, last=3, until=10):
     """Host N takes a file from host N - 1 and passes it on. Only host 2 has handshakes with 3."""
     story = Story(folder / f"relay-{number}")
@@ -62,7 +57,7 @@ def relay(folder, number, last=3, until=10):
     who = story.run(10, "/usr/bin/relay", ["relay", "--password=hunter2"])
 
     def on_link(kind, client):
-        ends = end(client, 5000), end(client + 1, 80)
+        ends = address(f"192.0.2.{client}", 5000), address(f"192.0.2.{client + 1}", 80)
         story.add(kind, who, socket=node(5, client), protocol="tcp", socket_inode=client,
                   local=ends[client != number], remote=ends[client == number],
                   **({"handshake": 77} if client == 2 else {}))

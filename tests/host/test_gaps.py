@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Tests gaps and windows that are hard to bring about in a guest, on journals that are made up."""
 import json
-import struct
 
 import pytest
 
 from journal import Trace, provcap
-from story import Process, Story, node
+from story import Process, Story, address, node
 
 SENSOR, WORKER, SOCKET = Process(0, "provcap"), Process(10, "worker"), 5
 
@@ -76,12 +75,9 @@ def test_report_of_hiding_counts_without_the_record_of_its_policy(story):
 
 
 def test_window_finds_a_receive_that_waited_long(story):
-    def address(last):
-        return struct.pack("<HH4B12x", 2, 80, 192, 0, 2, last)
-
     beat(story, 0)
     story.add("socket.receive", WORKER, socket=node(SOCKET, 1), protocol="tcp",
-              local=address(1), remote=address(2))
+              local=address("192.0.2.1", 80), remote=address("192.0.2.2", 80))
     story.time = 600
     story.on_file("file.write", WORKER, "/download")
     story.time = 900

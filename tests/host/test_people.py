@@ -4,8 +4,6 @@
 import json
 import os
 import pty
-import socket
-import struct
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +11,9 @@ from pathlib import Path
 import pytest
 
 from journal import PROVCAP, provcap
-from story import PROCESS, Process, Story, node
+from story import PROCESS, Process, Story, address, node
 
 SENSOR = Process(0, "provcap")
-
-
-def address(host, port):
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    return struct.pack("<HH16s", family, port, socket.inet_pton(family, host))
 
 
 def run(story, parent, pid, *argv, **ids):

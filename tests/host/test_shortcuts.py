@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """An export that passes over segments must print what one that reads them all does."""
 import os
-import struct
 import subprocess
 
 import pytest
 
 from journal import PROVCAP, provcap
 from segments import rewrite, segments_of
-from story import Process, Story, node
+from story import Process, Story, address, node
 
 HOUR = 3600
 HASH = "ab" * 32
@@ -32,7 +31,7 @@ def journals(tmp_path_factory):
         story.on_file("file.symlink" if hour == 2 else "file.open", who, "/link",
                       link_target="/data/5")
         story.add("socket.connect", who, socket=node(5, hour), sha256=HASH * (hour == 4),
-                  remote=struct.pack("<HH4B12x", 2, 443, 192, 0, 2, hour))
+                  remote=address(f"192.0.2.{hour}", 443))
         story.save()
     provcap("index", story.folder, "--index", top / "index")
     return story.folder, rewrite(story.folder, top / "new", 10), top / "index"

@@ -44,6 +44,10 @@ class Trace:
         return repr(sorted(name for name in self.names if not name.startswith("/usr/lib")))
 
 
+def trace_of(journal, *options):
+    return Trace(json.loads(provcap("trace", journal, *options, "--format", "json").stdout))
+
+
 class Journal:
     def __init__(self, job, name="journal"):
         self.job = job
@@ -73,8 +77,7 @@ class Journal:
         return found[0]
 
     def trace(self, direction, target):
-        return Trace(json.loads(provcap("trace", self.folder, direction, self.path(target),
-                                        "--format", "json").stdout))
+        return trace_of(self.folder, direction, self.path(target))
 
     def backward(self, target):
         return self.trace("--backward", target)
